@@ -1,0 +1,43 @@
+-- Inserts blob, document, version, job and outbox row for uploads that are known to be new.
+-- The caller has entered the workspace and locked the documents that get a further version.
+CREATE OR REPLACE FUNCTION aid.insert_uploads(p_workspace_id uuid, p_uploads aid.upload[])
+RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  extended uuid[] := ARRAY(SELECT document_id FROM unnest(p_uploads) WHERE NOT starts_document);
+BEGIN
+  INSERT INTO aid.blob (blob_id, workspace_id, size, sha256, generation)
+  SELECT blob_id, workspace_id, size, sha256, generation
+  FROM unnest(p_uploads);
+
+  INSERT INTO aid.document (workspace_id, document_id)
+  SELECT workspace_id, document_id
+  FROM unnest(p_uploads)
+  WHERE starts_document;
+
+  IF extended <> '{}' THEN
+    UPDATE aid.document
+    SET revision = revision + cardinality(array_positions(extended, document_id))
+    WHERE workspace_id = p_workspace_id AND document_id = ANY (extended);
+  END IF;
+
+  INSERT INTO aid.document_version
+    (version_id, workspace_id, document_id, version_number, blob_id, size, content_sha256)
+  SELECT version_id, workspace_id, document_id,
+         row_number() OVER (PARTITION BY document_id ORDER BY place)
+           + CASE WHEN starts_document THEN 0 ELSE (
+               SELECT max(version_number)
+               FROM aid.document_version
+               WHERE document_id = upload.document_id AND workspace_id = upload.workspace_id)
+             END,
+         blob_id, size, sha256
+  FROM unnest(p_uploads) AS upload;
+
+  INSERT INTO aid.version_name (version_id, workspace_id, name)
+  SELECT version_id, workspace_id, name
+  FROM unnest(p_uploads);
+
+  PERFORM aid.enqueue_jobs('scan', p_workspace_id, array_agg(version_id), array_agg(correlation_id))
+  FROM unnest(p_uploads);
+END
+$$;

@@ -1,0 +1,25 @@
+-- The database's half of the content gate: it says where the bytes are only for a clean version.
+CREATE OR REPLACE FUNCTION aid.open_content(p_workspace_id uuid, p_version_id uuid)
+RETURNS TABLE (
+  security_status text, reason text,
+  name text, blob_id uuid, size bigint, sha256 text, generation text)
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM aid.enter_workspace(p_workspace_id);
+
+  RETURN QUERY
+  SELECT version.security_status, version.reason,
+         (SELECT version_name.name FROM aid.version_name WHERE version_id = p_version_id),
+         released.blob_id, released.size, encode(version.scanned_sha256, 'hex'), released.generation
+  FROM aid.document_version AS version
+  LEFT JOIN LATERAL (
+    SELECT *
+    FROM aid.blob
+    WHERE blob.blob_id = version.blob_id AND version.security_status = 'clean'
+    LIMIT 1
+  ) AS released ON true
+  WHERE version.version_id = p_version_id;
+END
+$$;
+
+GRANT EXECUTE ON FUNCTION aid.open_content TO aid_api;

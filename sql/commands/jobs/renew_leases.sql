@@ -1,0 +1,23 @@
+-- Extends leases, never past the attempt's deadline. Says for each, in order, whether the token
+-- still owns its job.
+CREATE OR REPLACE FUNCTION aid.renew_leases(
+  p_kind text, p_job_ids uuid[], p_tokens uuid[], p_lease interval)
+RETURNS TABLE (owned boolean)
+LANGUAGE plpgsql AS $$
+DECLARE
+  locked uuid[] := aid.lock_jobs(p_kind, p_job_ids);
+  moment timestamptz := clock_timestamp();
+BEGIN
+  UPDATE aid.background_job
+  SET lease_until = least(moment + p_lease, attempt_deadline)
+  WHERE job_id = ANY (locked)
+    AND job_id = p_job_ids[array_position(p_tokens, lease_token)];
+
+  RETURN QUERY
+  SELECT (SELECT lease_token = lease.token
+          FROM aid.background_job
+          WHERE job_id = lease.job_id AND kind = p_kind) IS TRUE
+  FROM unnest(p_job_ids, p_tokens) WITH ORDINALITY AS lease (job_id, token, place)
+  ORDER BY lease.place;
+END
+$$;

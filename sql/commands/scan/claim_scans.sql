@@ -1,0 +1,54 @@
+-- Claims scan jobs: one row for each wake-up, in order. See claim_jobs for the outcomes.
+-- Only a grant has a subject, so a worker learns where a blob is only from its own claim.
+CREATE OR REPLACE FUNCTION aid.claim_scans(
+  p_job_ids uuid[], p_workspace_ids uuid[], p_event_ids uuid[], p_event_types text[],
+  p_tokens uuid[], p_lease interval, p_alone boolean)
+RETURNS TABLE (
+  outcome text, attempt integer, wait_ms bigint, error text, correlation_id text, subject jsonb)
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+#variable_conflict use_column
+DECLARE
+  outcomes aid.job_outcome[] := aid.claim_jobs(
+    'scan', p_job_ids, p_workspace_ids, p_event_ids, p_event_types, p_tokens, p_lease, p_alone);
+  subjects jsonb[] := array_fill(NULL::jsonb, ARRAY[cardinality(p_job_ids)]);
+  share record;
+  granted record;
+BEGIN
+  FOR share IN
+    SELECT workspace_id,
+           array_agg(version_id) AS version_ids,
+           bool_or(outcome = 'exhausted') AS has_exhausted
+    FROM unnest(outcomes)
+    WHERE outcome IN ('granted', 'granted_again', 'exhausted')
+    GROUP BY workspace_id
+  LOOP
+    -- The workspace of the job row, never of the message. Policies hide every other one.
+    PERFORM aid.enter_workspace(share.workspace_id);
+
+    UPDATE aid.document_version
+    SET security_status = 'scanning'
+    WHERE version_id = ANY (share.version_ids) AND security_status = 'pending';
+
+    IF share.has_exhausted THEN
+      PERFORM aid.record_verdicts(share.workspace_id, outcomes, '{}');
+    END IF;
+
+    FOR granted IN
+      SELECT place,
+             (SELECT jsonb_build_object('blob_id', blob_id, 'size', size)
+              FROM aid.document_version
+              WHERE version_id = claim.version_id) AS subject
+      FROM unnest(outcomes) AS claim
+      WHERE workspace_id = share.workspace_id AND outcome IN ('granted', 'granted_again')
+    LOOP
+      subjects[granted.place] := granted.subject;
+    END LOOP;
+  END LOOP;
+
+  RETURN QUERY
+  SELECT outcome, attempt, aid.milliseconds(wait), error, correlation_id, subjects[place]
+  FROM unnest(outcomes);
+END
+$$;
+
+GRANT EXECUTE ON FUNCTION aid.claim_scans TO aid_scan_worker;

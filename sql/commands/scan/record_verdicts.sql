@@ -1,0 +1,43 @@
+-- Writes the verdict, and its fact, for each scan job of one workspace that has just ended.
+-- An exhausted job fails its version closed.
+CREATE OR REPLACE FUNCTION aid.record_verdicts(
+  p_workspace_id uuid, p_outcomes aid.job_outcome[], p_results jsonb[])
+RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  ended uuid[];
+  verdicts jsonb[];
+BEGIN
+  PERFORM aid.enter_workspace(p_workspace_id);
+
+  SELECT array_agg(version_id),
+         array_agg(CASE outcome
+                     WHEN 'succeeded' THEN p_results[place]
+                     ELSE jsonb_build_object(
+                       'status', CASE WHEN error LIKE '%timeout' THEN 'timed_out' ELSE 'failed' END,
+                       'reason', coalesce(error, 'attempts_exhausted'))
+                   END)
+  INTO ended, verdicts
+  FROM unnest(p_outcomes)
+  WHERE workspace_id = p_workspace_id AND outcome IN ('succeeded', 'exhausted');
+
+  WITH judged AS (
+    UPDATE aid.document_version AS version
+    SET (security_status, reason, scanned_sha256, scan_engine, scan_signatures, scan_threat) = (
+          SELECT verdict ->> 'status',
+                 left(verdict ->> 'reason', 64),
+                 decode(verdict ->> 'sha256', 'hex'),
+                 left(verdict ->> 'engine', 64),
+                 left(verdict ->> 'signatures', 200),
+                 left(verdict ->> 'threat', 200)
+          FROM (SELECT verdicts[array_position(ended, version.version_id)]) AS own (verdict)),
+        scan_finished_at = clock_timestamp()
+    WHERE version_id = ANY (ended) AND security_status = 'scanning'
+    RETURNING workspace_id, version_id, security_status
+  )
+  -- From the stored status, so that a fact cannot disagree with its version.
+  INSERT INTO aid.fact (workspace_id, version_id, fact_type)
+  SELECT workspace_id, version_id, 'document_version.' || security_status
+  FROM judged;
+END
+$$;

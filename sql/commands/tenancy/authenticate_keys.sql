@@ -1,0 +1,19 @@
+-- One row for each digest, in order; the workspace is NULL for an unknown or revoked key.
+CREATE OR REPLACE FUNCTION aid.authenticate_keys(p_key_sha256s bytea[])
+RETURNS TABLE (workspace_id uuid, can_read boolean, can_write boolean)
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+BEGIN
+  RETURN QUERY
+  SELECT key.workspace_id, 'read' = ANY (key.scopes), 'write' = ANY (key.scopes)
+  FROM unnest(p_key_sha256s) WITH ORDINALITY AS presented (sha256, place)
+  LEFT JOIN LATERAL (
+    SELECT *
+    FROM aid.api_key
+    WHERE key_sha256 = presented.sha256 AND revoked_at IS NULL
+    LIMIT 1
+  ) AS key ON true
+  ORDER BY presented.place;
+END
+$$;
+
+GRANT EXECUTE ON FUNCTION aid.authenticate_keys TO aid_api;

@@ -1,0 +1,18 @@
+-- Returns no row if there is no such workspace.
+CREATE OR REPLACE FUNCTION aid.create_key(
+  p_workspace_id uuid, p_key_sha256 bytea, p_label text, p_scopes text[])
+RETURNS TABLE (workspace_id uuid, key_id uuid)
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+BEGIN
+  PERFORM aid.enter_workspace(p_workspace_id);
+
+  RETURN QUERY
+  INSERT INTO aid.api_key AS key (workspace_id, key_sha256, label, scopes)
+  SELECT workspace.workspace_id, p_key_sha256, p_label, p_scopes
+  FROM aid.workspace
+  WHERE workspace.workspace_id = p_workspace_id
+  RETURNING key.workspace_id, key.key_id;
+END
+$$;
+
+GRANT EXECUTE ON FUNCTION aid.create_key TO aid_operator;

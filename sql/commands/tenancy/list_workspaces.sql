@@ -1,0 +1,14 @@
+CREATE OR REPLACE FUNCTION aid.list_workspaces()
+RETURNS TABLE (workspace_id uuid, name text, created_at text)
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+BEGIN
+  PERFORM aid.enter_background();
+
+  RETURN QUERY
+  SELECT workspace.workspace_id, workspace.name, aid.rfc3339(workspace.created_at)
+  FROM aid.workspace
+  ORDER BY workspace.workspace_id;
+END
+$$;
+
+GRANT EXECUTE ON FUNCTION aid.list_workspaces TO aid_operator;

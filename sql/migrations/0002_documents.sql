@@ -1,0 +1,195 @@
+-- Unique and foreign-key checks see rows that a policy hides, so every key holds the workspace.
+
+CREATE TABLE aid.blob (
+  blob_id      uuid        NOT NULL,
+  workspace_id uuid        NOT NULL,
+  size         bigint      NOT NULL,
+  sha256       bytea       NOT NULL,
+  -- The store's mark for the bytes whose digest was last checked. If the store shows another,
+  -- the gate checks the digest again before it serves a byte.
+  generation   text        NOT NULL,
+  created_at   timestamptz NOT NULL DEFAULT now(),
+
+  PRIMARY KEY (blob_id, workspace_id)
+);
+
+CREATE TRIGGER content_is_immutable
+  BEFORE UPDATE OF blob_id, workspace_id, size, sha256, created_at ON aid.blob
+  EXECUTE FUNCTION aid.refuse_change('the content of a blob is immutable');
+
+
+CREATE TABLE aid.document (
+  workspace_id uuid        NOT NULL REFERENCES aid.workspace,
+  document_id  uuid        NOT NULL,
+  revision     bigint      NOT NULL DEFAULT 1,
+  created_at   timestamptz NOT NULL DEFAULT now(),
+
+  PRIMARY KEY (workspace_id, document_id)
+);
+
+
+CREATE TABLE aid.document_version (
+  version_id       uuid        NOT NULL,
+  workspace_id     uuid        NOT NULL,
+  document_id      uuid        NOT NULL,
+  version_number   integer     NOT NULL,
+  blob_id          uuid        NOT NULL,
+  size             bigint      NOT NULL,
+  content_sha256   bytea       NOT NULL,
+  created_at       timestamptz NOT NULL DEFAULT now(),
+
+  security_status  text        NOT NULL DEFAULT 'pending',
+  reason           text,
+  scanned_sha256   bytea,
+  scan_engine      text,
+  scan_signatures  text,
+  scan_threat      text,
+  scan_finished_at timestamptz,
+
+  PRIMARY KEY (version_id, workspace_id),
+  CONSTRAINT one_version_per_place UNIQUE (document_id, workspace_id, version_number),
+  FOREIGN KEY (workspace_id, document_id) REFERENCES aid.document (workspace_id, document_id),
+  FOREIGN KEY (workspace_id, blob_id) REFERENCES aid.blob (workspace_id, blob_id),
+
+  CONSTRAINT security_status_is_known CHECK (
+    security_status = ANY ('{pending,scanning,clean,malicious,unscannable,failed,timed_out}')),
+  -- finish_scans compares the digests too. This stops any other writer.
+  CONSTRAINT clean_means_these_bytes CHECK (
+    security_status <> 'clean' OR scanned_sha256 IS NOT DISTINCT FROM content_sha256)
+);
+
+CREATE INDEX document_version_by_status
+  ON aid.document_version (workspace_id, security_status, document_id);
+
+CREATE TRIGGER starts_pending
+  BEFORE INSERT ON aid.document_version FOR EACH ROW
+  WHEN (NEW.security_status <> 'pending')
+  EXECUTE FUNCTION aid.refuse_change('a version starts as pending');
+
+CREATE TRIGGER content_is_immutable
+  BEFORE UPDATE OF version_id, workspace_id, document_id, version_number,
+                   blob_id, size, content_sha256, created_at
+  ON aid.document_version
+  EXECUTE FUNCTION aid.refuse_change('the content of a version is immutable');
+
+CREATE TRIGGER verdict_is_written_once
+  BEFORE UPDATE OF security_status, reason, scanned_sha256,
+                   scan_engine, scan_signatures, scan_threat, scan_finished_at
+  ON aid.document_version FOR EACH ROW
+  WHEN (NOT (OLD.security_status = 'pending' AND NEW.security_status = 'scanning'
+             OR OLD.security_status = 'scanning' AND NEW.security_status <> 'pending'))
+  EXECUTE FUNCTION aid.refuse_change('a version goes from pending to scanning to one verdict');
+
+
+-- Apart from the immutable version, so that a name can be erased and reports cannot read it.
+CREATE TABLE aid.version_name (
+  version_id   uuid NOT NULL,
+  workspace_id uuid NOT NULL,
+  name         text NOT NULL,
+
+  PRIMARY KEY (version_id, workspace_id),
+  FOREIGN KEY (workspace_id, version_id) REFERENCES aid.document_version (workspace_id, version_id)
+);
+
+
+CREATE TABLE aid.idempotency_key (
+  workspace_id   uuid        NOT NULL,
+  key_sha256     bytea       NOT NULL,
+  request_sha256 bytea       NOT NULL,
+  version_id     uuid        NOT NULL,
+  created_at     timestamptz NOT NULL DEFAULT now(),
+
+  PRIMARY KEY (workspace_id, key_sha256),
+  -- Deferred: winning the key is what decides whether the version is inserted.
+  FOREIGN KEY (workspace_id, version_id) REFERENCES aid.document_version (workspace_id, version_id)
+    DEFERRABLE INITIALLY DEFERRED
+);
+
+
+-- What has happened to a version, for consumers to subscribe to. It holds only ids.
+CREATE TABLE aid.fact (
+  fact_id      uuid        NOT NULL DEFAULT aid.new_id(),
+  workspace_id uuid        NOT NULL,
+  fact_type    text        NOT NULL,
+  version_id   uuid        NOT NULL,
+  created_at   timestamptz NOT NULL DEFAULT now(),
+
+  PRIMARY KEY (fact_id, workspace_id),
+  CONSTRAINT happens_once UNIQUE (version_id, workspace_id, fact_type),
+  FOREIGN KEY (workspace_id, version_id) REFERENCES aid.document_version (workspace_id, version_id)
+);
+
+CREATE TRIGGER is_immutable
+  BEFORE UPDATE ON aid.fact
+  EXECUTE FUNCTION aid.refuse_change('a fact is immutable');
+
+
+DO $$
+DECLARE
+  name text;
+BEGIN
+  FOREACH name IN ARRAY
+    '{blob,document,document_version,version_name,idempotency_key,fact}'::text[]
+  LOOP
+    EXECUTE format(
+      'ALTER TABLE aid.%1$I ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+       CREATE POLICY own_workspace ON aid.%1$I
+         USING (workspace_id = (SELECT aid.current_workspace())
+                OR (SELECT aid.reports_across_workspaces()))',
+      name);
+  END LOOP;
+END
+$$;
+
+
+-- A version as the API reads it.
+CREATE VIEW aid.version_detail WITH (security_invoker) AS
+SELECT version.workspace_id,
+       version.document_id,
+       version.version_id,
+       version.version_number,
+       (SELECT name FROM aid.version_name WHERE version_id = version.version_id) AS name,
+       version.size,
+       encode(version.content_sha256, 'hex') AS sha256,
+       aid.rfc3339(version.created_at) AS created_at,
+       version.security_status,
+       version.reason,
+       version.scan_engine,
+       version.scan_signatures,
+       version.scan_threat,
+       aid.rfc3339(version.scan_finished_at) AS scan_finished_at
+FROM aid.document_version AS version;
+
+-- A version with the columns of its document.
+CREATE VIEW aid.document_detail WITH (security_invoker) AS
+SELECT version.*,
+       document.revision,
+       aid.rfc3339(document.created_at) AS document_created_at
+FROM aid.version_detail AS version,
+     LATERAL (SELECT *
+              FROM aid.document
+              WHERE workspace_id = version.workspace_id AND document_id = version.document_id
+              LIMIT 1) AS document;
+
+-- One input of commit_uploads.
+CREATE TYPE aid.upload AS (
+  place           bigint,
+  workspace_id    uuid,
+  document_id     uuid,
+  starts_document boolean,
+  version_id      uuid,
+  name            text,
+  blob_id         uuid,
+  size            bigint,
+  sha256          bytea,
+  generation      text,
+  key_sha256      bytea,
+  request_sha256  bytea,
+  correlation_id  text
+);
+
+GRANT SELECT
+  ON aid.blob, aid.document, aid.document_version, aid.version_name,
+     aid.version_detail, aid.document_detail
+  TO aid_api;
+GRANT SELECT ON aid.blob, aid.document, aid.document_version, aid.fact TO aid_reporter;

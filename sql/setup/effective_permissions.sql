@@ -1,0 +1,89 @@
+-- Everything that this login can do to AID's data, whatever grant or role it comes from.
+-- "usable" is false for what it would first have to reach with SET ROLE.
+WITH
+reachable AS (
+  SELECT *, rolname = current_user AS is_current
+  FROM pg_roles
+  WHERE pg_has_role(session_user, oid, 'MEMBER')
+),
+aid_schema AS (
+  SELECT oid FROM pg_namespace WHERE nspname = 'aid'
+),
+relation AS (
+  SELECT oid, relkind, relowner, 'aid.' || relname AS name
+  FROM pg_class
+  WHERE relnamespace = (SELECT oid FROM aid_schema)
+    AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S')
+),
+command AS (
+  SELECT oid, proowner, 'aid.' || proname AS name
+  FROM pg_proc
+  WHERE pronamespace = (SELECT oid FROM aid_schema)
+),
+held (rank, permission, usable) AS (
+  SELECT 1, attribute, is_current
+  FROM reachable,
+       LATERAL (VALUES
+         ('SUPERUSER', rolsuper),
+         ('BYPASSRLS', rolbypassrls),
+         ('CREATEROLE', rolcreaterole),
+         ('REPLICATION', rolreplication)
+       ) AS role_attribute (attribute, is_set)
+  WHERE is_set
+
+  UNION ALL
+  SELECT 2, 'membership in ' || rolname, true
+  FROM reachable
+  WHERE rolname ~ '^(aid|pg)_' AND NOT rolcanlogin
+
+  UNION ALL
+  -- It would switch off triggers and foreign keys.
+  SELECT 2, 'SET on session_replication_role', is_current
+  FROM reachable
+  WHERE has_parameter_privilege(oid, 'session_replication_role', 'SET, ALTER SYSTEM')
+
+  UNION ALL
+  SELECT 3, privilege || ' on schema aid', is_current
+  FROM reachable, aid_schema, unnest('{USAGE,CREATE}'::text[]) AS privilege
+  WHERE has_schema_privilege(reachable.oid, aid_schema.oid, privilege)
+
+  UNION ALL
+  -- An owner can revoke its own privileges and grant them again.
+  SELECT 3, 'ownership of ' || name, is_current
+  FROM reachable
+  JOIN (SELECT name, relowner FROM relation
+        UNION ALL
+        SELECT name, proowner FROM command) AS object (name, owner) ON owner = reachable.oid
+
+  UNION ALL
+  SELECT 4, 'EXECUTE on ' || name, is_current
+  FROM reachable, command
+  WHERE has_function_privilege(reachable.oid, command.oid, 'EXECUTE')
+
+  UNION ALL
+  SELECT 5, privilege || ' on ' || name, is_current
+  FROM reachable, relation,
+       unnest('{SELECT,INSERT,UPDATE,DELETE,TRUNCATE,REFERENCES,TRIGGER}'::text[]) AS privilege
+  WHERE has_table_privilege(reachable.oid, relation.oid, privilege)
+
+  UNION ALL
+  -- has_table_privilege does not see a grant on single columns.
+  SELECT 5, format('%s (%s) on %s', privilege, attname, name), is_current
+  FROM reachable,
+       relation JOIN pg_attribute ON attrelid = relation.oid AND attacl IS NOT NULL,
+       unnest('{SELECT,INSERT,UPDATE,REFERENCES}'::text[]) AS privilege
+  WHERE has_column_privilege(reachable.oid, relation.oid, attnum, privilege)
+    AND NOT has_table_privilege(reachable.oid, relation.oid, privilege)
+
+  UNION ALL
+  SELECT 6, format('access to aid.%s without forced row-level security', relname), true
+  FROM pg_class
+  WHERE relnamespace = (SELECT oid FROM aid_schema)
+    AND relkind IN ('r', 'p')
+    AND NOT (relrowsecurity AND relforcerowsecurity)
+    AND EXISTS (SELECT FROM pg_policy WHERE polrelid = pg_class.oid)
+)
+SELECT permission, bool_or(usable) AS usable
+FROM held
+GROUP BY permission
+ORDER BY min(rank), permission = 'SUPERUSER' DESC, permission;

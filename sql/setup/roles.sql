@@ -1,0 +1,41 @@
+-- Roles belong to the cluster and not to one database, so they are created here and not in a
+-- migration. Only a missing role or membership needs CREATEROLE.
+DO $$
+DECLARE
+  wanted record;
+  parent text;
+BEGIN
+  FOR wanted IN
+    SELECT *
+    FROM (VALUES
+      -- The marker. It is granted nothing; it only opens the cross-workspace policy branch.
+      ('aid_background',  '{}'::text[]),
+      ('aid_api',         '{}'),
+      ('aid_dispatcher',  '{aid_background}'),
+      ('aid_scan_worker', '{aid_background}'),
+      ('aid_reporter',    '{aid_background}'),
+      ('aid_repair',      '{aid_reporter}'),
+      ('aid_operator',    '{aid_reporter}'),
+      -- Row security is forced on the owner too, and a data migration must see every row.
+      ('aid_owner',       '{aid_reporter}')
+    ) AS role (name, parents)
+  LOOP
+    BEGIN
+      IF to_regrole(wanted.name) IS NULL THEN
+        EXECUTE format('CREATE ROLE %I NOLOGIN', wanted.name);
+      END IF;
+      FOREACH parent IN ARRAY wanted.parents LOOP
+        IF NOT pg_has_role(wanted.name, parent, 'MEMBER') THEN
+          EXECUTE format('GRANT %I TO %I', parent, wanted.name);
+        END IF;
+      END LOOP;
+    EXCEPTION WHEN duplicate_object OR unique_violation THEN
+      NULL;  -- A migration of another database in this cluster got there first.
+    END;
+  END LOOP;
+
+  IF NOT pg_has_role('aid_owner', 'USAGE') THEN
+    GRANT aid_owner TO CURRENT_USER;
+  END IF;
+END
+$$;
