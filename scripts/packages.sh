@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# Installs the packages that a command of ./dev needs, on Debian 12 and later and Ubuntu 24.04.
+
+boost_packages() {
+  # Debian 12 has 1.81 only under its own name; its default Boost is too old.
+  if grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release; then
+    echo libboost1.81-dev libboost-json1.81-dev
+  else
+    echo libboost-dev libboost-json-dev
+  fi
+}
+
+packages_for() {
+  case $1 in
+    build)
+      echo g++ cmake ninja-build ccache pkgconf libpq-dev libssl-dev libfmt-dev libspdlog-dev \
+        libcli11-dev libtomlplusplus-dev libutf8proc-dev "$(boost_packages)"
+      ;;
+    run)
+      echo curl jq
+      has_postgresql || echo postgresql
+      ;;
+    test) echo libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-psycopg faketime ;;
+    lint) echo clang-format-19 clang-tidy-19 shellcheck black python3-flake8 python3-mypy ;;
+    bench) echo python3 ;;
+  esac
+}
+
+has_postgresql() {
+  local server
+  for server in /usr/lib/postgresql/{1[5-9],[2-9][0-9]}/bin/postgres; do
+    [[ -x $server ]] && return 0
+  done
+  return 1
+}
+
+# install_packages GROUP...
+install_packages() {
+  local group package missing=() as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed for you: see scripts/packages.sh." >&2
+    return 0
+  fi
+  for group in "$@"; do
+    for package in $(packages_for "$group"); do
+      if ! dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed; then
+        missing+=("$package")
+      fi
+    done
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Packages are missing and there is no sudo. As root, run:" >&2
+      echo "  apt-get update && apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  # One unreachable third-party source fails the update, and need not stop the install.
+  "${as_root[@]}" apt-get update -qq || echo "Some package lists could not be updated." >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}

@@ -1,0 +1,42 @@
+# One library for each folder. Includes point one way, in the order in which they appear here.
+function(aid_library name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} ${ARGN})
+endfunction()
+
+aid_library(aid_base base
+  PUBLIC fmt::fmt Boost::json Threads::Threads
+  PRIVATE OpenSSL::Crypto spdlog::spdlog PkgConfig::utf8proc)
+target_include_directories(aid_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
+add_library(aid_contracts INTERFACE)
+target_link_libraries(aid_contracts INTERFACE aid_base)
+
+file(GLOB_RECURSE sql_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sql/*.sql)
+set(embedded_sql ${CMAKE_CURRENT_BINARY_DIR}/embedded_sql.cpp)
+add_custom_command(
+  OUTPUT ${embedded_sql}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/sql -DOUTPUT=${embedded_sql}
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_sql.cmake
+  DEPENDS ${sql_files} ${PROJECT_SOURCE_DIR}/cmake/embed_sql.cmake
+  VERBATIM)
+aid_library(aid_db db PUBLIC aid_base PRIVATE PkgConfig::libpq)
+target_sources(aid_db PRIVATE ${embedded_sql})
+
+aid_library(aid_http http PUBLIC aid_base PRIVATE Boost::headers)
+aid_library(aid_jobs jobs PUBLIC aid_contracts aid_db)
+aid_library(aid_tenants tenants PUBLIC aid_db)
+aid_library(aid_documents documents PUBLIC aid_contracts aid_db)
+aid_library(aid_consumers consumers PUBLIC aid_jobs)
+aid_library(aid_adapters adapters PUBLIC aid_contracts aid_db)
+aid_library(aid_api api PUBLIC aid_documents aid_http aid_tenants)
+aid_library(aid_cli cli
+  PUBLIC aid_adapters aid_api aid_consumers
+  PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
+set_source_files_properties(cli/command_line.cpp
+  PROPERTIES COMPILE_DEFINITIONS AID_VERSION="${PROJECT_VERSION}")
+
+add_executable(aid cli/main.cpp)
+target_link_libraries(aid PRIVATE aid_cli)

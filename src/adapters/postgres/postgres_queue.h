@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "contracts/queue.h"
+#include "db/database.h"
+
+namespace aid::adapters {
+
+// The queue in the table aid.queue_message. The pool's login decides what it may do.
+[[nodiscard]] std::unique_ptr<Queue> make_postgres_queue(db::Pool& pool);
+
+}  // namespace aid::adapters

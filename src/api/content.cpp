@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include "api/problems.h"
+#include "api/routes.h"
+#include "base/encoding.h"
+#include "documents/content_gate.h"
+#include "http/header_values.h"
+
+namespace aid::api {
+namespace {
+
+http::Response refusal(const documents::Withheld& withheld) {
+  const json::Object state{{"security_status", withheld.security_status},
+                           {"reason", json::string_or_null(withheld.reason)}};
+  http::Response response =
+      documents::is_verdict(withheld.security_status)
+          ? http::problem(403, "content_blocked",
+                          fmt::format("Only a clean version can be downloaded, and this one is {}.",
+                                      withheld.security_status),
+                          state)
+          : http::problem(
+                409, "content_pending",
+                "The scan has not finished. Ask for the version with ?wait= until it has.", state)
+                .with("Retry-After", "1");
+  // The answer to HEAD has no body to say it in.
+  return std::move(response).with("AID-Security-Status", withheld.security_status);
+}
+
+http::Response download(const http::Request& request, documents::Released released) {
+  const std::string etag = fmt::format("\"{}\"", released.sha256);
+  if (const auto known = request.header("if-none-match");
+      known && (known->contains(etag) || *known == "*")) {
+    return http::Response{.status = 304}.with("ETag", etag);
+  }
+
+  const std::uint64_t total = released.content->size();
+  const bool range_applies = request.header("if-range").value_or(etag) == etag;
+  const http::ByteRange range =
+      http::select_range(range_applies ? request.header("range").value_or("") : "", total);
+  if (range.kind == http::ByteRange::Kind::kUnsatisfiable) {
+    return http::problem(416, "range_not_satisfiable",
+                         fmt::format("The content has {} bytes.", total))
+        .with("Content-Range", fmt::format("bytes */{}", total));
+  }
+
+  released.content->seek(range.offset);
+  const std::shared_ptr<BlobReader> content = std::move(released.content);
+  // Clean does not mean harmless as a page of our origin, so no browser may render it.
+  http::Response response{
+      .headers = {{"Content-Type", "application/octet-stream"},
+                  {"Content-Disposition", http::attachment_named(released.name)},
+                  {"Content-Security-Policy", "sandbox; default-src 'none'"},
+                  {"Accept-Ranges", "bytes"},
+                  {"ETag", etag},
+                  {"Repr-Digest",
+                   fmt::format("sha-256=:{}:", to_base64(from_hex(released.sha256).value_or("")))},
+                  {"AID-Security-Status", "clean"}},
+      .stream = [content](std::span<char> buffer) { return content->read(buffer); },
+      .stream_size = range.size};
+  if (range.kind == http::ByteRange::Kind::kPart) {
+    response.status = 206;
+    response.headers.emplace_back(
+        "Content-Range",
+        fmt::format("bytes {}-{}/{}", range.offset, range.offset + range.size - 1, total));
+  }
+  return response;
+}
+
+}  // namespace
+
+Result<> get_content(const Call& call) {
+  AID_LET(answer,
+          documents::open_content(call.service.database, call.service.blobs, call.version()));
+  if (auto* released = std::get_if<documents::Released>(&answer)) {
+    call.respond(download(call.request(), std::move(*released)));
+  } else if (const auto* withheld = std::get_if<documents::Withheld>(&answer)) {
+    call.respond(refusal(*withheld));
+  } else {
+    return not_found();
+  }
+  return {};
+}
+
+}  // namespace aid::api

@@ -1,0 +1,53 @@
+#include "api/problems.h"
+
+#include <map>
+
+#include "base/log.h"
+
+namespace aid::api {
+namespace {
+
+int status_of_mistake(std::string_view code) {
+  static const std::map<std::string_view, int> kStatuses{
+      {"insufficient_scope", 403},     {"not_found", 404},
+      {"upload_too_large", 413},       {"unsupported_encoding", 415},
+      {"idempotency_key_reused", 422},
+  };
+  const auto known = kStatuses.find(code);
+  return known == kStatuses.end() ? 400 : known->second;
+}
+
+http::Response try_later(std::string_view name, std::string_view detail) {
+  return http::problem(503, name, detail).with("Retry-After", "1");
+}
+
+}  // namespace
+
+http::Response problem_for(const Error& error) {
+  if (error.fault == Fault::kInvalid) {
+    return http::problem(status_of_mistake(error.code), error.code, error.detail);
+  }
+  log::error("request_failed", {error});
+  if (error.fault == Fault::kNoSpace) {
+    return http::problem(507, "storage_full", "The server's disk is full. Nothing was stored.");
+  }
+  if (error.code == "commit_unknown") {
+    return try_later(error.code,
+                     "The database became unavailable during the commit, so the upload may or may "
+                     "not be stored. Repeat it with the same Idempotency-Key.");
+  }
+  if (error.code.starts_with("database") && error.is_transient()) {
+    return try_later("database_unavailable", "The database is unavailable.");
+  }
+  if (error.code == "blob_store_unavailable") {
+    return try_later(error.code, "The blob store is unavailable.");
+  }
+  if (error.code == "blob_missing" || error.code == "blob_altered" ||
+      error.code == "blob_changed") {
+    return http::problem(500, "content_damaged",
+                         "The stored bytes are missing or are not those that were scanned.");
+  }
+  return http::problem(500, "internal_error", "The server failed. Its log has the cause.");
+}
+
+}  // namespace aid::api

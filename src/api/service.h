@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+
+#include "base/batcher.h"
+#include "contracts/blob_store.h"
+#include "documents/upload.h"
+#include "documents/verdict_watcher.h"
+#include "http/server.h"
+#include "tenants/api_keys.h"
+
+namespace aid::api {
+
+// What the routes share. Callable from any thread.
+struct Service : Pinned {
+  Service(db::Database& connected, BlobStore& store, std::uint64_t upload_limit);
+
+  // Ends the threads. Requests that are still under way get no answer.
+  void stop();
+
+  db::Database& database;
+  BlobStore& blobs;
+  std::uint64_t largest_upload;
+  // For file and database calls. Many threads, so that concurrent syncs share a journal commit.
+  ThreadPool blocking{32};
+  Loop outbox_hints;
+  Batcher<std::string, std::optional<tenants::Access>> authentication;
+  Batcher<documents::Upload, documents::Commit> commits;
+  documents::VerdictWatcher verdicts;
+};
+
+// An authenticated request, as a route gets it, on a thread that may block.
+struct Call {
+  Service& service;
+  http::ExchangePtr exchange;
+  WorkspaceId workspace;
+  // The id in the path, for a route that has one.
+  std::optional<Uuid> id;
+
+  [[nodiscard]] const http::Request& request() const { return exchange->request(); }
+  [[nodiscard]] documents::VersionRef version() const {
+    return {.workspace = workspace, .version = {id.value_or(Uuid())}};
+  }
+  [[nodiscard]] DocumentId document() const { return {id.value_or(Uuid())}; }
+  void respond(http::Response response) const { exchange->respond(std::move(response)); }
+};
+
+// Answers any request. Does not block.
+void handle(Service& service, const http::ExchangePtr& exchange);
+
+}  // namespace aid::api

@@ -1,0 +1,123 @@
+#include "api/upload_body.h"
+
+#include <fmt/core.h>
+
+#include "api/problems.h"
+#include "base/encoding.h"
+#include "base/text.h"
+#include "documents/file_name.h"
+#include "http/header_values.h"
+
+namespace aid::api {
+namespace {
+
+constexpr std::size_t kLongestBoundary = 200;
+
+std::unexpected<Error> too_large(std::uint64_t largest_file) {
+  return refuse("upload_too_large", fmt::format("A file may have at most {} bytes.", largest_file));
+}
+
+}  // namespace
+
+Result<std::unique_ptr<UploadBody>> UploadBody::begin(const http::Request& request,
+                                                      BlobStore& blobs, WorkspaceId workspace,
+                                                      std::uint64_t largest_file) {
+  const auto type = http::parse_parameterized(request.header("content-type").value_or(""));
+  const bool is_form = type.kind == "multipart/form-data";
+  if (request.content_length > largest_file + (is_form ? http::kLargestFormOverhead : 0)) {
+    return too_large(largest_file);
+  }
+  if (const std::string coding = to_lower(request.header("content-encoding").value_or(""));
+      !coding.empty() && coding != "identity") {
+    return refuse("unsupported_encoding",
+                  "Send the file's bytes as they are, without a Content-Encoding.");
+  }
+  const auto name = request.parameter("name");
+  if (!name && !is_form) {
+    return refuse("invalid_name", "Give the file's name as ?name=, or send multipart/form-data.");
+  }
+
+  AID_LET(blob, documents::IncomingBlob::begin(blobs, workspace));
+  auto body = std::make_unique<UploadBody>(std::move(blob), largest_file);
+  if (name) {
+    AID_TRY(body->take_name(*name));
+  }
+  if (is_form) {
+    AID_TRY(body->expect_form(http::value_of(type.parameters, "boundary").value_or("")));
+  }
+  if (const auto digests = request.header("content-digest")) {
+    AID_TRY(body->expect_digests(*digests));
+  }
+  return body;
+}
+
+Result<> UploadBody::feed(std::string_view piece) {
+  for (DeclaredDigest& digest : digests_) {
+    digest.of_body.update(piece);
+  }
+  return form_ ? form_->feed(piece) : store(piece);
+}
+
+Result<documents::StoredBlob> UploadBody::finish() {
+  if (form_) {
+    AID_TRY(form_->finish());
+  }
+  for (DeclaredDigest& digest : digests_) {
+    // RFC 9530 means the whole body. Few libraries show their callers a form's bytes, and the
+    // file's own digest proves as much.
+    if (digest.expected != digest.of_body.finish() && digest.expected != blob_.sha256()) {
+      return refuse("digest_mismatch", "The body does not match its Content-Digest.");
+    }
+  }
+  return blob_.make_durable();
+}
+
+Result<> UploadBody::expect_form(std::string_view boundary) {
+  if (boundary.empty() || boundary.size() > kLongestBoundary) {
+    return refuse("malformed_multipart",
+                  fmt::format("Content-Type needs a boundary of 1 to {} characters. Let your HTTP "
+                              "library set that header.",
+                              kLongestBoundary));
+  }
+  form_.emplace(
+      boundary,
+      [this](std::string_view sent) { return name_.empty() ? take_name(sent) : Result<>(); },
+      [this](std::string_view bytes) { return store(bytes); });
+  return {};
+}
+
+Result<> UploadBody::expect_digests(std::string_view header) {
+  const auto malformed = [] {
+    return refuse("invalid_header", "Content-Digest is sha-256=:BASE64: or sha-512=:BASE64:.");
+  };
+  for (const std::string_view member : split(header, ',')) {
+    const auto [label, value] = cut(trim(cut(member, ';').first), '=');
+    const bool is_sha256 = to_lower(label) == "sha-256";
+    if (!is_sha256 && to_lower(label) != "sha-512") {
+      continue;
+    }
+    auto bytes = from_base64(replace_all(std::string(value), ":", ""));
+    if (!bytes || bytes->size() != (is_sha256 ? 32U : 64U) || digests_.size() == 2) {
+      return malformed();
+    }
+    digests_.push_back(
+        {.of_body = Hasher(is_sha256 ? Hasher::Algorithm::kSha256 : Hasher::Algorithm::kSha512),
+         .expected = {std::move(*bytes)}});
+  }
+  return digests_.empty() ? malformed() : Result<>();
+}
+
+Result<> UploadBody::take_name(std::string_view sent) {
+  AID_LET(name, documents::normalize_file_name(sent));
+  name_ = std::move(name);
+  return {};
+}
+
+Result<> UploadBody::store(std::string_view bytes) {
+  if (blob_.size() + bytes.size() > largest_file_) {
+    return too_large(largest_file_);
+  }
+  return blob_.append(bytes);
+}
+
+}  // namespace aid::api

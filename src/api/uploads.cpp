@@ -1,0 +1,129 @@
+#include <fmt/core.h>
+
+#include "api/problems.h"
+#include "api/routes.h"
+#include "api/upload_body.h"
+#include "api/versions.h"
+#include "base/encoding.h"
+#include "http/header_values.h"
+
+namespace aid::api {
+namespace {
+
+using documents::Commit;
+
+constexpr std::size_t kLongestIdempotencyKey = 255;
+
+// The draft standard quotes the key and most clients do not. Both mean the same key.
+Result<std::optional<std::string>> idempotency_key_of(const http::Request& request) {
+  auto key = request.header("idempotency-key");
+  if (key && key->size() >= 2 && key->starts_with('"') && key->ends_with('"')) {
+    key = key->substr(1, key->size() - 2);
+  }
+  if (key && (key->empty() || key->size() > kLongestIdempotencyKey)) {
+    return refuse("invalid_header",
+                  fmt::format("Idempotency-Key has 1 to {} characters.", kLongestIdempotencyKey));
+  }
+  return key;
+}
+
+std::string correlation_id_of(const http::Request& request) {
+  auto trace = http::trace_id_of(request.header("traceparent").value_or(""));
+  return trace ? std::move(*trace) : to_hex(random_bytes(16));
+}
+
+// One upload, from its first byte to its answer. Whatever waits for its next step keeps it alive.
+class UploadFlow : public std::enable_shared_from_this<UploadFlow> {
+ public:
+  UploadFlow(Call call, Duration wait, documents::Upload upload, std::unique_ptr<UploadBody> body)
+      : call_(std::move(call)), wait_(wait), upload_(std::move(upload)), body_(std::move(body)) {}
+
+  void read_next() {
+    call_.exchange->read_body(
+        [self = shared_from_this()](http::BodyPiece piece) { self->check(self->consume(piece)); });
+  }
+
+ private:
+  Result<> consume(http::BodyPiece piece) {
+    AID_TRY(body_->feed(piece.bytes));
+    if (!piece.is_last) {
+      read_next();
+      return {};
+    }
+    AID_LET(blob, body_->finish());
+    upload_.blob = std::move(blob);
+    upload_.name = body_->name();
+    call_.service.commits.submit(upload_, [self = shared_from_this()](Result<Commit> commit) {
+      if (commit && commit->outcome == Commit::Outcome::kCreated) {
+        self->answer(std::move(commit->version),
+                     {{"AID-Correlation-Id", self->upload_.correlation_id}});
+      } else {
+        self->call_.service.blocking.post([self, commit] { self->check(self->undo(commit)); });
+      }
+    });
+    return {};
+  }
+
+  // For every commit that is not known to have created a version.
+  Result<> undo(const Result<Commit>& commit) {
+    if (!commit && commit.error().fault == Fault::kOutcomeUnknown) {
+      return fail(Fault::kOutcomeUnknown, "commit_unknown", commit.error().detail);
+    }
+    body_->retract();
+    AID_TRY(commit);
+    if (commit->outcome == Commit::Outcome::kKeyReused) {
+      return refuse("idempotency_key_reused",
+                    "This Idempotency-Key was used with another file, name or document.");
+    }
+    if (commit->outcome == Commit::Outcome::kNoSuchDocument) {
+      return not_found();
+    }
+    AID_LET(earlier, documents::read_version(call_.service.database, commit->version.ref));
+    if (!earlier) {
+      return not_found();
+    }
+    answer(std::move(*earlier), {{"Idempotent-Replayed", "true"}});
+    return {};
+  }
+
+  void answer(documents::Version version, http::Pairs headers) {
+    headers.emplace_back("Location", "/v1/versions/" + version.ref.version.text());
+    respond_with_version(call_, std::move(version), wait_, 201, headers);
+  }
+
+  void check(const Result<>& step) {
+    if (!step) {
+      body_.reset();
+      call_.respond(problem_for(step.error()));
+    }
+  }
+
+  Call call_;
+  Duration wait_;
+  documents::Upload upload_;
+  std::unique_ptr<UploadBody> body_;
+};
+
+}  // namespace
+
+Result<> post_upload(const Call& call) {
+  Service& service = call.service;
+  AID_LET(wait, requested_wait(call.request()));
+  AID_LET(key, idempotency_key_of(call.request()));
+  documents::Upload upload{.idempotency_key = std::move(key),
+                           .correlation_id = correlation_id_of(call.request())};
+  if (call.id) {
+    // The commit checks again. This spares the client from sending the body in vain.
+    AID_LET(parent, documents::read_document(service.database, call.workspace, call.document(), 1));
+    if (!parent) {
+      return not_found();
+    }
+    upload.parent = call.document();
+  }
+  AID_LET(body,
+          UploadBody::begin(call.request(), service.blobs, call.workspace, service.largest_upload));
+  std::make_shared<UploadFlow>(call, wait, std::move(upload), std::move(body))->read_next();
+  return {};
+}
+
+}  // namespace aid::api

@@ -1,0 +1,73 @@
+#include "api/versions.h"
+
+#include <fmt/core.h>
+
+#include "api/problems.h"
+#include "api/routes.h"
+#include "base/units.h"
+
+namespace aid::api {
+namespace {
+
+constexpr std::chrono::seconds kLongestWait{600};
+
+}  // namespace
+
+json::Object to_json(const documents::Version& version) {
+  json::Value scan;
+  if (version.scan_finished_at) {
+    scan = json::Object{{"engine", json::string_or_null(version.scan_engine)},
+                        {"signatures", json::string_or_null(version.scan_signatures)},
+                        {"threat", json::string_or_null(version.scan_threat)},
+                        {"finished_at", *version.scan_finished_at}};
+  }
+  return {{"document_id", version.document.text()},
+          {"version_id", version.ref.version.text()},
+          {"version_number", version.number},
+          {"name", version.name},
+          {"size", version.size},
+          {"sha256", version.sha256},
+          {"security_status", version.security_status},
+          {"reason", json::string_or_null(version.reason)},
+          {"downloadable", version.security_status == "clean"},
+          {"created_at", version.created_at},
+          {"scan", scan}};
+}
+
+Result<Duration> requested_wait(const http::Request& request) {
+  const std::string seconds = request.parameter("wait").value_or("0");
+  const auto wait = parse_duration(seconds.ends_with('s') ? seconds : seconds + 's');
+  if (!wait || *wait > kLongestWait) {
+    return refuse("invalid_parameter",
+                  fmt::format("wait is a number of seconds from 0 to {}.", kLongestWait.count()));
+  }
+  return *wait;
+}
+
+void respond_with_version(const Call& call, documents::Version version, Duration wait, int status,
+                          const http::Pairs& headers) {
+  const auto answer = [call, status, headers](const documents::Version& latest) {
+    http::Response response = http::json_response(status, to_json(latest));
+    response.headers.insert(response.headers.end(), headers.begin(), headers.end());
+    call.respond(std::move(response));
+  };
+  if (wait == Duration::zero() || documents::is_verdict(version.security_status)) {
+    answer(version);
+    return;
+  }
+  auto& verdicts = call.service.verdicts;
+  const auto ticket = verdicts.watch(std::move(version), Deadline::after(wait), answer);
+  call.exchange->on_hangup([&verdicts, ticket] { verdicts.cut_short(ticket); });
+}
+
+Result<> get_version(const Call& call) {
+  AID_LET(wait, requested_wait(call.request()));
+  AID_LET(version, documents::read_version(call.service.database, call.version()));
+  if (!version) {
+    return not_found();
+  }
+  respond_with_version(call, std::move(*version), wait, 200, {});
+  return {};
+}
+
+}  // namespace aid::api

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "base/log.h"
+#include "base/loop.h"
+#include "base/result.h"
+
+namespace aid {
+
+// Lets concurrent callers share one call, as in a group commit. There is no timer: a batch is
+// whatever arrived while the last one ran, so a lone caller waits for nobody.
+template <typename Input, typename Output>
+class Batcher {
+ public:
+  // Returns one output for each input, in order.
+  using Run = std::function<Result<std::vector<Output>>(std::span<const Input>)>;
+  // Called on the batcher's thread, so it must not block.
+  using Done = std::function<void(Result<Output>)>;
+
+  // The inputs of one batch are bounded by the callers: one for each open connection.
+  explicit Batcher(Run run) : run_(std::move(run)) {
+    loop_.start([this] { return run_batch(); });
+  }
+
+  void submit(Input input, Done done) {
+    {
+      const std::lock_guard lock(mutex_);
+      inputs_.push_back(std::move(input));
+      callers_.push_back(std::move(done));
+    }
+    loop_.wake();
+  }
+
+  // Callers that are still waiting get no answer.
+  void stop() { loop_.stop(); }
+
+ private:
+  Duration run_batch() {
+    std::unique_lock lock(mutex_);
+    const auto inputs = std::exchange(inputs_, {});
+    const auto callers = std::exchange(callers_, {});
+    lock.unlock();
+
+    if (!inputs.empty()) {
+      auto outputs = run_(inputs);
+      ensure(!outputs || outputs->size() == inputs.size(), "one output for each input");
+      for (std::size_t i = 0; i < callers.size(); ++i) {
+        callers[i](outputs ? Result<Output>(std::move((*outputs)[i]))
+                           : std::unexpected(outputs.error()));
+      }
+    }
+    return std::chrono::hours(1);
+  }
+
+  Run run_;
+  std::mutex mutex_;
+  std::vector<Input> inputs_;
+  std::vector<Done> callers_;
+  Loop loop_;
+};
+
+}  // namespace aid

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct evp_md_ctx_st;
+
+namespace aid {
+
+// From the operating system's generator: fit for secrets.
+[[nodiscard]] std::string random_bytes(std::size_t count);
+
+struct Digest {
+  std::string bytes;
+
+  [[nodiscard]] std::string hex() const;
+  bool operator==(const Digest&) const = default;
+};
+
+class Hasher {
+ public:
+  enum class Algorithm : std::uint8_t { kSha256, kSha512 };
+
+  explicit Hasher(Algorithm algorithm = Algorithm::kSha256);
+
+  void update(std::string_view bytes);
+  // Call once.
+  [[nodiscard]] Digest finish();
+
+ private:
+  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
+};
+
+[[nodiscard]] Digest sha256(std::string_view bytes);
+
+}  // namespace aid

@@ -1,0 +1,38 @@
+#include "base/json.h"
+
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+
+namespace aid::json {
+
+std::optional<Object> parse_object(std::string_view text) {
+  boost::system::error_code error;
+  Value value = boost::json::parse(text, error);
+  if (error || !value.is_object()) {
+    return std::nullopt;
+  }
+  return std::move(value.get_object());
+}
+
+std::string serialize(const Value& value) {
+  return boost::json::serialize(value);
+}
+
+std::string_view string_at(const Object& object, std::string_view name) {
+  const Value* member = object.if_contains(name);
+  return member != nullptr && member->is_string() ? std::string_view(member->get_string()) : "";
+}
+
+std::optional<std::int64_t> integer_at(const Object& object, std::string_view name) {
+  const Value* member = object.if_contains(name);
+  if (member == nullptr || !member->is_int64()) {
+    return std::nullopt;
+  }
+  return member->get_int64();
+}
+
+Value string_or_null(const std::optional<std::string>& text) {
+  return text ? Value(std::string_view(*text)) : Value();
+}
+
+}  // namespace aid::json

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// Helpers for protocol text. They treat only ASCII specially, whatever the locale.
+namespace aid {
+
+[[nodiscard]] constexpr bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+[[nodiscard]] constexpr bool is_alphanumeric(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+[[nodiscard]] std::string_view trim(std::string_view text);
+[[nodiscard]] std::string to_lower(std::string_view text);
+[[nodiscard]] std::string to_upper(std::string_view text);
+[[nodiscard]] std::string replace_all(std::string text, std::string_view from, std::string_view to);
+
+// What comes before and after the first separator. Without one, the second part is empty.
+[[nodiscard]] std::pair<std::string_view, std::string_view> cut(std::string_view text,
+                                                                char separator);
+// Leaves out empty parts.
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
+
+// Decimal digits and nothing else.
+[[nodiscard]] std::optional<std::uint64_t> parse_unsigned(std::string_view text);
+
+}  // namespace aid

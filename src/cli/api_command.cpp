@@ -1,0 +1,72 @@
+#include <sys/resource.h>
+
+#include "api/service.h"
+#include "base/log.h"
+#include "cli/lifecycle.h"
+#include "cli/wiring.h"
+#include "db/listener.h"
+
+namespace aid::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kDatabaseConnections = 8;
+constexpr Duration kDrainTimeout = 30s;
+
+// A connection may hold a socket and a blob. Returns how many the descriptor limit allows.
+std::size_t affordable_connections(std::size_t wanted) {
+  constexpr rlim_t kOtherDescriptors = 200;
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+  const std::size_t affordable =
+      (std::max(limit.rlim_max, 2 * kOtherDescriptors) - kOtherDescriptors) / 2;
+  if (affordable < wanted) {
+    log::warning(
+        "connection_limit_lowered",
+        {{"connections", affordable}, {"detail", "the limit on open files allows no more"}});
+  }
+  return std::min(affordable, wanted);
+}
+
+}  // namespace
+
+Result<> run_api(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  const StopSignals stop;
+  AID_LET(url, settings.required("AID_DATABASE_URL"));
+  AID_LET(database, connect(url, db::Principal::kApi, kDatabaseConnections));
+  AID_LET(blobs, make_blob_store(settings));
+
+  // Declared first, because the service holds exchanges, which must go before their server.
+  std::unique_ptr<http::Server> server;
+  api::Service service(*database, *blobs, settings.number("AID_MAX_UPLOAD_SIZE"));
+  const db::Listener verdicts(url, db::kJobEndedChannel, [&] { service.verdicts.wake(); });
+  AID_LET(
+      listening,
+      http::serve(
+          {.address = http::Address::parse(settings.text("AID_LISTEN")).value_or(http::Address()),
+           .most_connections = affordable_connections(settings.number("AID_MAX_CONNECTIONS")),
+           .idle_timeout = settings.duration("AID_IDLE_TIMEOUT")},
+          service.blocking,
+          [&](const http::ExchangePtr& exchange) { api::handle(service, exchange); }));
+  server = std::move(listening);
+  log::info("started", {{"address", server->address().text()}});
+  announce_ready();
+
+  while (!stop.wait(1h)) {
+  }
+  server->begin_drain();
+  service.verdicts.cut_all_short();
+  const auto deadline = Deadline::after(kDrainTimeout);
+  while (server->open_connections() > 0 && !deadline.passed() && !stop.wait(10ms)) {
+  }
+  server->stop();
+  service.stop();
+  log::info("stopped");
+  return {};
+}
+
+}  // namespace aid::cli

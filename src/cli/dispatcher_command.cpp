@@ -1,0 +1,28 @@
+#include "base/log.h"
+#include "cli/lifecycle.h"
+#include "cli/wiring.h"
+#include "db/listener.h"
+#include "jobs/dispatcher.h"
+
+namespace aid::cli {
+
+Result<> run_dispatcher(const Invocation& invocation) {
+  const StopSignals stop;
+  AID_LET(url, invocation.settings.required("AID_DATABASE_URL"));
+  AID_LET(database, connect(url, db::Principal::kDispatcher, 1));
+  const auto queue = make_queue(*database);
+
+  jobs::Dispatcher dispatcher(*database, *queue,
+                              {.claim = invocation.settings.duration("AID_LEASE")});
+  jobs::DispatcherService service(dispatcher);
+  const db::Listener uploads(url, db::kOutboxChannel, [&] { service.wake(); });
+  log::info("started");
+  announce_ready();
+
+  while (!stop.wait(std::chrono::hours(1))) {
+  }
+  log::info("stopped");
+  return {};
+}
+
+}  // namespace aid::cli

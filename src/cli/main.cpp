@@ -1,0 +1,5 @@
+#include "cli/commands.h"
+
+int main(int count, char** words) {
+  return aid::cli::run_command_line(count, words);
+}

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace aid::cli {
+
+// Which commands offer a setting as a flag.
+enum Audience : std::uint8_t {
+  kForApi = 1U << 0U,
+  kForDispatcher = 1U << 1U,
+  kForWorker = 1U << 2U,
+  kForMigrate = 1U << 3U,
+  kForOperator = 1U << 4U,
+  kForLocal = 1U << 5U,
+};
+
+struct Setting {
+  enum class Type : std::uint8_t { kText, kSecret, kChoice, kAddress, kNumber, kSize, kDuration };
+
+  // As an environment variable.
+  std::string_view name;
+  Type type = Type::kText;
+  std::string_view fallback;
+  // For a choice, the choices. For a quantity, its least and greatest value. Space-separated.
+  std::string_view allowed;
+  unsigned audience = 0;
+  std::string_view help;
+
+  // AID_MAX_ATTEMPTS is max_attempts in a file and --max-attempts as a flag.
+  [[nodiscard]] std::string key() const;
+  [[nodiscard]] std::string flag() const;
+};
+
+[[nodiscard]] std::span<const Setting> all_settings();
+
+}  // namespace aid::cli

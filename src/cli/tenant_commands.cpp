@@ -1,0 +1,142 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "base/unicode.h"
+#include "cli/wiring.h"
+#include "tenants/api_keys.h"
+
+namespace aid::cli {
+namespace {
+
+Result<std::unique_ptr<db::Pool>> connect_as_operator(const Invocation& invocation) {
+  AID_LET(url, database_url(invocation, "operator"));
+  return connect(url, db::Principal::kOperator, 1);
+}
+
+void print_json(const json::Object& object) {
+  fmt::print("{}\n", json::serialize(object));
+}
+
+void print_issued(const Invocation& invocation, const tenants::IssuedKey& key) {
+  if (invocation.arguments.json) {
+    print_json({{"workspace_id", key.workspace.text()},
+                {"key_id", key.id.text()},
+                {"api_key", key.secret}});
+  } else {
+    fmt::print(
+        "Workspace  {}\nKey id     {}\nAPI key    {}\n\nThe API key is shown only this once.\n",
+        key.workspace.text(), key.id.text(), key.secret);
+  }
+}
+
+Result<WorkspaceId> find_workspace(db::Database& database, std::string_view id_or_name) {
+  AID_LET(workspaces, tenants::list_workspaces(database));
+  const auto id = WorkspaceId::parse(id_or_name);
+  const auto name = normalize_label(id_or_name, id_or_name.size());
+  std::erase_if(workspaces, [&](const tenants::WorkspaceRecord& workspace) {
+    return id ? workspace.id != *id : name != workspace.name;
+  });
+  if (workspaces.empty()) {
+    return fail(Fault::kNotFound, "no_such_workspace",
+                "there is no workspace with that id or name: see `aid workspace list`");
+  }
+  if (workspaces.size() > 1) {
+    return fail(Fault::kInvalid, "ambiguous_workspace",
+                "several workspaces have that name: give an id from `aid workspace list`");
+  }
+  return workspaces.front().id;
+}
+
+}  // namespace
+
+Result<> run_workspace_create(const Invocation& invocation) {
+  AID_LET(database, connect_as_operator(invocation));
+  AID_LET(key, tenants::create_workspace(*database, invocation.arguments.name));
+  print_issued(invocation, key);
+  return {};
+}
+
+Result<> run_workspace_list(const Invocation& invocation) {
+  AID_LET(database, connect_as_operator(invocation));
+  AID_LET(workspaces, tenants::list_workspaces(*database));
+  if (invocation.arguments.json) {
+    json::Array items;
+    for (const auto& [id, name, created_at] : workspaces) {
+      items.push_back({{"workspace_id", id.text()}, {"name", name}, {"created_at", created_at}});
+    }
+    print_json({{"items", items}});
+    return {};
+  }
+  constexpr std::string_view kRow = "{:36}  {:24}  {}\n";
+  fmt::print(kRow, "WORKSPACE", "CREATED", "NAME");
+  for (const auto& [id, name, created_at] : workspaces) {
+    fmt::print(kRow, id.text(), created_at, name);
+  }
+  return {};
+}
+
+Result<> run_key_create(const Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  const auto wants = [&](std::string_view scope) {
+    return arguments.scopes.empty() || std::ranges::count(arguments.scopes, scope) > 0;
+  };
+  AID_LET(database, connect_as_operator(invocation));
+  AID_LET(workspace, find_workspace(*database, arguments.workspace));
+  const tenants::Access access{.workspace = workspace,
+                               .scopes = {.read = wants("read"), .write = wants("write")}};
+  AID_LET(key, tenants::create_key(*database, access, arguments.name));
+  print_issued(invocation, key);
+  return {};
+}
+
+Result<> run_key_list(const Invocation& invocation) {
+  AID_LET(database, connect_as_operator(invocation));
+  std::optional<WorkspaceId> only;
+  if (!invocation.arguments.workspace.empty()) {
+    AID_LET(workspace, find_workspace(*database, invocation.arguments.workspace));
+    only = workspace;
+  }
+  AID_LET(keys, tenants::list_keys(*database, only));
+  if (invocation.arguments.json) {
+    json::Array items;
+    for (const tenants::KeyRecord& key : keys) {
+      const auto scopes = tenants::scope_names(key.access.scopes);
+      items.push_back({{"key_id", key.id.text()},
+                       {"workspace_id", key.access.workspace.text()},
+                       {"label", key.label},
+                       {"scopes", json::Array(scopes.begin(), scopes.end())},
+                       {"created_at", key.created_at},
+                       {"revoked_at", json::string_or_null(key.revoked_at)}});
+    }
+    print_json({{"items", items}});
+    return {};
+  }
+  constexpr std::string_view kRow = "{:36}  {:36}  {:10}  {:7}  {}\n";
+  fmt::print(kRow, "KEY", "WORKSPACE", "SCOPES", "STATE", "LABEL");
+  for (const tenants::KeyRecord& key : keys) {
+    fmt::print(kRow, key.id.text(), key.access.workspace.text(),
+               fmt::to_string(fmt::join(tenants::scope_names(key.access.scopes), ",")),
+               key.revoked_at ? "revoked" : "active", key.label);
+  }
+  return {};
+}
+
+Result<> run_key_revoke(const Invocation& invocation) {
+  const auto key = KeyId::parse(invocation.arguments.key);
+  if (!key) {
+    return fail(Fault::kInvalid, "invalid_key_id",
+                "KEY_ID is the UUID that `aid key list` shows, not the secret");
+  }
+  AID_LET(database, connect_as_operator(invocation));
+  AID_LET(revoked_at, tenants::revoke_key(*database, *key));
+  if (invocation.arguments.json) {
+    print_json({{"key_id", key->text()}, {"revoked_at", revoked_at}});
+  } else {
+    fmt::print("Key {} is revoked since {}.\n", key->text(), revoked_at);
+  }
+  return {};
+}
+
+}  // namespace aid::cli

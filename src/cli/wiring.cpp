@@ -1,0 +1,56 @@
+#include "cli/wiring.h"
+
+#include <fmt/core.h>
+
+#include "adapters/development/development_engine.h"
+#include "adapters/directory/directory_store.h"
+#include "adapters/postgres/postgres_queue.h"
+#include "cli/local/data_folder.h"
+
+namespace aid::cli {
+
+Result<std::unique_ptr<db::Pool>> connect(const std::string& url, db::Principal principal,
+                                          std::size_t connections) {
+  AID_TRY(db::certify(url, principal));
+  return std::make_unique<db::Pool>(url, connections);
+}
+
+Result<std::string> database_url(const Invocation& invocation, std::string_view login) {
+  const std::string& data_dir = invocation.arguments.data_dir;
+  return data_dir.empty() ? invocation.settings.required("AID_DATABASE_URL")
+                          : local::published_database_url(data_dir, login);
+}
+
+std::unique_ptr<Queue> make_queue(db::Pool& pool) {
+  return adapters::make_postgres_queue(pool);
+}
+
+Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings) {
+  AID_LET(folder, settings.required("AID_BLOB_DIR"));
+  return adapters::open_directory_store(folder);
+}
+
+Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings) {
+  const std::string engine = settings.text("AID_SCAN_ENGINE");
+  if (engine != "development") {
+    return fail(Fault::kInvalid, "invalid_setting",
+                fmt::format("AID_SCAN_ENGINE is {}, for which this version of aid has no adapter. "
+                            "To try aid without malware protection, run "
+                            "`aid local --scanner development`.",
+                            engine));
+  }
+  return adapters::make_development_engine(
+      settings.text("DEPLOYMENT_ENVIRONMENT"),
+      settings.text("ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE") == "true");
+}
+
+db::JobPolicy given_job_policy(const Settings& settings) {
+  const auto if_given = [&](std::string_view name, auto read) {
+    return settings.is_given(name) ? std::optional((settings.*read)(name)) : std::nullopt;
+  };
+  return {.max_attempts = if_given("AID_MAX_ATTEMPTS", &Settings::number),
+          .first_backoff = if_given("AID_RETRY_BACKOFF", &Settings::duration),
+          .attempt_timeout = if_given("AID_ATTEMPT_TIMEOUT", &Settings::duration)};
+}
+
+}  // namespace aid::cli

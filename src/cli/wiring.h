@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "cli/commands.h"
+#include "contracts/blob_store.h"
+#include "contracts/queue.h"
+#include "db/certification.h"
+#include "db/database.h"
+#include "db/schema.h"
+
+// From settings to objects: the only place that picks adapters.
+namespace aid::cli {
+
+// A pool on a login that has passed its self-certification.
+[[nodiscard]] Result<std::unique_ptr<db::Pool>> connect(const std::string& url,
+                                                        db::Principal principal,
+                                                        std::size_t connections);
+// The URL of `login` in the local stack that --data-dir names, or else AID_DATABASE_URL.
+[[nodiscard]] Result<std::string> database_url(const Invocation& invocation,
+                                               std::string_view login);
+
+[[nodiscard]] std::unique_ptr<Queue> make_queue(db::Pool& pool);
+[[nodiscard]] Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings);
+[[nodiscard]] Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings);
+
+// Only what somebody set, so that an upgrade does not put stored values back to their defaults.
+[[nodiscard]] db::JobPolicy given_job_policy(const Settings& settings);
+
+}  // namespace aid::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/ids.h"
+#include "contracts/byte_stream.h"
+
+namespace aid {
+
+// Only ids: nothing that a user typed is ever part of a key.
+struct BlobKey {
+  WorkspaceId workspace;
+  BlobId blob;
+
+  // WORKSPACE/PERIOD/BLOB. A blob id starts with its time, and six digits of it change every
+  // 4.7 hours, which keeps folders small.
+  [[nodiscard]] std::string text() const {
+    const std::string name = blob.text();
+    return workspace.text() + '/' + name.substr(0, 6) + '/' + name;
+  }
+};
+
+// Destroying a writer that has not committed leaves nothing in the store. One thread at a time.
+class BlobWriter : public Interface {
+ public:
+  [[nodiscard]] virtual Result<> append(std::string_view bytes) = 0;
+  // Makes the blob visible and durable, and returns its generation.
+  // kConflict if the key exists: a blob is never replaced.
+  [[nodiscard]] virtual Result<std::string> commit() = 0;
+  // Removes what this writer committed, once it is certain that nothing refers to it. If that
+  // fails, the blob stays as an orphan.
+  virtual void retract() = 0;
+};
+
+// Yields the bytes of one generation only: if the blob changes meanwhile, read fails.
+class BlobReader : public ByteStream {
+ public:
+  // The store's mark for these bytes. It changes whenever they might have.
+  [[nodiscard]] virtual const std::string& generation() const = 0;
+  [[nodiscard]] virtual std::uint64_t size() const = 0;
+  virtual void seek(std::uint64_t offset) = 0;
+};
+
+// Callable from any thread. A full store fails with kNoSpace.
+class BlobStore : public Interface {
+ public:
+  [[nodiscard]] virtual Result<std::unique_ptr<BlobWriter>> create(const BlobKey& key) = 0;
+  // kNotFound if there is no such blob.
+  [[nodiscard]] virtual Result<std::unique_ptr<BlobReader>> open(const BlobKey& key) = 0;
+};
+
+}  // namespace aid

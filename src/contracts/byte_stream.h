@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "base/interface.h"
+#include "base/result.h"
+
+namespace aid {
+
+// How much to ask of a stream at a time.
+inline constexpr std::size_t kReadSize = std::size_t{64} * 1024;
+
+// One thread at a time.
+class ByteStream : public Interface {
+ public:
+  // Fills the front of `buffer` and says how far. Zero means the end, and never a fault.
+  [[nodiscard]] virtual Result<std::size_t> read(std::span<char> buffer) = 0;
+};
+
+}  // namespace aid

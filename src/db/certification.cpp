@@ -1,0 +1,139 @@
+#include "db/certification.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/log.h"
+#include "db/database.h"
+#include "db/schema.h"
+
+namespace aid::db {
+namespace {
+
+constexpr std::size_t kMostNamed = 12;
+
+// What a login holds, written down apart from the grants so that each checks the other.
+struct Profile {
+  using Names = std::initializer_list<std::string_view>;
+
+  std::string_view role;
+  std::vector<std::string> permissions{"USAGE on schema aid", "SELECT on aid.schema_migration"};
+
+  Profile& add(std::string_view prefix, Names names) {
+    for (const std::string_view name : names) {
+      permissions.push_back(fmt::format("{}{}", prefix, name));
+    }
+    return *this;
+  }
+  Profile& named(std::string_view name) {
+    role = name;
+    return member_of({name});
+  }
+  Profile& member_of(Names roles) { return add("membership in ", roles); }
+  Profile& executes(Names commands) { return add("EXECUTE on aid.", commands); }
+  Profile& reads(Names tables) {
+    // Reading runs the policies, which call these.
+    return add("SELECT on aid.", tables)
+        .executes(
+            {"current_workspace", "crosses_workspaces", "reports_across_workspaces", "rfc3339"});
+  }
+};
+
+Profile reporter() {
+  return Profile()
+      .named("aid_reporter")
+      .member_of({"aid_background"})
+      .reads({"workspace", "blob", "document", "document_version", "fact", "job_kind",
+              "background_job", "domain_event_outbox", "queue_message"});
+}
+
+Profile profile_of(Principal principal) {
+  switch (principal) {
+    case Principal::kApi:
+      return Profile()
+          .named("aid_api")
+          .reads({"blob", "document", "document_version", "version_name", "version_detail",
+                  "document_detail"})
+          .executes({"enter_workspace", "authenticate_keys", "commit_uploads", "read_version",
+                     "read_started_versions", "read_document", "list_documents", "open_content",
+                     "confirm_blob_generation"});
+    case Principal::kDispatcher:
+      return Profile()
+          .named("aid_dispatcher")
+          .member_of({"aid_background"})
+          .executes({"claim_outbox", "renew_outbox_claims", "finalize_outbox", "send_messages"});
+    case Principal::kScanWorker:
+      return Profile()
+          .named("aid_scan_worker")
+          .member_of({"aid_background"})
+          .executes({"claim_scans", "renew_scans", "finish_scans", "send_messages",
+                     "receive_messages", "hide_messages", "delete_messages"});
+    case Principal::kReporter:
+      return reporter();
+    case Principal::kRepair:
+      return reporter().named("aid_repair").executes({"rearm_wakeups"});
+    case Principal::kOperator:
+      return reporter()
+          .named("aid_operator")
+          .executes(
+              {"create_workspace", "list_workspaces", "create_key", "list_keys", "revoke_key"});
+  }
+  stop_on_bug("every principal has a profile");
+}
+
+std::string summarize(std::vector<std::string> permissions) {
+  if (permissions.size() > kMostNamed) {
+    const std::size_t others = permissions.size() - kMostNamed;
+    permissions.resize(kMostNamed);
+    permissions.push_back(fmt::format("and {} more", others));
+  }
+  return fmt::format("{}", fmt::join(permissions, ", "));
+}
+
+}  // namespace
+
+Result<> certify(const std::string& url, Principal principal) {
+  const auto deadline = Deadline::after(kCallTimeout);
+  AID_LET(connection, Connection::open(url, deadline));
+  // A login that may not even read the ledger is told below what it lacks.
+  auto schema = check_schema(connection);
+  if (!schema && schema.error().fault != Fault::kDenied) {
+    return schema;
+  }
+
+  AID_LET(held, connection.run_script(setup_sql("effective_permissions"), deadline));
+  const Profile profile = profile_of(principal);
+  std::vector<std::string> missing = profile.permissions;
+  std::vector<std::string> forbidden;
+  for (const Row& row : held) {
+    const std::string permission = row.text("permission");
+    if (std::ranges::count(profile.permissions, permission) == 0) {
+      forbidden.push_back(permission);
+    } else if (row.boolean("usable")) {
+      std::erase(missing, permission);
+    }
+  }
+  if (principal == Principal::kOperator) {
+    forbidden.clear();
+  }
+  if (missing.empty() && forbidden.empty()) {
+    return schema;
+  }
+
+  AID_LET(server, connection.run_script(setup_sql("describe_server"), deadline));
+  std::string why = fmt::format(
+      "the database login {} failed self-certification: it must hold the role {} "
+      "and nothing else.",
+      server.at(0).text("login"), profile.role);
+  if (!forbidden.empty()) {
+    why += fmt::format(" Forbidden: {}.", summarize(forbidden));
+  }
+  if (!missing.empty()) {
+    why += fmt::format(" Missing: {}.", summarize(missing));
+  }
+  return fail(Fault::kDenied, "self_certification_failed", why);
+}
+
+}  // namespace aid::db

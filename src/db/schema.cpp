@@ -1,0 +1,144 @@
+#include "db/schema.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "base/log.h"
+#include "db/database.h"
+
+namespace aid::db {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kCommands = "commands";
+constexpr std::string_view kMigrationsFolder = "migrations/";
+constexpr int kOldestServer = 150000;
+constexpr int kLockAttempts = 10;
+
+// One migration, or the whole set of commands.
+struct Step {
+  std::string name;
+  std::string script;
+
+  [[nodiscard]] std::string checksum() const { return sha256(script).hex(); }
+};
+
+std::vector<Step> steps_of(std::span<const SqlFile> files) {
+  std::vector<Step> steps;
+  std::string commands;
+  for (const auto& [path, text] : files) {
+    if (path.starts_with(kMigrationsFolder)) {
+      steps.push_back({.name = std::string(path.substr(kMigrationsFolder.size())),
+                       .script = std::string(text)});
+    } else if (path.starts_with("commands/")) {
+      commands += text;
+    }
+  }
+  steps.push_back({.name = std::string(kCommands), .script = commands + setup_sql("pin_commands")});
+  return steps;
+}
+
+std::unexpected<Error> refuse(std::string why) {
+  return fail(Fault::kInvalid, "schema_mismatch", std::move(why));
+}
+
+// The steps that the database lacks. Migrations only go forward, so one that this program does
+// not have, or has with other text, is refused.
+Result<std::vector<Step>> pending_steps(Connection& connection, std::span<const SqlFile> files) {
+  AID_LET(ledger, connection.run_script(setup_sql("read_ledger"), Deadline::after(kCallTimeout)));
+  std::vector<Step> pending = steps_of(files);
+  for (const Row& applied : ledger) {
+    const std::string name = applied.text("name");
+    const auto step = std::ranges::find(pending, name, &Step::name);
+    if (step == pending.end()) {
+      return refuse(fmt::format(
+          "the database has migration {}, which this program does not know: run a newer aid",
+          name));
+    }
+    if (step->checksum() == applied.text("checksum")) {
+      pending.erase(step);
+    } else if (name != kCommands) {
+      return refuse(fmt::format(
+          "migration {} was applied with another checksum than this program's copy has", name));
+    }
+  }
+  return pending;
+}
+
+Result<> check_server(Connection& connection, Deadline deadline) {
+  AID_LET(server, connection.run_script(setup_sql("describe_server"), deadline));
+  if (server.at(0).integer("version") < kOldestServer) {
+    return refuse("AID needs PostgreSQL 15 or later");
+  }
+  if (server.at(0).text("encoding") != "UTF8") {
+    return refuse("AID needs a database that was created with ENCODING 'UTF8'");
+  }
+  return {};
+}
+
+Result<std::vector<std::string>> try_to_migrate(const std::string& url, const JobPolicy& policy,
+                                                std::span<const SqlFile> files) {
+  const auto deadline = Deadline::after(24h);
+  AID_LET(connection, Connection::open(url, Deadline::after(kCallTimeout)));
+  AID_TRY(check_server(connection, deadline));
+  for (const auto* script : {"begin_migration", "roles", "ledger"}) {
+    AID_TRY(connection.run_script(setup_sql(script), deadline));
+  }
+
+  AID_LET(pending, pending_steps(connection, files));
+  std::vector<std::string> applied;
+  for (const Step& step : pending) {
+    if (auto ran = connection.run_script(step.script, deadline); !ran) {
+      ran.error().detail = fmt::format("applying {}: {}", step.name, ran.error().detail);
+      return std::unexpected(ran.error());
+    }
+    AID_TRY(connection.query(setup_sql("write_ledger"), {step.name, step.checksum()}, deadline));
+    applied.push_back(step.name);
+  }
+  AID_TRY(connection.query(
+      statement_for("set_job_policy", 4),
+      {"scan", policy.max_attempts, policy.first_backoff, policy.attempt_timeout}, deadline));
+  AID_TRY(connection.run_script("COMMIT", deadline));
+  return applied;
+}
+
+}  // namespace
+
+Result<std::vector<std::string>> migrate(const std::string& url, const JobPolicy& policy,
+                                         std::span<const SqlFile> files) {
+  for (int attempt = 1;; ++attempt) {
+    auto applied = try_to_migrate(url, policy, files);
+    if (applied || applied.error().fault != Fault::kTimeout || attempt == kLockAttempts) {
+      return applied;
+    }
+    log::warning("migration_waits_for_a_lock", {{"attempt", attempt}});
+    std::this_thread::sleep_for(1s);
+  }
+}
+
+Result<> check_schema(Connection& connection) {
+  const auto pending = pending_steps(connection, all_sql_files());
+  if (!pending && pending.error().fault == Fault::kNotFound) {
+    return refuse("the database has no AID schema: run `aid migrate`");
+  }
+  AID_TRY(pending);
+  if (!pending->empty()) {
+    return refuse(fmt::format("the schema is not this program's ({} is due): run `aid migrate`",
+                              pending->front().name));
+  }
+  return {};
+}
+
+Result<> ensure_login(Connection& administrator, const std::string& login,
+                      const std::string& password, std::string_view role) {
+  const auto deadline = Deadline::after(kCallTimeout);
+  AID_LET(verifier, administrator.password_verifier(login, password));
+  AID_LET(built, administrator.query(setup_sql("ensure_login"), {login, verifier, role}, deadline));
+  AID_TRY(administrator.run_script(built.at(0).text("statements"), deadline));
+  return {};
+}
+
+}  // namespace aid::db

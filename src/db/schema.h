@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "db/connection.h"
+#include "db/sql_files.h"
+
+namespace aid::db {
+
+// What the database keeps for scan jobs. An empty member leaves the stored value as it is.
+struct JobPolicy {
+  std::optional<std::uint64_t> max_attempts;
+  std::optional<Duration> first_backoff;
+  std::optional<Duration> attempt_timeout;
+};
+
+// Brings the database to the schema of `files` in one transaction, and returns the names of what
+// it applied. Safe to repeat, and to run twice at once.
+[[nodiscard]] Result<std::vector<std::string>> migrate(
+    const std::string& url, const JobPolicy& policy,
+    std::span<const SqlFile> files = all_sql_files());
+
+// Refuses any schema but the one that this program was built with, and says what to do.
+[[nodiscard]] Result<> check_schema(Connection& connection);
+
+// Creates a login that holds `role`, or resets its password.
+[[nodiscard]] Result<> ensure_login(Connection& administrator, const std::string& login,
+                                    const std::string& password, std::string_view role);
+
+}  // namespace aid::db

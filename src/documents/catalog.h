@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "db/database.h"
+
+// Reading what is known about documents. The bytes are the content gate's business.
+// Another workspace's id is answered exactly as an unknown one.
+namespace aid::documents {
+
+inline constexpr auto kSecurityStatuses = std::to_array<std::string_view>(
+    {"pending", "scanning", "clean", "malicious", "unscannable", "failed", "timed_out"});
+
+[[nodiscard]] inline bool is_verdict(std::string_view security_status) {
+  return security_status != "pending" && security_status != "scanning";
+}
+
+struct VersionRef {
+  WorkspaceId workspace;
+  VersionId version;
+
+  auto operator<=>(const VersionRef&) const = default;
+};
+
+struct Version {
+  VersionRef ref;
+  DocumentId document;
+  std::int64_t number = 0;
+  std::string name;
+  std::uint64_t size = 0;
+  std::string sha256;
+  std::string created_at;
+  std::string security_status;
+  std::optional<std::string> reason;
+  std::optional<std::string> scan_engine;
+  std::optional<std::string> scan_signatures;
+  std::optional<std::string> scan_threat;
+  std::optional<std::string> scan_finished_at;
+};
+
+struct Document {
+  std::int64_t revision = 0;
+  std::string created_at;
+  // Oldest first, and never empty. In a list, only the latest.
+  std::vector<Version> versions;
+};
+
+struct PageRequest {
+  // Of a document's latest version.
+  std::optional<std::string> security_status;
+  std::optional<DocumentId> before;
+  std::size_t limit = 0;
+};
+
+struct Page {
+  std::vector<Document> documents;
+  bool has_more = false;
+};
+
+inline constexpr std::size_t kMostVersionsShown = 1000;
+
+[[nodiscard]] Result<std::optional<Version>> read_version(db::Database& database, VersionRef ref);
+// Those of the versions that are no longer pending.
+[[nodiscard]] Result<std::vector<Version>> read_started_versions(db::Database& database,
+                                                                 std::span<const VersionRef> refs);
+[[nodiscard]] Result<std::optional<Document>> read_document(db::Database& database,
+                                                            WorkspaceId workspace, DocumentId id,
+                                                            std::size_t most_versions);
+// Newest first.
+[[nodiscard]] Result<Page> list_documents(db::Database& database, WorkspaceId workspace,
+                                          const PageRequest& request);
+
+}  // namespace aid::documents

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "contracts/blob_store.h"
+#include "documents/catalog.h"
+
+namespace aid::documents {
+
+struct Released {
+  std::unique_ptr<BlobReader> content;
+  std::string name;
+  std::string sha256;
+};
+
+struct Withheld {
+  std::string security_status;
+  std::optional<std::string> reason;
+};
+
+struct NoSuchVersion {};
+
+using GateAnswer = std::variant<NoSuchVersion, Withheld, Released>;
+
+// The one way to a version's bytes for anything but its scan. It releases only a clean version,
+// and only the bytes that were scanned: a blob with another generation than the recorded one is
+// hashed again first, and fails with "blob_altered" if it differs. Callable from any thread.
+[[nodiscard]] Result<GateAnswer> open_content(db::Database& database, BlobStore& blobs,
+                                              VersionRef ref);
+
+}  // namespace aid::documents

@@ -1,0 +1,127 @@
+#include "documents/upload.h"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "base/log.h"
+
+namespace aid::documents {
+namespace {
+
+using namespace std::chrono_literals;
+using db::Param;
+
+// How long to keep asking whether a commit whose reply was lost has landed.
+constexpr Duration kResolveTimeout = 5s;
+
+std::optional<Digest> key_digest(const Upload& upload) {
+  return upload.idempotency_key ? std::optional(sha256(*upload.idempotency_key)) : std::nullopt;
+}
+
+// What makes two requests the same one. How the bytes were framed plays no part.
+Digest request_digest(const Upload& upload) {
+  return sha256(fmt::format("{}/{}/{}", upload.parent ? upload.parent->text() : "",
+                            upload.blob.sha256.hex(), upload.name));
+}
+
+Result<db::Rows> call_commit(db::Database& database, std::span<const Upload> uploads) {
+  const auto each = [&](auto projection) { return Param::array(uploads, projection); };
+  return database.call_batch(
+      "commit_uploads", uploads.size(),
+      {each([](const Upload& u) { return u.blob.key.workspace; }),
+       each([](const Upload& u) { return u.parent.value_or(u.new_document); }),
+       each([](const Upload& u) { return !u.parent; }), each(&Upload::version), each(&Upload::name),
+       each([](const Upload& u) { return u.blob.key.blob; }),
+       each([](const Upload& u) { return u.blob.size; }),
+       each([](const Upload& u) { return u.blob.sha256; }),
+       each([](const Upload& u) { return u.blob.generation; }), each(key_digest),
+       each(request_digest), each(&Upload::correlation_id)});
+}
+
+// Only an answer ends the doubt: a repeat that fails says nothing about the first call.
+Result<db::Rows> commit_resolving_doubt(db::Database& database, std::span<const Upload> uploads) {
+  auto first = call_commit(database, uploads);
+  if (first || first.error().fault != Fault::kOutcomeUnknown) {
+    return first;
+  }
+  const auto deadline = Deadline::after(kResolveTimeout);
+  Backoff backoff(20ms, 500ms);
+  while (!deadline.passed()) {
+    if (auto repeated = call_commit(database, uploads)) {
+      return repeated;
+    }
+    std::this_thread::sleep_for(backoff.next());
+  }
+  return first;
+}
+
+Commit commit_of(const Upload& upload, const db::Row& row) {
+  const std::string outcome = row.text("outcome");
+  if (outcome == "no_such_document") {
+    return {.outcome = Commit::Outcome::kNoSuchDocument};
+  }
+  if (outcome == "key_reused") {
+    return {.outcome = Commit::Outcome::kKeyReused};
+  }
+  const VersionRef ref{.workspace = upload.blob.key.workspace,
+                       .version = row.id<VersionId>("version_id")};
+  if (outcome == "replayed") {
+    return {.outcome = Commit::Outcome::kReplayed, .version = {.ref = ref}};
+  }
+  log::info("upload_committed", {{"workspace_id", ref.workspace},
+                                 {"version_id", ref.version},
+                                 {"correlation_id", upload.correlation_id},
+                                 {"size", upload.blob.size}});
+  return {.outcome = Commit::Outcome::kCreated,
+          .version = {.ref = ref,
+                      .document = upload.parent.value_or(upload.new_document),
+                      .number = row.integer("version_number"),
+                      .name = upload.name,
+                      .size = upload.blob.size,
+                      .sha256 = upload.blob.sha256.hex(),
+                      .created_at = row.text("created_at"),
+                      .security_status = "pending"}};
+}
+
+}  // namespace
+
+Result<IncomingBlob> IncomingBlob::begin(BlobStore& blobs, WorkspaceId workspace) {
+  const BlobKey key{.workspace = workspace, .blob = BlobId::generate()};
+  AID_LET(writer, blobs.create(key));
+  return IncomingBlob(std::move(writer), key);
+}
+
+Result<> IncomingBlob::append(std::string_view bytes) {
+  hasher_.update(bytes);
+  blob_.size += bytes.size();
+  return writer_->append(bytes);
+}
+
+const Digest& IncomingBlob::sha256() {
+  if (blob_.sha256.bytes.empty()) {
+    blob_.sha256 = hasher_.finish();
+  }
+  return blob_.sha256;
+}
+
+Result<StoredBlob> IncomingBlob::make_durable() {
+  AID_LET(generation, writer_->commit());
+  return StoredBlob{.key = blob_.key,
+                    .size = blob_.size,
+                    .sha256 = sha256(),
+                    .generation = std::move(generation)};
+}
+
+Result<std::vector<Commit>> commit_uploads(db::Database& database,
+                                           std::span<const Upload> uploads) {
+  AID_LET(rows, commit_resolving_doubt(database, uploads));
+  std::vector<Commit> commits;
+  commits.reserve(uploads.size());
+  for (std::size_t i = 0; i < uploads.size(); ++i) {
+    commits.push_back(commit_of(uploads[i], rows[i]));
+  }
+  return commits;
+}
+
+}  // namespace aid::documents

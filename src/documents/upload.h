@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/crypto.h"
+#include "contracts/blob_store.h"
+#include "documents/catalog.h"
+
+namespace aid::documents {
+
+struct StoredBlob {
+  BlobKey key;
+  std::uint64_t size = 0;
+  Digest sha256;
+  std::string generation;
+};
+
+// An upload's bytes on their way into the store, hashed as they pass. Destroying it before
+// make_durable leaves nothing behind. One thread at a time.
+class IncomingBlob {
+ public:
+  [[nodiscard]] static Result<IncomingBlob> begin(BlobStore& blobs, WorkspaceId workspace);
+
+  [[nodiscard]] Result<> append(std::string_view bytes);
+  [[nodiscard]] std::uint64_t size() const { return blob_.size; }
+  // No more may be appended after either of these.
+  [[nodiscard]] const Digest& sha256();
+  [[nodiscard]] Result<StoredBlob> make_durable();
+  // Only once it is certain that no version refers to the blob.
+  void retract() { writer_->retract(); }
+
+ private:
+  IncomingBlob(std::unique_ptr<BlobWriter> writer, BlobKey key)
+      : writer_(std::move(writer)), blob_{.key = key} {}
+
+  std::unique_ptr<BlobWriter> writer_;
+  Hasher hasher_;
+  StoredBlob blob_;
+};
+
+struct Upload {
+  StoredBlob blob;
+  std::string name;
+  // The document that gets a further version. Empty for a new one.
+  std::optional<DocumentId> parent;
+  std::optional<std::string> idempotency_key;
+  std::string correlation_id;
+  // Minted here, so that a commit can be repeated after a lost reply.
+  DocumentId new_document = DocumentId::generate();
+  VersionId version = VersionId::generate();
+};
+
+struct Commit {
+  enum class Outcome : std::uint8_t { kCreated, kReplayed, kKeyReused, kNoSuchDocument };
+
+  Outcome outcome = Outcome::kNoSuchDocument;
+  // Whole for kCreated. For kReplayed only `ref` holds, and names the earlier version.
+  Version version;
+};
+
+// Commits document, version, job and outbox row of each upload, all in one transaction. Their
+// blobs must be durable. After kOutcomeUnknown the versions may exist, so the blobs must stay;
+// any other fault means that they do not.
+[[nodiscard]] Result<std::vector<Commit>> commit_uploads(db::Database& database,
+                                                         std::span<const Upload> uploads);
+
+}  // namespace aid::documents

@@ -1,0 +1,304 @@
+#include "http/session.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/buffer_body.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/read.hpp>
+#include <limits>
+
+#include "base/log.h"
+#include "base/text.h"
+
+namespace aid::http {
+namespace {
+
+using namespace std::chrono_literals;
+namespace asio = boost::asio;
+namespace wire = boost::beast::http;
+using boost::system::error_code;
+
+constexpr std::size_t kPieceSize = std::size_t{64} * 1024;
+constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
+// Closing on a client that is still sending would reset the connection and wipe out our answer.
+// So its bytes are discarded until it pauses this long, or for one idle timeout at most.
+constexpr Duration kLingerPause = 2s;
+
+// Its state belongs to the network thread: the Exchange methods only post to it.
+class Session final : public Exchange, public std::enable_shared_from_this<Session> {
+ public:
+  Session(Socket socket, SessionContext& context)
+      : socket_(std::move(socket)), timer_(socket_.get_executor()), context_(context) {
+    ++context_.connections;
+  }
+  ~Session() override { --context_.connections; }
+
+  void start() {
+    if (context_.connections > context_.options.most_connections) {
+      send(problem(503, "too_many_connections",
+                   fmt::format("The server is at its limit of {} connections.",
+                               context_.options.most_connections))
+               .with("Retry-After", "1"));
+    } else {
+      read_head();
+    }
+  }
+
+  [[nodiscard]] const Request& request() const override { return request_; }
+
+  void read_body(std::function<void(BodyPiece)> consume) override {
+    consume_ = std::move(consume);
+    on_network_thread([this] { begin_piece(); });
+  }
+
+  void on_hangup(std::function<void()> notice) override {
+    on_network_thread([this, tell = std::move(notice)] {
+      socket_.async_wait(Socket::wait_read, [weak = weak_from_this(), tell](error_code error) {
+        const auto self = weak.lock();
+        // Readable with nothing to read is the end. Otherwise it is the client's next request.
+        if (!error && self && self->socket_.available(error) == 0) {
+          tell();
+        }
+      });
+    });
+  }
+
+  void respond(Response response) override {
+    on_network_thread([this, answer = std::move(response)]() mutable { send(std::move(answer)); });
+  }
+
+ private:
+  using Step = void (Session::*)(error_code, std::size_t);
+  // One handler type for every operation, so that Beast's templates are instantiated once.
+  struct Continuation {
+    std::shared_ptr<Session> session;
+    Step step;
+
+    void operator()(error_code error, std::size_t size) const {
+      session->timer_.expires_at(Instant::max());
+      (*session.*step)(error, size);
+    }
+  };
+
+  void on_network_thread(std::function<void()> task) {
+    asio::post(socket_.get_executor(),
+               [self = shared_from_this(), run = std::move(task)] { run(); });
+  }
+
+  // Goes on with `step` when the operation ends, which it does after `patience` at the latest.
+  Continuation then(Step step, Duration patience) {
+    timed_out_ = false;
+    timer_.expires_after(patience);
+    timer_.async_wait([weak = weak_from_this()](error_code error) {
+      const auto self = weak.lock();
+      if (!error && self && self->timer_.expiry() <= now()) {
+        self->timed_out_ = true;
+        // Unlike a cancel, this also ends a read that is just between two of its steps.
+        self->socket_.shutdown(self->writing_ ? Socket::shutdown_both : Socket::shutdown_receive,
+                               error);
+      }
+    });
+    return {.session = shared_from_this(), .step = step};
+  }
+  Continuation then(Step step) { return then(step, context_.options.idle_timeout); }
+
+  std::span<char> piece() {
+    if (!piece_) {
+      piece_ = std::make_unique_for_overwrite<std::array<char, kPieceSize>>();
+    }
+    return *piece_;
+  }
+
+  void read_head() {
+    request_ = {};
+    response_ = {};
+    piece_.reset();
+    input_.shrink_to_fit();
+    keep_alive_ = false;
+    parser_ = std::make_unique<Parser>();
+    parser_->header_limit(kLargestHead);
+    parser_->body_limit(std::numeric_limits<std::uint64_t>::max());
+    context_.awaiting_request.insert(&socket_);
+    wire::async_read_header(socket_, input_, *parser_, then(&Session::on_head));
+  }
+
+  void on_head(error_code error, std::size_t size) {
+    context_.awaiting_request.erase(&socket_);
+    if (error == wire::error::header_limit || size > kLargestHead) {
+      send(problem(431, "headers_too_large",
+                   fmt::format("The request line and headers may take {} bytes.", kLargestHead)));
+    } else if (!error) {
+      accept_request();
+    } else if (parser_->got_some() && !context_.draining) {
+      refuse_input(error);
+    }
+  }
+
+  void accept_request() {
+    const auto& message = parser_->get();
+    request_.method = message.method_string();
+    request_.set_target(message.target());
+    for (const auto& field : message) {
+      request_.headers.emplace_back(to_lower(field.name_string()), field.value());
+    }
+    if (!parser_->chunked()) {
+      request_.content_length = parser_->content_length().value_or(0);
+    }
+    // A proxy in front might find the end of such a body elsewhere than we do.
+    if (const auto coding = request_.header("transfer-encoding");
+        coding && to_lower(*coding) != "chunked") {
+      send(problem(400, "malformed_request", "The only Transfer-Encoding is chunked."));
+      return;
+    }
+    keep_alive_ = message.keep_alive();
+    owes_continue_ = message.version() >= 11 &&
+                     to_lower(request_.header("expect").value_or("")) == "100-continue";
+    parser_->eager(true);
+    context_.handler(shared_from_this());
+  }
+
+  void refuse_input(error_code error) {
+    keep_alive_ = false;
+    if (timed_out_) {
+      send(problem(
+          408, "request_timeout",
+          fmt::format("The request stalled for {} ms.", context_.options.idle_timeout.count())));
+    } else if (error == wire::error::partial_message) {
+      send(problem(400, "incomplete_request", "The connection closed before the request ended."));
+    } else {
+      send(problem(400, "malformed_request",
+                   "This is not valid HTTP/1.1: " + error.message() + "."));
+    }
+  }
+
+  void begin_piece() {
+    if (parser_->is_done()) {
+      deliver(0);
+    } else if (std::exchange(owes_continue_, false)) {
+      write(kContinue, &Session::read_piece);
+    } else {
+      read_piece({}, 0);
+    }
+  }
+
+  void read_piece(error_code error, std::size_t /*size*/) {
+    writing_ = false;
+    if (error) {
+      on_piece(error, 0);
+      return;
+    }
+    // Beast reads no more than the buffer has room for.
+    input_.reserve(kPieceSize);
+    parser_->get().body().data = piece().data();
+    parser_->get().body().size = kPieceSize;
+    wire::async_read_some(socket_, input_, *parser_, then(&Session::on_piece));
+  }
+
+  void on_piece(error_code error, std::size_t /*size*/) {
+    if (!error || error == wire::error::need_buffer) {
+      deliver(kPieceSize - parser_->get().body().size);
+      return;
+    }
+    // The consumer cleans up as it is destroyed, which can block, and the answer comes after.
+    context_.blocking.post([this, self = shared_from_this(), error] {
+      consume_ = nullptr;
+      on_network_thread([this, error] { refuse_input(error); });
+    });
+  }
+
+  void deliver(std::size_t size) {
+    const BodyPiece body{.bytes = {piece().data(), size}, .is_last = parser_->is_done()};
+    context_.blocking.post([self = shared_from_this(), consume = std::exchange(consume_, {}),
+                            body] { consume(body); });
+  }
+
+  void write(std::string_view bytes, Step step) {
+    writing_ = true;
+    asio::async_write(socket_, asio::buffer(bytes), then(step));
+  }
+
+  void send(Response response) {
+    error_code error;
+    socket_.cancel(error);  // Ends the wait of on_hangup.
+    response_ = std::move(response);
+    keep_alive_ = keep_alive_ && parser_->is_done() && !context_.draining;
+    output_ = serialize_head(response_, keep_alive_);
+    if (request_.method == "HEAD") {
+      response_.stream_size = 0;
+    } else {
+      output_ += response_.body;
+    }
+    write(output_, &Session::on_sent);
+  }
+
+  void on_sent(error_code error, std::size_t /*size*/) {
+    writing_ = false;
+    if (error) {
+      return;
+    }
+    if (response_.stream_size > 0) {
+      context_.blocking.post([this, self = shared_from_this()] { stream_piece(); });
+    } else if (keep_alive_ && !context_.draining) {
+      output_ = std::string();
+      read_head();
+    } else {
+      socket_.shutdown(Socket::shutdown_send, error);
+      linger_until_ = now() + context_.options.idle_timeout;
+      linger({}, 0);
+    }
+  }
+
+  // On a blocking thread, while the network thread has nothing of this session in hand.
+  void stream_piece() {
+    const auto room = piece().first(std::min<std::uint64_t>(kPieceSize, response_.stream_size));
+    const auto size = response_.stream(room);
+    if (!size || *size == 0) {
+      // Too late for a status. The client sees a body that falls short of its Content-Length.
+      log::error("download_cut_short",
+                 {size ? Error{.code = "content_ended_early"} : size.error()});
+      return;
+    }
+    response_.stream_size -= *size;
+    on_network_thread(
+        [this, bytes = std::string_view(room.data(), *size)] { write(bytes, &Session::on_sent); });
+  }
+
+  void linger(error_code error, std::size_t /*size*/) {
+    if (!error && !timed_out_ && now() < linger_until_) {
+      socket_.async_read_some(asio::buffer(piece().data(), kPieceSize),
+                              then(&Session::linger, kLingerPause));
+    }
+  }
+
+  using Parser = wire::request_parser<wire::buffer_body>;
+
+  Socket socket_;
+  asio::steady_timer timer_;
+  SessionContext& context_;
+  // The bound also holds for a chunk header or trailer that never ends.
+  boost::beast::flat_buffer input_{2 * kPieceSize};
+  std::unique_ptr<Parser> parser_;
+  std::unique_ptr<std::array<char, kPieceSize>> piece_;
+  Request request_;
+  std::function<void(BodyPiece)> consume_;
+  Response response_;
+  std::string output_;
+  Instant linger_until_;
+  bool keep_alive_ = false;
+  bool owes_continue_ = false;
+  bool writing_ = false;
+  bool timed_out_ = false;
+};
+
+}  // namespace
+
+void start_session(Socket socket, SessionContext& context) {
+  std::make_shared<Session>(std::move(socket), context)->start();
+}
+
+}  // namespace aid::http

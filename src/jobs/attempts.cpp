@@ -1,0 +1,80 @@
+#include "jobs/attempts.h"
+
+#include <algorithm>
+
+namespace aid::jobs {
+namespace {
+
+constexpr std::size_t kMostLeasesPerSlot = 4;
+
+}  // namespace
+
+std::size_t Attempts::free_slots() const {
+  const std::lock_guard lock(mutex_);
+  if (std::ranges::any_of(in_slots_, &Attempt::alone) ||
+      leased_.size() >= slots_ * kMostLeasesPerSlot) {
+    return 0;
+  }
+  return slots_ - in_slots_.size();
+}
+
+bool Attempts::empty() const {
+  const std::lock_guard lock(mutex_);
+  return in_slots_.empty() && leased_.empty();
+}
+
+bool Attempts::any_stuck(Duration grace) const {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(in_slots_, [&](const AttemptPtr& attempt) {
+    return now() > attempt->grant.deadline.instant() + grace;
+  });
+}
+
+void Attempts::add(AttemptPtr attempt) {
+  const std::lock_guard lock(mutex_);
+  in_slots_.push_back(attempt);
+  leased_.push_back(attempt);
+  unstarted_.push_back(std::move(attempt));
+}
+
+AttemptPtr Attempts::start_next() {
+  const std::lock_guard lock(mutex_);
+  if (unstarted_.empty()) {
+    return nullptr;
+  }
+  AttemptPtr attempt = std::move(unstarted_.front());
+  unstarted_.pop_front();
+  return attempt;
+}
+
+void Attempts::free_slot(const AttemptPtr& attempt) {
+  const std::lock_guard lock(mutex_);
+  std::erase(in_slots_, attempt);
+}
+
+void Attempts::end(const AttemptPtr& attempt, Result<std::string> result) {
+  const std::lock_guard lock(mutex_);
+  if (std::ranges::count(leased_, attempt) > 0 &&
+      std::ranges::count(ended_, attempt, &EndedAttempt::attempt) == 0) {
+    ended_.push_back({.attempt = attempt, .result = std::move(result)});
+  }
+}
+
+std::vector<AttemptPtr> Attempts::leased() const {
+  const std::lock_guard lock(mutex_);
+  return leased_;
+}
+
+std::vector<EndedAttempt> Attempts::ended() const {
+  const std::lock_guard lock(mutex_);
+  return ended_;
+}
+
+void Attempts::release(const AttemptPtr& attempt) {
+  attempt->abandon.request_stop();
+  const std::lock_guard lock(mutex_);
+  std::erase(leased_, attempt);
+  std::erase_if(ended_, [&](const EndedAttempt& ended) { return ended.attempt == attempt; });
+}
+
+}  // namespace aid::jobs

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+#include "base/log.h"
+#include "contracts/queue.h"
+#include "jobs/consumer.h"
+#include "jobs/job_commands.h"
+
+namespace aid::jobs {
+
+// One leased run of a job, from its grant until the database has its result.
+struct Attempt {
+  Lease lease;
+  Grant grant;
+  std::stop_source abandon;
+  bool alone = false;
+  // The ids for its log lines.
+  log::Field about;
+  Instant granted_at = now();
+  // Only the thread that renews and settles touches this, so the newest receipt is always used.
+  Receipt receipt;
+};
+
+using AttemptPtr = std::shared_ptr<Attempt>;
+
+struct EndedAttempt {
+  AttemptPtr attempt;
+  Result<std::string> result;
+};
+
+// Where each of a worker's attempts stands. Callable from any thread.
+class Attempts {
+ public:
+  explicit Attempts(std::size_t slots) : slots_(slots) {}
+
+  // None while an attempt runs alone, or while results pile up.
+  [[nodiscard]] std::size_t free_slots() const;
+  [[nodiscard]] bool empty() const;
+  // Whether a consumer is still running `grace` after its deadline.
+  [[nodiscard]] bool any_stuck(Duration grace) const;
+
+  void add(AttemptPtr attempt);
+  // Null if none waits for a thread.
+  [[nodiscard]] AttemptPtr start_next();
+  void free_slot(const AttemptPtr& attempt);
+  // Only the first result of an attempt counts.
+  void end(const AttemptPtr& attempt, Result<std::string> result);
+
+  [[nodiscard]] std::vector<AttemptPtr> leased() const;
+  [[nodiscard]] std::vector<EndedAttempt> ended() const;
+  // Forgets an attempt whose lease is over. It keeps its slot until its consumer returns.
+  void release(const AttemptPtr& attempt);
+
+ private:
+  std::size_t slots_;
+  mutable std::mutex mutex_;
+  std::deque<AttemptPtr> unstarted_;
+  std::vector<AttemptPtr> in_slots_;
+  std::vector<AttemptPtr> leased_;
+  std::vector<EndedAttempt> ended_;
+};
+
+}  // namespace aid::jobs

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "base/deadline.h"
+#include "base/ids.h"
+#include "base/interface.h"
+#include "base/result.h"
+
+namespace aid::jobs {
+
+// Permission for one attempt at a job.
+struct Grant {
+  WorkspaceId workspace;
+  // JSON from the kind's claim command: all that the consumer learns about its work.
+  std::string subject;
+  Deadline deadline;
+  // Stop is requested once the result is of no use: the lease is lost or the deadline has passed.
+  std::stop_token abandoned;
+};
+
+// What is specific to one kind of job. Leases, retries and budgets belong to the Worker.
+class Consumer : public Interface {
+ public:
+  // For a kind "scan", the worker reads the queue aid-scan and calls the commands claim_scans,
+  // renew_scans and finish_scans.
+  [[nodiscard]] virtual std::string_view kind() const = 0;
+
+  // Makes one attempt, on any thread. Returns JSON for the kind's finish command. A fault is
+  // stored by its code alone; one that ends in "timeout" marks the job as timed out.
+  [[nodiscard]] virtual Result<std::string> run(const Grant& grant) = 0;
+};
+
+}  // namespace aid::jobs

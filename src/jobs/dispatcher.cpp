@@ -1,0 +1,127 @@
+#include "jobs/dispatcher.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/log.h"
+
+namespace aid::jobs {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kIdlePoll = 500ms;
+constexpr auto kEventId = [](const auto& event) { return event.wakeup.event; };
+
+}  // namespace
+
+Result<DispatchCounts> Dispatcher::run_pass() {
+  const auto token = ClaimToken::generate();
+  AID_LET(claimed, database_.call("claim_outbox", {token, options_.claim, options_.batch}));
+
+  DispatchCounts counts;
+  std::map<std::string, std::vector<Event>> by_queue;
+  for (const db::Row& row : claimed) {
+    if (row.is_null("event_id")) {
+      counts.window_is_full = true;
+      continue;
+    }
+    by_queue[row.text("queue_name")].push_back(
+        {.wakeup = {.event = row.id<EventId>("event_id"),
+                    .event_type = row.text("event_type"),
+                    .workspace = row.id<WorkspaceId>("workspace_id"),
+                    .job = row.id<JobId>("job_id")},
+         .queue = row.text("queue_name"),
+         .attempt = row.integer("dispatch_attempts") + 1,
+         .correlation_id = row.text("correlation_id")});
+  }
+
+  for (const auto& [queue, events] : by_queue) {
+    for (std::span<const Event> rest = events; !rest.empty();) {
+      const auto group = rest.first(std::min(rest.size(), queue_.sends_at_once()));
+      AID_TRY(send_together(token, group, counts));
+      rest = rest.subspan(group.size());
+    }
+  }
+  return counts;
+}
+
+Result<> Dispatcher::send_together(ClaimToken token, std::span<const Event> group,
+                                   DispatchCounts& counts) {
+  // The batch shares one expiry, and earlier sends may have used it up.
+  AID_LET(owned, renew(token, group));
+  counts.skipped += group.size() - owned.size();
+  if (owned.empty()) {
+    return {};
+  }
+
+  std::vector<std::string> bodies(owned.size());
+  std::ranges::transform(owned, bodies.begin(), [](const Event& e) { return encode(e.wakeup); });
+  const auto sends = queue_.send(owned.front().queue, bodies);
+
+  const auto errors = db::Param::array(sends, [](const Result<>& send) {
+    return send ? std::nullopt : std::optional(send.error().code);
+  });
+  const auto finalized = database_.call_batch("finalize_outbox", owned.size(),
+                                              {token, db::Param::array(owned, kEventId), errors});
+
+  for (std::size_t i = 0; i < owned.size(); ++i) {
+    const Event& event = owned[i];
+    const auto about = log::Field::group({{"job_id", event.wakeup.job},
+                                          {"event_id", event.wakeup.event},
+                                          {"correlation_id", event.correlation_id},
+                                          {"dispatch_attempt", event.attempt},
+                                          {"queue", event.queue}});
+    if (!sends[i]) {
+      ++counts.failed;
+      log::warning("event_not_sent", {about, sends[i].error()});
+    } else if (finalized && (*finalized)[i].boolean("owned")) {
+      ++counts.sent;
+      log::info("event_dispatched", {about});
+    } else {
+      ++counts.ambiguous;
+      log::warning("event_delivery_ambiguous", {about});
+    }
+  }
+  AID_TRY(finalized);
+  return {};
+}
+
+Result<std::vector<Dispatcher::Event>> Dispatcher::renew(ClaimToken token,
+                                                         std::span<const Event> group) {
+  AID_LET(renewals,
+          database_.call_batch("renew_outbox_claims", group.size(),
+                               {token, db::Param::array(group, kEventId), options_.claim}));
+  std::vector<Event> owned;
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    if (renewals[i].boolean("owned")) {
+      owned.push_back(group[i]);
+    }
+  }
+  return owned;
+}
+
+DispatcherService::DispatcherService(Dispatcher& dispatcher)
+    : dispatcher_(dispatcher), after_failure_(100ms, 2s), while_window_is_full_(1ms, 250ms) {
+  loop_.start([this] { return run_pass(); });
+}
+
+Duration DispatcherService::run_pass() {
+  const auto counts = dispatcher_.run_pass();
+  if (!counts) {
+    log::warning("dispatch_pass_failed", {counts.error()});
+    return after_failure_.next();
+  }
+  if (counts->sent > 0) {
+    after_failure_.reset();
+    while_window_is_full_.reset();
+    return 0ms;
+  }
+  if (counts->failed > 0) {
+    return after_failure_.next();
+  }
+  // Nothing announces that a worker has made room in the window.
+  return counts->window_is_full ? while_window_is_full_.next() : kIdlePoll;
+}
+
+}  // namespace aid::jobs

@@ -1,0 +1,53 @@
+#include "jobs/inbox.h"
+
+#include "base/crypto.h"
+#include "base/log.h"
+
+namespace aid::jobs {
+namespace {
+
+// A stale receipt is no fault: another worker has the message now.
+template <typename T>
+void report_faults(std::string_view event, const std::vector<Result<T>>& results) {
+  for (const auto& result : results) {
+    if (!result && result.error().fault != Fault::kNotFound) {
+      log::warning(event, {result.error()});
+      return;
+    }
+  }
+}
+
+}  // namespace
+
+void Inbox::apply(const Dispositions& dispositions) const {
+  report_faults("messages_not_deleted", queue_.remove(name_, dispositions.acknowledged));
+  report_faults("messages_not_deferred", queue_.hide(name_, dispositions.deferred));
+}
+
+void Inbox::extend(std::span<Receipt* const> receipts, Duration visibility) const {
+  std::vector<Hiding> hidings;
+  for (const Receipt* receipt : receipts) {
+    hidings.push_back({.receipt = *receipt, .delay = visibility});
+  }
+  const auto renewed = queue_.hide(name_, hidings);
+  report_faults("visibility_not_renewed", renewed);
+  for (std::size_t i = 0; i < receipts.size(); ++i) {
+    *receipts[i] = renewed[i].value_or(*receipts[i]);
+  }
+}
+
+void Inbox::preserve_as_poison(const Delivery& delivery, std::string_view category) const {
+  const auto about = log::Field::group({{"reason", category},
+                                        {"body_size", delivery.body.size()},
+                                        {"body_sha256", sha256(delivery.body).hex()},
+                                        {"dequeue_count", delivery.dequeue_count}});
+  const auto copied = queue_.send(kPoisonQueue, {&delivery.body, 1}).at(0);
+  if (!copied) {
+    log::error("poison_message_not_copied", {about, copied.error()});
+    return;
+  }
+  log::error("poison_on_arrival", {about});
+  apply({.acknowledged = {delivery.receipt}});
+}
+
+}  // namespace aid::jobs

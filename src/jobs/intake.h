@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "jobs/attempts.h"
+#include "jobs/inbox.h"
+#include "jobs/job_commands.h"
+
+namespace aid::jobs {
+
+struct IntakeCounts {
+  std::size_t messages = 0;
+  std::size_t granted = 0;
+  std::size_t exhausted = 0;
+};
+
+// Turns messages into attempts. One thread at a time.
+class Intake {
+ public:
+  Intake(const Inbox& inbox, const JobCommands& commands, Attempts& attempts, Duration lease)
+      : inbox_(inbox), commands_(commands), attempts_(attempts), lease_(lease) {}
+
+  // Claims for the free slots only: a lease that waited for a slot would be charged for a crash
+  // that it had no part in. After a fault, the next pass repeats the same claims.
+  [[nodiscard]] Result<IntakeCounts> run_pass();
+
+  // Gives back the messages in hand, and receives no more. Passes still resolve a claim whose
+  // reply was lost, since that may have been charged.
+  void close();
+  [[nodiscard]] bool has_unresolved_claims() const { return !unclaimed_.empty(); }
+
+ private:
+  struct Candidate {
+    ClaimRequest request;
+    Delivery delivery;
+    bool may_hold_lease = false;
+  };
+
+  [[nodiscard]] Result<std::size_t> receive();
+  void approach_suspect();
+  [[nodiscard]] Result<IntakeCounts> claim();
+  void start(Candidate candidate, const Claim& claim, const log::Field& about);
+
+  const Inbox& inbox_;
+  const JobCommands& commands_;
+  Attempts& attempts_;
+  Duration lease_;
+  bool closed_ = false;
+
+  std::vector<Candidate> unclaimed_;
+  bool claiming_alone_ = false;
+  // Jobs that must run alone. While there is one, nothing else is claimed.
+  std::deque<Candidate> suspects_;
+  Instant suspects_hidden_at_;
+};
+
+}  // namespace aid::jobs

@@ -1,0 +1,95 @@
+#include "jobs/job_commands.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/log.h"
+
+namespace aid::jobs {
+namespace {
+
+using db::Param;
+
+Outcome outcome_of(const db::Row& row) {
+  static const std::map<std::string, Outcome> kOutcomes{
+      {"granted", Outcome::kGranted},
+      {"granted_again", Outcome::kGranted},
+      {"must_run_alone", Outcome::kMustRunAlone},
+      {"poison", Outcome::kPoison},
+      {"succeeded", Outcome::kSucceeded},
+      {"retry", Outcome::kRetry},
+      {"exhausted", Outcome::kExhausted},
+      {"lease_lost", Outcome::kLeaseLost},
+      {"finished", Outcome::kFinished},
+      {"leased", Outcome::kNotYet},
+      {"too_early", Outcome::kNotYet},
+      {"busy", Outcome::kBusy},
+  };
+  const auto known = kOutcomes.find(row.text("outcome"));
+  ensure(known != kOutcomes.end(), "a job command has a known outcome");
+  return known->second;
+}
+
+}  // namespace
+
+Result<std::vector<Claim>> JobCommands::claim(std::span<const ClaimRequest> requests,
+                                              Duration lease, bool alone) const {
+  const auto each = [&](auto member) {
+    return Param::array(requests, [&](const ClaimRequest& r) { return r.wakeup.*member; });
+  };
+  AID_LET(rows, database_.call_batch(command("claim"), requests.size(),
+                                     {each(&Wakeup::job), each(&Wakeup::workspace),
+                                      each(&Wakeup::event), each(&Wakeup::event_type),
+                                      Param::array(requests, &ClaimRequest::token), lease, alone}));
+  std::vector<Claim> claims;
+  for (const db::Row& row : rows) {
+    claims.push_back({.outcome = outcome_of(row),
+                      .attempt = row.is_null("attempt") ? 0 : row.integer("attempt"),
+                      .wait = Duration(row.integer("wait_ms")),
+                      .error = row.text("error"),
+                      .correlation_id = row.text("correlation_id"),
+                      .subject = row.text("subject")});
+  }
+  return claims;
+}
+
+Result<std::vector<bool>> JobCommands::renew(std::span<const Lease> leases, Duration lease) const {
+  AID_LET(rows, database_.call_batch(command("renew"), leases.size(),
+                                     {Param::array(leases, &Lease::job),
+                                      Param::array(leases, &Lease::token), lease}));
+  std::vector<bool> owned;
+  for (const db::Row& row : rows) {
+    owned.push_back(row.boolean("owned"));
+  }
+  return owned;
+}
+
+Result<std::vector<Finish>> JobCommands::finish(std::span<const Report> reports) const {
+  const auto each = [&](auto projection) { return Param::array(reports, projection); };
+  const auto jobs = each([](const Report& r) { return r.lease.job; });
+  const auto tokens = each([](const Report& r) { return r.lease.token; });
+  const auto results =
+      each([](const Report& r) { return r.result ? Param(*r.result) : Param(std::nullopt); });
+  const auto errors = each([](const Report& r) {
+    return r.result ? Param(std::nullopt) : Param(r.result.error().code);
+  });
+  const auto crashed =
+      each([](const Report& r) { return !r.result && r.result.error().fault == Fault::kCrashed; });
+
+  AID_LET(rows, database_.call_batch(command("finish"), reports.size(),
+                                     {jobs, tokens, results, errors, crashed}));
+  std::vector<Finish> finishes;
+  for (const db::Row& row : rows) {
+    finishes.push_back({.outcome = outcome_of(row),
+                        .wait = Duration(row.integer("wait_ms")),
+                        .error = row.text("error")});
+  }
+  return finishes;
+}
+
+std::string JobCommands::command(std::string_view verb) const {
+  return fmt::format("{}_{}s", verb, kind_);
+}
+
+}  // namespace aid::jobs

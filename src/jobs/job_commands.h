@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "db/database.h"
+#include "jobs/wakeup.h"
+
+namespace aid::jobs {
+
+struct Lease {
+  JobId job;
+  LeaseToken token;
+};
+
+struct ClaimRequest {
+  Wakeup wakeup;
+  LeaseToken token;
+};
+
+// The outcomes of sql/commands/jobs/claim_jobs.sql and finish_jobs.sql.
+enum class Outcome : std::uint8_t {
+  kGranted,
+  kMustRunAlone,
+  kPoison,
+  kSucceeded,
+  kRetry,
+  kExhausted,
+  kLeaseLost,
+  // The job had already ended.
+  kFinished,
+  // Another lease is live, or the backoff has not passed.
+  kNotYet,
+  // The row is locked.
+  kBusy,
+};
+
+struct Claim {
+  Outcome outcome = Outcome::kBusy;
+  std::int64_t attempt = 0;
+  // For a grant, the time until its deadline. For kNotYet, when to look again.
+  Duration wait{};
+  std::string error;
+  std::string correlation_id;
+  std::string subject;
+};
+
+struct Report {
+  Lease lease;
+  Result<std::string> result;
+};
+
+struct Finish {
+  Outcome outcome = Outcome::kBusy;
+  Duration wait{};
+  std::string error;
+};
+
+// One job kind's commands. Each answers once for each input, in order, and may be repeated.
+class JobCommands {
+ public:
+  JobCommands(db::Database& database, std::string_view kind) : database_(database), kind_(kind) {}
+
+  [[nodiscard]] Result<std::vector<Claim>> claim(std::span<const ClaimRequest> requests,
+                                                 Duration lease, bool alone) const;
+  // Whether each token still owns its job.
+  [[nodiscard]] Result<std::vector<bool>> renew(std::span<const Lease> leases,
+                                                Duration lease) const;
+  [[nodiscard]] Result<std::vector<Finish>> finish(std::span<const Report> reports) const;
+
+ private:
+  [[nodiscard]] std::string command(std::string_view verb) const;
+
+  db::Database& database_;
+  std::string kind_;
+};
+
+}  // namespace aid::jobs

@@ -1,0 +1,154 @@
+#include "jobs/worker.h"
+
+#include <algorithm>
+
+#include "db/listener.h"
+
+namespace aid::jobs {
+
+Worker::Worker(db::Database& database, Queue& queue, Consumer& consumer, WorkerOptions options)
+    : database_(database),
+      consumer_(consumer),
+      options_(options),
+      inbox_(queue, consumer.kind()),
+      commands_(database, consumer.kind()),
+      attempts_(options.slots),
+      intake_(inbox_, commands_, attempts_, options.lease) {}
+
+Result<IntakeCounts> Worker::claim() {
+  AID_LET(counts, intake_.run_pass());
+  announce(0, counts.exhausted);
+  return counts;
+}
+
+bool Worker::run_next() {
+  const AttemptPtr attempt = attempts_.start_next();
+  if (!attempt) {
+    return false;
+  }
+  auto result = consumer_.run(attempt->grant);
+  if (!result) {
+    log::warning(
+        "attempt_failed",
+        {attempt->about, result.error(), {"elapsed_ms", since(attempt->granted_at).count()}});
+  }
+  attempts_.end(attempt, std::move(result));
+  attempts_.free_slot(attempt);
+  return true;
+}
+
+Result<> Worker::renew() {
+  std::vector<AttemptPtr> live;
+  std::vector<Lease> leases;
+  for (const AttemptPtr& attempt : attempts_.leased()) {
+    if (attempt->grant.deadline.passed()) {
+      attempts_.end(attempt, fail(Fault::kTimeout, "attempt_timeout"));
+      attempt->abandon.request_stop();
+    } else {
+      live.push_back(attempt);
+      leases.push_back(attempt->lease);
+    }
+  }
+  // An attempt that has ended is not released here even if its token is gone: its own report
+  // may have been what took the token, with only the reply lost.
+  const auto ended = attempts_.ended();
+
+  AID_LET(owned, commands_.renew(leases, options_.lease));
+  std::vector<Receipt*> receipts;
+  for (std::size_t i = 0; i < live.size(); ++i) {
+    if (owned[i]) {
+      receipts.push_back(&live[i]->receipt);
+    } else if (std::ranges::count(ended, live[i], &EndedAttempt::attempt) == 0) {
+      log::warning("lease_lost", {live[i]->about});
+      attempts_.release(live[i]);
+    }
+  }
+  inbox_.extend(receipts, options_.lease);
+  return {};
+}
+
+Result<std::size_t> Worker::settle() {
+  const std::vector<EndedAttempt> ended = attempts_.ended();
+  std::vector<Report> reports(ended.size());
+  std::ranges::transform(ended, reports.begin(), [](const EndedAttempt& one) {
+    return Report{.lease = one.attempt->lease, .result = one.result};
+  });
+  AID_LET(finishes, finish(reports));
+
+  Dispositions dispositions;
+  for (std::size_t i = 0; i < ended.size(); ++i) {
+    const Attempt& attempt = *ended[i].attempt;
+    const Finish& finish = finishes[i];
+    switch (finish.outcome) {
+      case Outcome::kSucceeded:
+      case Outcome::kFinished:
+        log::info("job_finished",
+                  {attempt.about, {"elapsed_ms", since(attempt.granted_at).count()}});
+        dispositions.acknowledged.push_back(attempt.receipt);
+        break;
+      case Outcome::kExhausted:
+        log::error("job_needs_attention", {attempt.about, {"category", finish.error}});
+        dispositions.acknowledged.push_back(attempt.receipt);
+        break;
+      case Outcome::kRetry:
+      case Outcome::kNotYet:
+        log::info("retry_scheduled",
+                  {attempt.about, {"category", finish.error}, {"delay_ms", finish.wait.count()}});
+        dispositions.deferred.push_back({.receipt = attempt.receipt, .delay = finish.wait});
+        break;
+      case Outcome::kLeaseLost:
+        log::warning("lease_lost", {attempt.about});
+        break;
+      default:
+        break;
+    }
+  }
+  const auto count = [&](Outcome outcome) -> std::size_t {
+    return std::ranges::count(finishes, outcome, &Finish::outcome);
+  };
+  announce(count(Outcome::kSucceeded) + count(Outcome::kFinished), count(Outcome::kExhausted));
+  inbox_.apply(dispositions);
+
+  for (std::size_t i = 0; i < ended.size(); ++i) {
+    if (finishes[i].outcome != Outcome::kBusy) {
+      attempts_.release(ended[i].attempt);
+    }
+  }
+  return count(Outcome::kBusy);
+}
+
+// One result that the database cannot store must not hold up the rest of its batch.
+Result<std::vector<Finish>> Worker::finish(std::span<const Report> reports) const {
+  auto together = commands_.finish(reports);
+  if (together || together.error().is_transient()) {
+    return together;
+  }
+  std::vector<Finish> finishes;
+  for (const Report& report : reports) {
+    AID_LET(finish, finish_one(report));
+    finishes.push_back(std::move(finish));
+  }
+  return finishes;
+}
+
+Result<Finish> Worker::finish_one(Report report) const {
+  auto finished = commands_.finish({&report, 1});
+  if (!finished && !finished.error().is_transient()) {
+    log::error("result_refused", {{"job_id", report.lease.job}, finished.error()});
+    report.result = fail(Fault::kInternal, "result_refused");
+    finished = commands_.finish({&report, 1});
+  }
+  AID_TRY(finished);
+  return finished->front();
+}
+
+void Worker::announce(std::size_t succeeded, std::size_t exhausted) const {
+  if (succeeded + exhausted > 0) {
+    database_.notify(db::kJobEndedChannel);
+  }
+  if (exhausted > 0) {
+    database_.notify(db::kOutboxChannel);
+  }
+}
+
+}  // namespace aid::jobs

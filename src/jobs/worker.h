@@ -1,0 +1,57 @@
+#pragma once
+
+#include "jobs/attempts.h"
+#include "jobs/consumer.h"
+#include "jobs/inbox.h"
+#include "jobs/intake.h"
+#include "jobs/job_commands.h"
+
+namespace aid::jobs {
+
+struct WorkerOptions {
+  std::size_t slots = 16;
+  // Of the job's lease and of its message's visibility alike.
+  Duration lease = std::chrono::seconds(30);
+};
+
+// The runtime that every job kind shares, as passes that WorkerService or a test calls.
+// claim and stop_claiming belong to one thread, renew and settle to one, and run_next to any.
+class Worker : Pinned {
+ public:
+  Worker(db::Database& database, Queue& queue, Consumer& consumer, WorkerOptions options);
+
+  [[nodiscard]] Result<IntakeCounts> claim();
+  void stop_claiming() { intake_.close(); }
+  [[nodiscard]] bool has_unresolved_claims() const { return intake_.has_unresolved_claims(); }
+
+  // Runs one granted attempt on this thread. False if none was waiting.
+  bool run_next();
+
+  // Extends each lease and, only with it, its message's visibility. Ends overdue attempts.
+  [[nodiscard]] Result<> renew();
+
+  // Commits the results so far and only then deals with their messages. Returns how many results
+  // are left for another pass, as all are after a fault.
+  [[nodiscard]] Result<std::size_t> settle();
+
+  [[nodiscard]] bool is_idle() const { return attempts_.empty(); }
+  [[nodiscard]] bool holds_leases() const { return !attempts_.leased().empty(); }
+  // A consumer has ignored its deadline. Only ending the process gets its thread back.
+  [[nodiscard]] bool is_stuck() const { return attempts_.any_stuck(options_.lease); }
+  [[nodiscard]] const WorkerOptions& options() const { return options_; }
+
+ private:
+  [[nodiscard]] Result<std::vector<Finish>> finish(std::span<const Report> reports) const;
+  [[nodiscard]] Result<Finish> finish_one(Report report) const;
+  void announce(std::size_t succeeded, std::size_t exhausted) const;
+
+  db::Database& database_;
+  Consumer& consumer_;
+  WorkerOptions options_;
+  Inbox inbox_;
+  JobCommands commands_;
+  Attempts attempts_;
+  Intake intake_;
+};
+
+}  // namespace aid::jobs

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <atomic>
+
+#include "base/loop.h"
+#include "base/thread_pool.h"
+#include "jobs/worker.h"
+
+namespace aid::jobs {
+
+// The threads around a Worker's passes. Destroying it waits for the consumers that are running.
+class WorkerService : Pinned {
+ public:
+  explicit WorkerService(Worker& worker);
+  ~WorkerService();
+
+  // Says that the queue may have new messages. Callable from any thread, as are the others.
+  void wake() { claiming_.wake(); }
+
+  // Stops claiming. The attempts under way go on, with their leases renewed.
+  void begin_drain();
+  [[nodiscard]] bool is_drained() const { return claims_resolved_ && worker_.is_idle(); }
+  // Whether the database has refused every call for a whole lease, so that draining is futile.
+  [[nodiscard]] bool is_cut_off() const;
+
+ private:
+  Duration claim();
+  Duration keep();
+
+  Worker& worker_;
+  std::atomic<bool> draining_ = false;
+  std::atomic<bool> claims_resolved_ = false;
+  std::atomic<Instant> claimed_at_ = now();
+  std::atomic<Instant> settled_at_ = now();
+  Instant renew_at_ = now();
+  Backoff claim_backoff_;
+  Backoff keep_backoff_;
+  Loop claiming_;
+  Loop keeping_;
+  ThreadPool slots_;
+};
+
+}  // namespace aid::jobs

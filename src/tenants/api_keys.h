@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "db/database.h"
+
+namespace aid::tenants {
+
+struct Scopes {
+  bool read = false;
+  bool write = false;
+};
+
+// What a key may do, and where.
+struct Access {
+  WorkspaceId workspace;
+  Scopes scopes;
+};
+
+// The only time that the secret is known: the database keeps just its digest.
+struct IssuedKey {
+  WorkspaceId workspace;
+  KeyId id;
+  std::string secret;
+};
+
+struct KeyRecord {
+  KeyId id;
+  Access access;
+  std::string label;
+  std::string created_at;
+  std::optional<std::string> revoked_at;
+};
+
+struct WorkspaceRecord {
+  WorkspaceId id;
+  std::string name;
+  std::string created_at;
+};
+
+// One answer for each secret; empty if it is unknown or revoked. Nothing is cached, so a
+// revocation holds from the next request on.
+[[nodiscard]] Result<std::vector<std::optional<Access>>> authenticate(
+    db::Database& database, std::span<const std::string> secrets);
+
+// For operators. An unknown id is kNotFound.
+[[nodiscard]] Result<IssuedKey> create_workspace(db::Database& database, std::string_view name);
+[[nodiscard]] Result<std::vector<WorkspaceRecord>> list_workspaces(db::Database& database);
+[[nodiscard]] Result<IssuedKey> create_key(db::Database& database, const Access& access,
+                                           std::string_view label);
+[[nodiscard]] Result<std::vector<KeyRecord>> list_keys(db::Database& database,
+                                                       std::optional<WorkspaceId> workspace);
+// Returns when the key was revoked.
+[[nodiscard]] Result<std::string> revoke_key(db::Database& database, KeyId key);
+
+[[nodiscard]] std::vector<std::string_view> scope_names(Scopes scopes);
+
+}  // namespace aid::tenants
