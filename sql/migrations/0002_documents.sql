@@ -58,8 +58,11 @@ CREATE TABLE aid.document_version (
     security_status <> 'clean' OR scanned_sha256 IS NOT DISTINCT FROM content_sha256)
 );
 
+-- The predicate is always true, and keeps the index for lists, which repeat it. On a new table a
+-- foreign-key check would pick it too, and go on reading the whole workspace for every upload.
 CREATE INDEX document_version_by_status
-  ON aid.document_version (workspace_id, security_status, document_id);
+  ON aid.document_version (workspace_id, security_status, document_id)
+  WHERE version_number > 0;
 
 CREATE TRIGGER starts_pending
   BEFORE INSERT ON aid.document_version FOR EACH ROW

@@ -94,7 +94,7 @@ void error(std::string_view event, Fields fields) {
 }
 
 void always(std::string_view event, Fields fields) {
-  write(std::max(spdlog::level::warn, logger().level()), event, fields);
+  write(std::clamp(logger().level(), spdlog::level::warn, spdlog::level::err), event, fields);
 }
 
 }  // namespace aid::log

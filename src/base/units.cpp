@@ -39,14 +39,16 @@ std::optional<double> take_quantity(std::string_view& text, std::span<const Unit
   double number = 0;
   const auto [end, error] =
       std::from_chars(text.begin(), text.end(), number, std::chars_format::fixed);
+  const bool has_point = std::string_view(text.begin(), end).contains('.');
   text.remove_prefix(end - text.begin());
   const std::size_t unit_size = std::min(text.find_first_of("0123456789"), text.size());
   const std::string name = to_lower(trim(text.substr(0, unit_size)));
   text.remove_prefix(unit_size);
 
   const auto unit = std::ranges::find(units, name, &Unit::name);
+  // The smallest unit takes no point: "1.000" bytes may well mean a thousand.
   if (error != std::errc() || unit == units.end() || number * unit->factor > kLargest ||
-      (unit->factor == 1 && number != std::floor(number))) {
+      (unit->factor == 1 && has_point)) {
     return std::nullopt;
   }
   return std::round(number * unit->factor);

@@ -36,6 +36,9 @@ BEGIN
   SELECT result.outcome, result.version_id, result.version_number, result.created_at
   FROM by_workspace, aid.commit_workspace_uploads(workspace_id, uploads) AS result
   ORDER BY result.place;
+
+  -- Left to the commit, the deferred check would be planned without this command's settings.
+  SET CONSTRAINTS ALL IMMEDIATE;
 END
 $$;
 

@@ -4,19 +4,21 @@ RETURNS TABLE (place bigint, outcome text, version_id uuid, version_number integ
 LANGUAGE plpgsql AS $$
 #variable_conflict use_column
 DECLARE
-  named_documents uuid[];
   found_documents uuid[];
 BEGIN
   PERFORM aid.enter_workspace(p_workspace_id);
 
   -- The lock makes concurrent further versions take their numbers one after another.
-  named_documents := ARRAY(SELECT document_id FROM unnest(p_uploads) WHERE NOT starts_document);
   found_documents := ARRAY(
-    SELECT document_id
-    FROM aid.document
-    WHERE workspace_id = p_workspace_id AND document_id = ANY (named_documents)
-    ORDER BY document_id
-    FOR NO KEY UPDATE);
+    SELECT locked.document_id
+    FROM (SELECT document_id
+          FROM unnest(p_uploads)
+          WHERE NOT starts_document
+          ORDER BY document_id) AS named,
+         LATERAL (SELECT document_id
+                  FROM aid.document
+                  WHERE workspace_id = p_workspace_id AND document_id = named.document_id
+                  FOR NO KEY UPDATE) AS locked);
 
   INSERT INTO aid.idempotency_key (workspace_id, key_sha256, request_sha256, version_id)
   SELECT workspace_id, key_sha256, request_sha256, version_id

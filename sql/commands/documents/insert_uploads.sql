@@ -4,7 +4,7 @@ CREATE OR REPLACE FUNCTION aid.insert_uploads(p_workspace_id uuid, p_uploads aid
 RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-  extended uuid[] := ARRAY(SELECT document_id FROM unnest(p_uploads) WHERE NOT starts_document);
+  extended uuid;
 BEGIN
   INSERT INTO aid.blob (blob_id, workspace_id, size, sha256, generation)
   SELECT blob_id, workspace_id, size, sha256, generation
@@ -15,11 +15,11 @@ BEGIN
   FROM unnest(p_uploads)
   WHERE starts_document;
 
-  IF extended <> '{}' THEN
+  FOR extended IN SELECT document_id FROM unnest(p_uploads) WHERE NOT starts_document LOOP
     UPDATE aid.document
-    SET revision = revision + cardinality(array_positions(extended, document_id))
-    WHERE workspace_id = p_workspace_id AND document_id = ANY (extended);
-  END IF;
+    SET revision = revision + 1
+    WHERE workspace_id = p_workspace_id AND document_id = extended;
+  END LOOP;
 
   INSERT INTO aid.document_version
     (version_id, workspace_id, document_id, version_number, blob_id, size, content_sha256)

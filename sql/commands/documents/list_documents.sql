@@ -24,6 +24,7 @@ BEGIN
       WHERE workspace_id = p_workspace_id
         AND security_status = p_security_status
         AND document_id < below
+        AND version_number > 0
         AND version_number = (SELECT version_number
                               FROM aid.document_version
                               WHERE document_id = version.document_id

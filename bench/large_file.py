@@ -1,0 +1,86 @@
+"""Sends one large file through `aid local`, and prints each process's peak resident memory.
+
+Usage: large_file.py PROGRAM [MIB]
+"""
+
+import hashlib
+import http.client
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
+
+MIB = 1 << 20
+BUDGET_MIB = 64
+FORM_HEAD = b'--b0\r\nContent-Disposition: form-data; name="file"; filename="large.bin"\r\n\r\n'
+FORM_TAIL = b"\r\n--b0--\r\n"
+
+
+def peak_mib(pid: int) -> float:
+    peak = re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
+    return int(peak[0]) / 1024
+
+
+def round_trip(url: str, key: str, mib: int, as_form: bool) -> None:
+    sent = hashlib.sha256()
+
+    def body() -> Iterator[bytes]:
+        yield FORM_HEAD if as_form else b""
+        for _ in range(mib):
+            piece = os.urandom(MIB)
+            sent.update(piece)
+            yield piece
+        yield FORM_TAIL if as_form else b""
+
+    connection = http.client.HTTPConnection(urlsplit(url).netloc)
+    headers = {"Authorization": f"Bearer {key}"}
+    framing = {"Content-Length": str(mib * MIB)}
+    if as_form:
+        framing = {"Content-Type": "multipart/form-data; boundary=b0"}
+    began = time.monotonic()
+    connection.request("POST", "/v1/documents?name=large.bin&wait=600", body(), headers | framing)
+    version = json.load(connection.getresponse())
+    if version.get("security_status") != "clean":
+        sys.exit(f"The file did not end clean: {version}")
+
+    connection.request("GET", f"/v1/versions/{version['version_id']}/content", headers=headers)
+    download, received = connection.getresponse(), hashlib.sha256()
+    while piece := download.read(MIB):
+        received.update(piece)
+    connection.close()
+    if received.digest() != sent.digest():
+        sys.exit("The download differs from the upload.")
+    seconds = time.monotonic() - began
+    print(
+        f"{'multipart' if as_form else 'raw':10}  {mib} MiB came back identical in {seconds:.1f} s"
+    )
+
+
+def main(program: str, mib: str = "1024") -> int:
+    with tempfile.TemporaryDirectory(prefix="aid-bench-") as folder, subprocess.Popen(
+        [program, "local", "--scanner", "development", "--port", "0", "--data-dir", folder],
+        stdout=subprocess.PIPE,
+    ) as stack:
+        try:
+            if not stack.stdout or not stack.stdout.readline():
+                return 1
+            described = json.loads(Path(folder, "local.json").read_text())
+            for as_form in (False, True):
+                round_trip(described["url"], described["api_key"], int(mib), as_form)
+            pids = described["pids"] | {"local": stack.pid}
+            peaks = {name: peak_mib(pid) for name, pid in pids.items() if name != "postgres"}
+        finally:
+            stack.terminate()
+    for name, peak in peaks.items():
+        print(f"{name:10}  peak resident {peak:.1f} MiB")
+    return 1 if max(peaks.values()) > BUDGET_MIB else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

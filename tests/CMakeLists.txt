@@ -1,0 +1,31 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+# The system's own interpreter is the one that sees the distribution's pytest and psycopg.
+find_program(AID_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# Tests gain nothing from optimisation, and compile twice as fast without.
+add_compile_options(-O0)
+
+add_library(aid_test_support STATIC support/cluster.cpp support/world.cpp)
+target_include_directories(aid_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(aid_test_support PUBLIC aid_cli GTest::gmock_main)
+
+foreach(suite IN ITEMS unit conformance runtime)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+  add_executable(aid_${suite}_tests ${sources})
+  target_link_libraries(aid_${suite}_tests PRIVATE aid_test_support rapidcheck)
+  add_test(NAME ${suite} COMMAND aid_${suite}_tests --gtest_brief=1)
+  set_tests_properties(${suite} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 900)
+endforeach()
+
+add_executable(aid_faulty_worker support/faulty_worker.cpp)
+target_include_directories(aid_faulty_worker PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(aid_faulty_worker PRIVATE aid_cli)
+
+file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
+foreach(path IN LISTS system_tests)
+  cmake_path(GET path STEM name)
+  string(REPLACE "test_" "system." name ${name})
+  add_test(NAME ${name} COMMAND ${AID_PYTHON} -B -m pytest -q -p no:cacheprovider ${path})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "PROGRAMS=${PROJECT_BINARY_DIR}" TIMEOUT 900)
+endforeach()

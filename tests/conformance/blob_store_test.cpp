@@ -1,0 +1,114 @@
+// What every BlobStore must do. An adapter joins by adding its rig at the end.
+#include <gtest/gtest.h>
+
+#include <fstream>
+
+#include "adapters/directory/directory_store.h"
+#include "base/crypto.h"
+#include "support/helpers.h"
+
+namespace aid::test {
+namespace {
+
+// An empty store, and a way into it behind the adapter's back.
+struct Rig : Interface {
+  virtual void overwrite(const BlobKey& key, std::string_view bytes) = 0;
+  [[nodiscard]] virtual std::ptrdiff_t object_count() const = 0;
+
+  std::unique_ptr<BlobStore> store;
+};
+
+class BlobStoreContract : public ::testing::TestWithParam<std::unique_ptr<Rig> (*)()> {
+ public:
+  [[nodiscard]] std::unique_ptr<BlobWriter> write(std::string_view bytes) const {
+    auto writer = must(rig->store->create(key));
+    for (std::size_t at = 0; at < bytes.size(); at += 50'000) {
+      must(writer->append(bytes.substr(at, 50'000)));
+    }
+    return writer;
+  }
+  [[nodiscard]] std::unique_ptr<BlobReader> open() const { return must(rig->store->open(key)); }
+
+  std::unique_ptr<Rig> rig = GetParam()();
+  BlobKey key{.workspace = WorkspaceId::generate(), .blob = BlobId::generate()};
+};
+
+TEST_P(BlobStoreContract, GivesBackExactlyTheBytesUnderTheirGeneration) {
+  for (const std::size_t size : {0, 1, 65'536, 11'000'001}) {
+    key.blob = BlobId::generate();
+    const std::string bytes = random_bytes(size);
+    const std::string generation = must(write(bytes)->commit());
+    const auto reader = open();
+    EXPECT_EQ(reader->size(), size);
+    EXPECT_EQ(reader->generation(), generation);
+    EXPECT_TRUE(must(read_all(*reader)) == bytes) << size;
+  }
+}
+
+TEST_P(BlobStoreContract, ReadsFromAnyOffset) {
+  must(write("0123456789")->commit());
+  const auto reader = open();
+  reader->seek(7);
+  EXPECT_EQ(must(read_all(*reader)), "789");
+  reader->seek(0);
+  EXPECT_EQ(must(read_all(*reader)), "0123456789");
+}
+
+TEST_P(BlobStoreContract, UncommittedBlobIsInvisibleAndLeavesNothing) {
+  auto writer = write("half");
+  EXPECT_EQ(code_of(rig->store->open(key)), "blob_missing");
+  writer.reset();
+  EXPECT_EQ(rig->object_count(), 0);
+}
+
+TEST_P(BlobStoreContract, NeverReplacesABlob) {
+  must(write("first")->commit());
+  const auto late = write("second");
+  EXPECT_EQ(code_of(late->commit()), "blob_exists");
+  late->retract();
+  EXPECT_EQ(must(read_all(*open())), "first");
+}
+
+TEST_P(BlobStoreContract, RetractRemovesACommittedBlob) {
+  const auto writer = write("bytes");
+  must(writer->commit());
+  EXPECT_EQ(rig->object_count(), 1);
+  writer->retract();
+  EXPECT_EQ(rig->object_count(), 0);
+}
+
+TEST_P(BlobStoreContract, ReaderNeverYieldsAnotherGenerationsBytes) {
+  const std::string generation = must(write("scanned")->commit());
+  const auto reader = open();
+  rig->overwrite(key, "swapped");
+  EXPECT_EQ(read_all(*reader).value_or("scanned"), "scanned");
+  EXPECT_NE(open()->generation(), generation);
+}
+
+struct DirectoryRig final : Rig {
+  DirectoryRig() { store = must(adapters::open_directory_store(folder.path())); }
+
+  void overwrite(const BlobKey& key, std::string_view bytes) override {
+    namespace fs = std::filesystem;
+    const fs::path path = fs::path(folder.path()) / key.text();
+    const auto written = fs::last_write_time(path);
+    fs::permissions(path, fs::perms::owner_write, fs::perm_options::add);
+    // File times move in ticks of some milliseconds.
+    do {
+      std::ofstream(path) << bytes;
+    } while (fs::last_write_time(path) == written);
+    // As a careful tamperer or a copy tool would.
+    fs::last_write_time(path, written);
+  }
+  [[nodiscard]] std::ptrdiff_t object_count() const override { return folder.file_count(); }
+
+  TemporaryFolder folder;
+};
+
+INSTANTIATE_TEST_SUITE_P(Directory, BlobStoreContract,
+                         ::testing::Values(+[]() -> std::unique_ptr<Rig> {
+                           return std::make_unique<DirectoryRig>();
+                         }));
+
+}  // namespace
+}  // namespace aid::test

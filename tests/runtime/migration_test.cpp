@@ -1,0 +1,82 @@
+#include <gmock/gmock.h>
+
+#include <future>
+
+#include "db/certification.h"
+#include "db/schema.h"
+#include "support/cluster.h"
+#include "support/helpers.h"
+
+namespace aid::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+std::vector<db::SqlFile> files_with(db::SqlFile extra) {
+  std::vector<db::SqlFile> files(db::all_sql_files().begin(), db::all_sql_files().end());
+  files.push_back(extra);
+  return files;
+}
+
+std::string refusal(const TestDatabase& database) {
+  const auto certified = db::certify(database.url("aid_api"), db::Principal::kApi);
+  return certified ? "" : certified.error().detail;
+}
+
+TEST(Migrating, FourAtOnceApplyEachMigrationOnce) {
+  const TestDatabase database(TestDatabase::Schema::kNone);
+  EXPECT_THAT(refusal(database), HasSubstr("no AID schema: run `aid migrate`"));
+  std::vector<std::future<bool>> migrators(4);
+  for (auto& migrator : migrators) {
+    migrator = std::async(std::launch::async,
+                          [&] { return !must(db::migrate(database.url("postgres"), {})).empty(); });
+  }
+  EXPECT_EQ(std::ranges::count_if(migrators, [](auto& applied_any) { return applied_any.get(); }),
+            1);
+  EXPECT_EQ(refusal(database), "");
+}
+
+TEST(Migrating, NewerSchemaIsRefusedByProcessAndMigrator) {
+  const TestDatabase database;
+  must(db::migrate(database.url("postgres"), {},
+                   files_with({.path = "migrations/9999_next.sql", .text = "SELECT"})));
+  EXPECT_THAT(refusal(database), HasSubstr("9999_next.sql, which this program does not know"));
+  EXPECT_EQ(code_of(db::migrate(database.url("postgres"), {})), "schema_mismatch");
+}
+
+TEST(Migrating, EditedMigrationIsRefused) {
+  TestDatabase database;
+  database.sql("UPDATE aid.schema_migration SET checksum = 'other' WHERE name LIKE '0002%'");
+  EXPECT_THAT(refusal(database), HasSubstr("0002_documents.sql was applied with another checksum"));
+  EXPECT_EQ(code_of(db::migrate(database.url("postgres"), {})), "schema_mismatch");
+}
+
+TEST(Migrating, OtherCommandsAreRefusedUntilMigrateReplacesThem) {
+  const TestDatabase database;
+  must(db::migrate(database.url("postgres"), {},
+                   files_with({.path = "commands/old.sql", .text = "SELECT;"})));
+  EXPECT_THAT(refusal(database), HasSubstr("run `aid migrate`"));
+  EXPECT_THAT(must(db::migrate(database.url("postgres"), {})), ::testing::ElementsAre("commands"));
+  EXPECT_EQ(refusal(database), "");
+}
+
+TEST(Migrating, FailedMigrationLeavesNothing) {
+  TestDatabase database(TestDatabase::Schema::kNone);
+  const auto failed =
+      db::migrate(database.url("postgres"), {},
+                  files_with({.path = "migrations/9999_bad.sql", .text = "NONSENSE"}));
+  ASSERT_FALSE(failed);
+  EXPECT_THAT(failed.error().detail, HasSubstr("9999_bad.sql"));
+  EXPECT_EQ(database.sql("SELECT count(*) v FROM pg_namespace WHERE nspname = 'aid'"), "0");
+}
+
+TEST(Migrating, StoredPolicyChangesOnlyWhereGiven) {
+  TestDatabase database;
+  must(db::migrate(database.url("postgres"), {.max_attempts = 9}));
+  must(db::migrate(database.url("postgres"), {.first_backoff = std::chrono::seconds(7)}));
+  EXPECT_EQ(database.sql("SELECT max_attempts || ' ' || first_backoff v FROM aid.job_kind"),
+            "9 00:00:07");
+}
+
+}  // namespace
+}  // namespace aid::test

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "db/database.h"
+
+namespace aid::test {
+
+// A database of its own in a real PostgreSQL, which starts with the first one and ends with the
+// test program.
+class TestDatabase : Pinned {
+ public:
+  enum class Schema : std::uint8_t { kCurrent, kNone };
+
+  explicit TestDatabase(Schema schema = Schema::kCurrent);
+  ~TestDatabase();
+
+  // Of the login that holds exactly this role, or of the superuser for "postgres".
+  [[nodiscard]] std::string url(std::string_view role) const;
+
+  // Runs SQL as the superuser, to arrange or inspect. Returns the column "v" of each row.
+  std::string sql(const std::string& statement, db::Params params = {});
+
+ private:
+  std::string name_;
+  db::Pool administrator_;
+};
+
+}  // namespace aid::test

@@ -1,0 +1,222 @@
+"""Real processes and a real PostgreSQL, driven as users and operators drive them."""
+
+import http.client
+import json
+import os
+import signal
+import socket
+import subprocess
+import time
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+import psycopg
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = Path(os.environ.get("PROGRAMS", ROOT / "build"))
+AID = PROGRAMS / "aid"
+PATIENCE = 60
+EICAR = rb"*H+H$!ELIF-TSET-SURIVITNA-DRADNATS-RACIE$}7)CC7)^P(45XZP\4[PA@%P!O5X"[::-1]
+DEVELOPMENT = {
+    "AID_SCAN_ENGINE": "development",
+    "DEPLOYMENT_ENVIRONMENT": "test",
+    "ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE": "true",
+}
+
+
+def until(condition):
+    """Returns the condition's value once it is true."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.01)
+    return value
+
+
+def environment(settings):
+    return {"PATH": os.environ["PATH"], **{name: str(value) for name, value in settings.items()}}
+
+
+def aid(*words, **settings):
+    return subprocess.run(
+        [AID, *words], env=environment(settings), capture_output=True, text=True, timeout=PATIENCE
+    )
+
+
+def state_of(task):
+    return (task / "stat").read_text().rpartition(") ")[2][0]
+
+
+def pause(pid):
+    """SIGSTOP, which takes a moment to reach every thread."""
+    os.kill(pid, signal.SIGSTOP)
+    until(lambda: all(state_of(task) == "T" for task in Path(f"/proc/{pid}/task").iterdir()))
+
+
+def is_running(pid):
+    try:
+        return state_of(Path(f"/proc/{pid}")) != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+class Reply:
+    def __init__(self, response):
+        self.status = response.status
+        self.headers = response.headers
+        self.body = response.read()
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+    @property
+    def problem(self):
+        """The status and the name of the problem's type."""
+        assert self.headers["Content-Type"] == "application/problem+json", self.body
+        assert self.json["status"] == self.status
+        return self.status, self.json["type"].removeprefix("urn:aid:problem:")
+
+
+def read_reply(connection):
+    response = http.client.HTTPResponse(connection)
+    response.begin()
+    return Reply(response)
+
+
+class Client:
+    def __init__(self, url, key, workspace=None):
+        self.url, self.key, self.workspace = url, key, workspace
+        self.address = (urlsplit(url).hostname, urlsplit(url).port)
+
+    def request(self, method, path, body=None, headers=None):
+        connection = http.client.HTTPConnection(*self.address, timeout=2 * PATIENCE)
+        try:
+            headers = {"Authorization": f"Bearer {self.key}", **(headers or {})}
+            connection.request(method, path, body, headers)
+            return Reply(connection.getresponse())
+        finally:
+            connection.close()
+
+    def get(self, path, **headers):
+        return self.request(
+            "GET", path, headers={k.replace("_", "-"): v for k, v in headers.items()}
+        )
+
+    def post(self, body=b"harmless", name="a.txt", headers=None, path="/v1/documents", wait=0):
+        return self.request(
+            "POST", f"{path}?name={quote(name, safe='')}&wait={wait}", body, headers
+        )
+
+    def upload(self, *arguments, **options):
+        reply = self.post(*arguments, **options)
+        assert reply.status == 201, reply.body
+        return reply.json
+
+    def scanned(self, *arguments, **options):
+        return self.upload(*arguments, wait=PATIENCE, **options)
+
+    def verdict(self, version):
+        return self.get(f"/v1/versions/{version['version_id']}?wait={PATIENCE}").json
+
+    def content(self, version, **headers):
+        return self.get(f"/v1/versions/{version['version_id']}/content", **headers)
+
+    def connect(self):
+        connection = socket.create_connection(self.address, timeout=PATIENCE)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return connection
+
+    def head_of(self, line, *headers):
+        lines = [f"{line} HTTP/1.1", "Host: aid", f"Authorization: Bearer {self.key}", *headers]
+        return "\r\n".join(lines).encode() + b"\r\n\r\n"
+
+    def begin(self, line, *headers):
+        """A connection on which only the head of a request has been sent."""
+        connection = self.connect()
+        connection.sendall(self.head_of(line, *headers))
+        return connection
+
+
+class Stack:
+    """An `aid local`."""
+
+    def __init__(self, folder, settings=None, program=AID, **options):
+        self.folder = Path(folder)
+        self.process = subprocess.Popen(
+            [program, "local", "--scanner", "development", "--port", "0", "--data-dir", folder],
+            env=environment(settings or {}),
+            stdout=subprocess.PIPE,
+            **options,
+        )
+        assert b"is ready" in self.process.stdout.readline()
+        described = self.described
+        self.urls = described["database_urls"]
+        self.blob_dir = Path(described["blob_dir"])
+        self.client = Client(described["url"], described["api_key"], described["workspace_id"])
+
+    @property
+    def described(self):
+        return json.loads((self.folder / "local.json").read_text())
+
+    def pid(self, name):
+        return self.described["pids"][name]
+
+    def signal(self, name, number):
+        os.kill(self.pid(name), number)
+
+    def pause(self, name):
+        pause(self.pid(name))
+
+    def kill_and_await_restart(self, name):
+        old = self.pid(name)
+        os.kill(old, signal.SIGKILL)
+        until(lambda: self.pid(name) != old)
+
+    def stop(self):
+        self.process.terminate()
+        self.process.stdout.close()
+        return self.process.wait(PATIENCE)
+
+    def operate(self, *words):
+        result = aid(*words, "--data-dir", self.folder, "--json")
+        assert result.returncode == 0, result.stderr
+        return json.loads(result.stdout)
+
+    def new_client(self, name="test"):
+        created = self.operate("workspace", "create", name)
+        return Client(self.client.url, created["api_key"], created["workspace_id"])
+
+    def login(self, name):
+        return psycopg.connect(self.urls[name], autocommit=True)
+
+    def sql(self, statement, *parameters):
+        with self.login("admin") as connection:
+            cursor = connection.execute(statement, parameters or None)
+            has_rows = cursor.pgresult.status == psycopg.pq.ExecStatus.TUPLES_OK
+            return cursor.fetchall() if has_rows else None
+
+    def job(self, version):
+        return self.sql(
+            "SELECT status, attempts FROM aid.background_job WHERE version_id = %s",
+            version["version_id"],
+        )[0]
+
+    def blobs(self, client):
+        return [path for path in (self.blob_dir / client.workspace).rglob("*") if path.is_file()]
+
+    def unfinished_blobs(self, client):
+        """The files that the API has open in a workspace, which have no name until they are whole."""
+        paths = [os.path.realpath(link) for link in Path(f"/proc/{self.pid('api')}/fd").iterdir()]
+        return [path for path in paths if client.workspace in path]
+
+    def holds_nothing_of(self, client):
+        rows = self.sql(
+            "SELECT FROM aid.document WHERE workspace_id = %s"
+            " UNION ALL SELECT FROM aid.background_job WHERE workspace_id = %s",
+            *[client.workspace] * 2,
+        )
+        return not (rows or self.blobs(client) or self.unfinished_blobs(client))
+
+    def log(self, name):
+        return (self.folder / "logs" / f"{name}.log").read_text()

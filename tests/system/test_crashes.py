@@ -1,0 +1,184 @@
+"""Real workers under real signals. See support/faulty_worker.cpp for HOLD, KILL and HANG."""
+
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import EICAR, PATIENCE, PROGRAMS, environment, pause, until
+
+
+class Workers:
+    def __init__(self, stack, folder):
+        self.stack, self.client, self.folder, self.started = stack, stack.client, folder, []
+        (folder / "scans").touch()
+        stack.pause("worker")
+
+    def start(self, **settings):
+        settings = {
+            "AID_DATABASE_URL": self.stack.urls["worker"],
+            "AID_BLOB_DIR": self.stack.blob_dir,
+            "AID_LEASE": "2s",
+            "FAULT_DIR": self.folder,
+        } | settings
+        with open(self.folder / f"{len(self.started)}.log", "w") as log:
+            worker = subprocess.Popen(
+                [PROGRAMS / "aid_faulty_worker"], env=environment(settings), stderr=log
+            )
+        self.started.append(worker)
+        self.await_event(worker, "started")
+        return worker
+
+    def await_event(self, worker, event):
+        log = self.folder / f"{self.started.index(worker)}.log"
+        until(lambda: f'"event":"{event}"' in log.read_text())
+
+    def scans(self, word):
+        return (self.folder / "scans").read_text().count(word)
+
+    def hold(self):
+        (self.folder / "go").unlink(missing_ok=True)
+
+    def release(self):
+        (self.folder / "go").touch()
+
+    def restart_until_all_jobs_end(self):
+        def all_ended():
+            if self.started[-1].poll() is not None:
+                self.start()
+            return not self.stack.sql("SELECT FROM aid.background_job WHERE finished_at IS NULL")
+
+        until(all_ended)
+
+
+@pytest.fixture
+def crew(start, folder):
+    crews = []
+
+    def new_crew(**settings):
+        crews.append(
+            Workers(start({"AID_MAX_ATTEMPTS": 3, "AID_RETRY_BACKOFF": "10ms"} | settings), folder)
+        )
+        return crews[-1]
+
+    yield new_crew
+    for worker in crews[0].started:
+        worker.kill()
+        worker.wait()
+
+
+def test_killed_workers_job_is_recovered(crew):
+    workers = crew()
+    version = workers.client.upload(b"HOLD")
+    victim = workers.start()
+    until(lambda: workers.scans("HOLD"))
+    victim.kill()
+    victim.wait()
+    workers.release()
+    workers.start()
+    assert workers.client.verdict(version)["security_status"] == "clean"
+    assert workers.stack.job(version) == ("succeeded", 2)
+
+
+def test_worker_stopped_past_its_lease_cannot_commit(crew):
+    workers = crew()
+    version = workers.client.upload(b"HOLD")
+    stale = workers.start()
+    until(lambda: workers.scans("HOLD"))
+    pause(stale.pid)
+    successor = workers.start(AID_LEASE="60s")
+    until(lambda: workers.scans("HOLD") == 2)
+    pause(successor.pid)
+
+    workers.release()
+    stale.send_signal(signal.SIGCONT)
+    workers.await_event(stale, "lease_lost")
+    assert workers.client.content(version).status == 409
+    successor.send_signal(signal.SIGCONT)
+    assert workers.client.verdict(version)["scan"]["signatures"] == str(successor.pid)
+
+
+@pytest.mark.parametrize("clock", ["+0", "+10m", "-10m"])
+def test_healthy_long_job_is_not_stolen_whatever_the_workers_clock(crew, clock):
+    (library,) = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
+    skewed = {
+        "LD_PRELOAD": library,
+        "FAKETIME": clock,
+        "FAKETIME_DONT_FAKE_MONOTONIC": 1,
+        "FAKETIME_FORCE_MONOTONIC_FIX": 0,
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+    }
+    workers = crew()
+    version = workers.client.upload(b"HOLD")
+    workers.start(**skewed)
+    until(lambda: workers.scans("HOLD"))
+    workers.start(**skewed)
+    workers.stack.sql(
+        "INSERT INTO aid.queue_message (queue_name, body) SELECT queue_name, body FROM aid.queue_message"
+    )
+    until(
+        lambda: workers.stack.sql(
+            "SELECT FROM aid.background_job WHERE lease_until > updated_at + '6s'"
+        )
+    )
+    workers.release()
+    assert workers.client.verdict(version)["security_status"] == "clean"
+    assert (workers.stack.job(version), workers.scans("HOLD")) == (("succeeded", 1), 1)
+
+
+def test_file_that_kills_workers_stops_at_the_budget_and_spares_its_neighbours(crew):
+    workers = crew()
+    good = [workers.client.upload(b"HOLD") for _ in range(7)]
+    first = workers.start()
+    until(lambda: workers.scans("HOLD") == 7)
+    killer = workers.client.upload(b"KILL")
+    until(lambda: workers.scans("KILL"))
+    first.kill()
+    first.wait()
+    workers.release()
+    workers.restart_until_all_jobs_end()
+
+    assert workers.scans("KILL") == 3
+    assert workers.stack.job(killer) == ("needs_attention", 3)
+    assert workers.client.content(killer).json["security_status"] == "failed"
+    assert [workers.stack.job(version) for version in good] == [("succeeded", 2)] * 7
+    assert {workers.client.verdict(version)["security_status"] for version in good} == {"clean"}
+    until(
+        lambda: workers.stack.sql("SELECT FROM aid.queue_message WHERE queue_name = 'aid-poison'")
+    )
+
+
+def test_sigterm_drains_more_often_than_the_budget(crew):
+    workers = crew()
+    versions = [workers.client.upload(b"HOLD") for _ in range(10)]
+    for round in range(1, 6):
+        workers.hold()
+        worker = workers.start(AID_WORKER_SLOTS=2)
+        until(lambda: workers.scans("HOLD") == 2 * round)
+        worker.terminate()
+        workers.await_event(worker, "draining")
+        workers.release()
+        assert worker.wait(PATIENCE) == 0
+        assert workers.scans("HOLD") == 2 * round
+    assert [workers.stack.job(version) for version in versions] == [("succeeded", 1)] * 10
+
+
+def test_scan_that_never_returns_times_out_and_others_proceed(crew):
+    workers = crew(AID_MAX_ATTEMPTS=1, AID_ATTEMPT_TIMEOUT="2s")
+    hung = workers.client.upload(b"HANG")
+    worker = workers.start()
+    assert workers.client.scanned(EICAR)["security_status"] == "malicious"
+    assert workers.client.verdict(hung)["security_status"] == "timed_out"
+    assert worker.wait(PATIENCE) == 1, "only a restart frees the thread"
+
+
+def test_scan_under_way_survives_a_database_crash(crew):
+    workers = crew()
+    version = workers.client.upload(b"HOLD")
+    worker = workers.start(AID_LEASE="60s")
+    until(lambda: workers.scans("HOLD"))
+    workers.stack.signal("postgres", signal.SIGQUIT)
+    workers.release()
+    until(lambda: workers.client.content(version).status == 200)
+    assert workers.stack.job(version) == ("succeeded", 1)
+    assert worker.poll() is None

@@ -1,0 +1,43 @@
+"""A connection keeps its query plans. Those made on a small table must still do on a large one."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from harness import until
+
+FILES = 400
+
+
+@pytest.mark.parametrize("analyzed_after", [None, 0, 60])
+def test_rows_read_for_a_file_do_not_grow_with_the_tables(start, analyzed_after):
+    stack = start()
+    client = stack.client
+
+    def use(number):
+        first = client.upload(headers={"Idempotency-Key": str(number)})
+        path = f"/v1/documents/{first['document_id']}"
+        second = client.scanned(path=f"{path}/versions")
+        for route in (path, "/v1/documents?limit=1", "/v1/documents?limit=1&security_status=clean"):
+            assert client.get(route).status == 200
+        assert client.content(second).status == 200
+
+    if analyzed_after is not None:
+        for _ in range(analyzed_after):
+            client.scanned()
+        stack.sql("VACUUM ANALYZE")
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(use, range(FILES)))
+
+    # A backend reports its counts as it ends.
+    for name in ("api", "dispatcher", "worker"):
+        stack.pause(name)
+    others = "FROM pg_stat_activity WHERE usename LIKE 'aid%'"
+    until(lambda: not stack.sql(f"SELECT pg_terminate_backend(pid) {others}"))
+    reads = dict(
+        stack.sql(
+            "SELECT indexrelname, idx_tup_read FROM pg_stat_user_indexes"
+            " UNION ALL SELECT relname, seq_tup_read FROM pg_stat_user_tables"
+        )
+    )
+    assert reads["document_version_pkey"] > FILES
+    assert {name: rows for name, rows in reads.items() if rows > 150 * FILES} == {}

@@ -1,0 +1,179 @@
+import json
+import os
+import pwd
+import shutil
+import signal
+import socket
+import stat
+from pathlib import Path
+
+import pytest
+from harness import AID, EICAR, aid, is_running, until
+
+LOCAL = ("local", "--scanner", "development")
+
+
+def family_of(pid):
+    children = Path(f"/proc/{pid}/task/{pid}/children")
+    direct = children.read_text().split() if children.exists() else []
+    return [pid, *(member for child in direct for member in family_of(int(child)))]
+
+
+def test_keeps_its_data_in_a_long_path_with_spaces(start, folder):
+    data_dir = folder / ("a long name " * 15) / 'it\'s "here" $HOME'
+    first = start(data_dir=data_dir)
+    assert stat.S_IMODE((data_dir / "local.json").stat().st_mode) == 0o600
+    version = first.client.scanned(b"kept")
+    first.pause("worker")
+    unscanned = first.client.upload(EICAR)
+    first.signal("worker", signal.SIGKILL)
+    assert first.stop() == 0
+
+    second = start({"AID_LEASE": "1s"}, data_dir)
+    assert second.client.key == first.client.key
+    assert second.client.content(version).body == b"kept"
+    assert second.client.verdict(unscanned)["security_status"] == "malicious"
+
+
+def test_runs_as_an_ordinary_user(start, folder):
+    options = {}
+    if os.geteuid() == 0:
+        nobody = pwd.getpwnam("nobody")
+        os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+        options = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+    stack = start(program=shutil.copy(AID, folder), **options)
+    assert stack.client.scanned()["security_status"] == "clean"
+    assert Path(f"/proc/{stack.pid('api')}").stat().st_uid != 0
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_leaves_no_process_behind(start, number):
+    stack = start()
+    version = stack.client.scanned()
+    family = {*family_of(stack.process.pid), *stack.described["pids"].values()}
+    stack.process.send_signal(number)
+    if number == signal.SIGKILL:
+        until(lambda: not any(map(is_running, family)))
+    else:
+        assert stack.process.wait() == 0
+        assert not any(map(is_running, family))
+    assert start().client.content(version).status == 200
+
+
+def test_restarts_whatever_dies(start):
+    stack = start({"AID_LEASE": "1s"})
+    for name in ("api", "dispatcher", "worker", "postgres"):
+        stack.kill_and_await_restart(name)
+        until(lambda: stack.client.get("/readyz").status == 200)
+        assert stack.client.scanned()["security_status"] == "clean"
+
+
+def test_says_when_the_folder_or_the_port_is_taken(stack, folder):
+    result = aid(*LOCAL, "--port", "0", "--data-dir", stack.folder)
+    assert result.returncode == 1 and "is in use by another" in result.stderr
+    assert stack.described and stack.client.get("/readyz").status == 200
+
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = aid(*LOCAL, "--port", str(port), "--data-dir", folder)
+    assert result.returncode == 1 and f"port {port} on 127.0.0.1 is already in use" in result.stderr
+
+
+def test_each_process_knows_only_its_own_password(stack):
+    for name in ("api", "dispatcher", "worker"):
+        variables = Path(f"/proc/{stack.pid(name)}/environ").read_text()
+        assert [login for login, url in stack.urls.items() if url in variables] == [name]
+    assert len({url.split(":")[2] for url in stack.urls.values()}) == len(stack.urls)
+
+
+def test_logs_follow_a_job_and_hold_no_name_content_or_secret(start):
+    stack = start({"AID_LOG_LEVEL": "debug"})
+    trace = "4bf92f3577b34da6a3ce929d0e0e4736"
+    headers = {"traceparent": f"00-{trace}-00f067aa0ba902b7-01", "Idempotency-Key": "PRIVATE"}
+    stack.client.content(stack.client.scanned(b"PRIVATE", "PRIVATE.txt", headers))
+    stack.client.post(name=b"PRIVATE\xff")
+    stack.sql("INSERT INTO aid.queue_message (queue_name, body) VALUES ('aid-scan', 'PRIVATE')")
+    until(lambda: "poison_on_arrival" in stack.log("worker"))
+    stack.sql("ALTER TABLE aid.version_name ADD CHECK (false) NOT VALID")
+    assert stack.client.post(name="PRIVATE.txt").problem == (500, "internal-error")
+    ((job_id,),) = stack.sql("SELECT job_id::text FROM aid.background_job")
+    stack.stop()
+
+    lines = [
+        json.loads(line)
+        for name in ("api", "dispatcher", "worker")
+        for line in stack.log(name).splitlines()
+    ]
+    trail = [line for line in lines if line.get("correlation_id") == trace]
+    assert [(line["event"], line.get("job_id"), line.get("attempt")) for line in trail] == [
+        ("upload_committed", None, None),
+        ("event_dispatched", job_id, None),
+        ("job_claimed", job_id, 1),
+        ("job_finished", job_id, 1),
+    ]
+    assert "NO MALWARE PROTECTION" in stack.log("worker")
+    everything = "".join(path.read_text() for path in (stack.folder / "logs").iterdir())
+    passwords = [url.split(":")[2].partition("@")[0] for url in stack.urls.values()]
+    assert not [
+        secret for secret in ("PRIVATE", stack.client.key, *passwords) if secret in everything
+    ]
+
+
+@pytest.mark.parametrize(
+    "environment, opt_in, named",
+    [
+        ("local", "", "set ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE=true"),
+        ("isolated", "false", "set ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE=true"),
+        ("local", "1", "ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE must be one of"),
+        ("", "true", "DEPLOYMENT_ENVIRONMENT is production"),
+        ("staging", "true", "DEPLOYMENT_ENVIRONMENT must be one of"),
+        *[
+            (name, "true", f"DEPLOYMENT_ENVIRONMENT is {name}")
+            for name in ("shared", "pilot", "preproduction", "production")
+        ],
+        # Allowed: it gets as far as wanting a database.
+        *[(name, "true", "AID_DATABASE_URL is not set") for name in ("local", "test", "isolated")],
+    ],
+)
+def test_development_engine_is_denied_by_default(environment, opt_in, named):
+    result = aid(
+        "worker",
+        AID_SCAN_ENGINE="development",
+        DEPLOYMENT_ENVIRONMENT=environment,
+        ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE=opt_in,
+    )
+    assert result.returncode == 2 and named in result.stderr
+
+
+def test_no_engine_is_chosen_silently(folder):
+    for result, named in (
+        (aid("worker", AID_SCAN_ENGINE="magic"), "AID_SCAN_ENGINE must be one of"),
+        (aid("local", "--data-dir", folder), "AID_SCAN_ENGINE is clamd"),
+        (aid(*LOCAL, "--data-dir", folder, DEPLOYMENT_ENVIRONMENT="production"), "is production"),
+    ):
+        assert result.returncode == 2 and named in result.stderr
+    assert not list(folder.iterdir())
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://u:hunter2@[",
+        "postgresql://u:a@hunter2@127.0.0.1/d",
+        "postgresql://u:hunter2/b@127.0.0.1/d",
+        "hunter2",
+    ],
+)
+def test_malformed_database_url_is_not_repeated(url):
+    result = aid("dispatcher", AID_DATABASE_URL=url)
+    assert result.returncode == 2
+    assert "AID_DATABASE_URL" in result.stderr and "hunter2" not in result.stderr
+
+
+def test_exit_statuses(stack, folder):
+    assert aid("--version").returncode == 0
+    assert aid().returncode == aid("launch").returncode == aid("key").returncode == 2
+    assert aid("workspace", "create", "a\nb", "--data-dir", stack.folder).returncode == 2
+    assert aid("key", "create", "nobody", "--data-dir", stack.folder).returncode == 1
+    stopped = aid("key", "list", "--data-dir", folder)
+    assert stopped.returncode == 1 and "no `aid local` is running" in stopped.stderr
