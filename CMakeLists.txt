@@ -25,6 +25,12 @@ endif()
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-Wl,-z,relro,-z,now)
 
+if(CMAKE_CXX_CLANG_TIDY)
+  # Makes a change to the checks run them again on every file.
+  file(SHA1 ${PROJECT_SOURCE_DIR}/.clang-tidy checks)
+  add_compile_definitions(AID_CHECKS=${checks})
+endif()
+
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)

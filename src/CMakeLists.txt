@@ -26,6 +26,7 @@ aid_library(aid_db db PUBLIC aid_base PRIVATE PkgConfig::libpq)
 target_sources(aid_db PRIVATE ${embedded_sql})
 
 aid_library(aid_http http PUBLIC aid_base PRIVATE Boost::headers)
+target_compile_definitions(aid_http PRIVATE BOOST_ASIO_NO_DEPRECATED)
 aid_library(aid_jobs jobs PUBLIC aid_contracts aid_db)
 aid_library(aid_tenants tenants PUBLIC aid_db)
 aid_library(aid_documents documents PUBLIC aid_contracts aid_db)

@@ -10,7 +10,8 @@ aid_schema AS (
   SELECT oid FROM pg_namespace WHERE nspname = 'aid'
 ),
 relation AS (
-  SELECT oid, relkind, relowner, 'aid.' || relname AS name
+  SELECT oid, relkind, relowner, 'aid.' || relname AS name,
+         relrowsecurity AND relforcerowsecurity AS is_guarded
   FROM pg_class
   WHERE relnamespace = (SELECT oid FROM aid_schema)
     AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S')
@@ -76,12 +77,40 @@ held (rank, permission, usable) AS (
     AND NOT has_table_privilege(reachable.oid, relation.oid, privilege)
 
   UNION ALL
-  SELECT 6, format('access to aid.%s without forced row-level security', relname), true
-  FROM pg_class
-  WHERE relnamespace = (SELECT oid FROM aid_schema)
-    AND relkind IN ('r', 'p')
-    AND NOT (relrowsecurity AND relforcerowsecurity)
-    AND EXISTS (SELECT FROM pg_policy WHERE polrelid = pg_class.oid)
+  -- A view reads and writes with its owner's rights.
+  SELECT 5, format('access through the view %s', ev_class::regclass), is_current
+  FROM reachable, pg_depend
+  JOIN pg_rewrite ON classid = 'pg_rewrite'::regclass AND objid = pg_rewrite.oid
+  WHERE refclassid = 'pg_class'::regclass
+    AND refobjid IN (SELECT oid FROM relation)
+    AND ev_class NOT IN (SELECT oid FROM relation)
+    AND (has_any_column_privilege(reachable.oid, ev_class, 'SELECT, INSERT, UPDATE')
+         OR has_table_privilege(reachable.oid, ev_class, 'DELETE'))
+
+  -- The rest is what a login gains when one of the schema's own guards has been lifted.
+  UNION ALL
+  SELECT 6, format('commands whose owner %s bypasses row-level security', rolname), true
+  FROM pg_roles
+  WHERE (rolsuper OR rolbypassrls) AND oid IN (SELECT proowner FROM command)
+
+  UNION ALL
+  SELECT 6, format('access to %s without forced row-level security', name), true
+  FROM relation
+  WHERE relkind IN ('r', 'p')
+    AND NOT is_guarded
+    AND name NOT IN ('aid.schema_migration', 'aid.job_kind', 'aid.dispatch_turn', 'aid.queue_access')
+
+  UNION ALL
+  SELECT 6, format('access to %s through the policy %s', name, polname), true
+  FROM relation
+  JOIN pg_policy ON polrelid = relation.oid
+  WHERE polpermissive AND polname NOT IN ('own_workspace', 'background_only', 'authentication')
+
+  UNION ALL
+  SELECT 6, format('access to %s with the trigger %s disabled', name, tgname), true
+  FROM relation
+  JOIN pg_trigger ON tgrelid = relation.oid
+  WHERE tgenabled NOT IN ('O', 'A')
 )
 SELECT permission, bool_or(usable) AS usable
 FROM held

@@ -37,5 +37,9 @@ BEGIN
   IF NOT pg_has_role('aid_owner', 'USAGE') THEN
     GRANT aid_owner TO CURRENT_USER;
   END IF;
+EXCEPTION WHEN insufficient_privilege THEN
+  RAISE insufficient_privilege USING MESSAGE = format(
+    'the login %1$I needs CREATEROLE to create AID''s roles or, where they exist, '
+    '"GRANT aid_owner TO %1$I"', current_user);
 END
 $$;

@@ -5,6 +5,7 @@
 #include "api/problems.h"
 #include "api/routes.h"
 #include "api/versions.h"
+#include "base/encoding.h"
 #include "base/text.h"
 
 namespace aid::api {
@@ -22,7 +23,14 @@ json::Object summary_of(const documents::Document& document) {
 
 Result<documents::PageRequest> page_requested(const http::Request& request) {
   const auto invalid = [](std::string why) { return refuse("invalid_parameter", std::move(why)); };
-  // Ignoring it would pass off every document as a hit.
+  // Ignoring a filter would pass off every document as a hit. "_" is jQuery's cache buster.
+  for (std::vector<std::string_view> unused{"security_status", "q", "limit", "cursor", "_"};
+       const auto& [name, value] : request.parameters) {
+    if (std::erase(unused, name) == 0) {
+      return invalid(fmt::format("{} is repeated, or is none of security_status, limit and cursor.",
+                                 percent_encode(name.substr(0, 40))));
+    }
+  }
   if (request.parameter("q")) {
     return invalid("q is not supported: this version of AID has no text search.");
   }

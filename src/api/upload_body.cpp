@@ -24,6 +24,10 @@ Result<std::unique_ptr<UploadBody>> UploadBody::begin(const http::Request& reque
                                                       std::uint64_t largest_file) {
   const auto type = http::parse_parameterized(request.header("content-type").value_or(""));
   const bool is_form = type.kind == "multipart/form-data";
+  // By the rules its body is empty, but whatever the client sends after it would be lost.
+  if (!request.content_length && !request.header("transfer-encoding")) {
+    return refuse("length_required", "Send the file with a Content-Length, or chunked.");
+  }
   if (request.content_length > largest_file + (is_form ? http::kLargestFormOverhead : 0)) {
     return too_large(largest_file);
   }

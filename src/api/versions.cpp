@@ -36,7 +36,8 @@ json::Object to_json(const documents::Version& version) {
 
 Result<Duration> requested_wait(const http::Request& request) {
   const std::string seconds = request.parameter("wait").value_or("0");
-  const auto wait = parse_duration(seconds.ends_with('s') ? seconds : seconds + 's');
+  const bool is_bare = seconds.find_first_not_of("0123456789.") == std::string::npos;
+  const auto wait = parse_duration(is_bare ? seconds + 's' : seconds);
   if (!wait || *wait > kLongestWait) {
     return refuse("invalid_parameter",
                   fmt::format("wait is a number of seconds from 0 to {}.", kLongestWait.count()));

@@ -9,6 +9,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/text.h"
+
 namespace aid {
 namespace {
 
@@ -47,7 +49,7 @@ Result<std::string> normalize_label(std::string_view text, std::size_t most_char
   const auto refuse = [](std::string why) {
     return fail(Fault::kInvalid, "invalid_name", std::move(why));
   };
-  if (text.empty()) {
+  if (trim(text).empty()) {
     return refuse("is empty");
   }
   auto composed = to_nfc(text);

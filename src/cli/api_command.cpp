@@ -38,7 +38,7 @@ Result<> run_api(const Invocation& invocation) {
   const StopSignals stop;
   AID_LET(url, settings.required("AID_DATABASE_URL"));
   AID_LET(database, connect(url, db::Principal::kApi, kDatabaseConnections));
-  AID_LET(blobs, make_blob_store(settings));
+  AID_LET(blobs, make_blob_store(settings, BlobAccess::kReadAndWrite));
 
   // Declared first, because the service holds exchanges, which must go before their server.
   std::unique_ptr<http::Server> server;

@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 #include <csignal>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -50,7 +51,12 @@ class CommandLine : Pinned {
   Result<> run_chosen() {
     AID_LET(settings, Settings::load(flags_, process_environment()));
     log::configure(name_, settings.text("AID_LOG_LEVEL"));
-    return chosen_({.settings = std::move(settings), .arguments = arguments_});
+    AID_TRY(chosen_({.settings = std::move(settings), .arguments = arguments_}));
+    // A new key is shown only once.
+    if (std::fflush(stdout) != 0) {
+      return fail_system("write the output");
+    }
+    return {};
   }
 
   void add_processes() {

@@ -39,6 +39,9 @@ void announce_ready() {
   std::ranges::copy(path, std::begin(address.sun_path));
   const std::string message = fmt::format("READY=1\nMAINPID={}", getpid());
   const Descriptor sender(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  if (!sender) {
+    return;
+  }
   sendto(sender.get(), message.data(), message.size(), MSG_DONTWAIT,
          reinterpret_cast<const sockaddr*>(&address),
          static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + path.size()));

@@ -14,7 +14,6 @@ constexpr unsigned kApi = unsigned{kForApi} | kForLocal;
 constexpr unsigned kWorker = unsigned{kForWorker} | kForLocal;
 constexpr unsigned kStored = unsigned{kForMigrate} | kForLocal;
 
-// NOLINTBEGIN(modernize-use-designated-initializers): a table reads best by position.
 constexpr auto kSettings = std::to_array<Setting>({
     {"AID_DATABASE_URL", kSecret, "", "", kForProcesses | kForMigrate | kForOperator,
      "PostgreSQL URL with this command's own login"},
@@ -55,7 +54,6 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"AID_RECONCILE_EVERY", kDuration, "60s", "0 365d"},
     {"AID_WEBHOOK_ALLOWED_HOSTS", kText},
 });
-// NOLINTEND(modernize-use-designated-initializers)
 
 }  // namespace
 

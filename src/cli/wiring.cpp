@@ -25,19 +25,22 @@ std::unique_ptr<Queue> make_queue(db::Pool& pool) {
   return adapters::make_postgres_queue(pool);
 }
 
-Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings) {
+Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings, BlobAccess access) {
   AID_LET(folder, settings.required("AID_BLOB_DIR"));
-  return adapters::open_directory_store(folder);
+  return adapters::open_directory_store(folder, access);
 }
 
 Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings) {
   const std::string engine = settings.text("AID_SCAN_ENGINE");
   if (engine != "development") {
-    return fail(Fault::kInvalid, "invalid_setting",
-                fmt::format("AID_SCAN_ENGINE is {}, for which this version of aid has no adapter. "
-                            "To try aid without malware protection, run "
-                            "`aid local --scanner development`.",
-                            engine));
+    return fail(
+        Fault::kInvalid, "invalid_setting",
+        fmt::format(
+            "AID_SCAN_ENGINE is {}, for which this version of aid has no adapter. "
+            "To try aid without malware protection, run "
+            "`aid local --scanner development`, or give a worker AID_SCAN_ENGINE=development, "
+            "DEPLOYMENT_ENVIRONMENT=local and ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE=true.",
+            engine));
   }
   return adapters::make_development_engine(
       settings.text("DEPLOYMENT_ENVIRONMENT"),

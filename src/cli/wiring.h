@@ -21,7 +21,8 @@ namespace aid::cli {
                                                std::string_view login);
 
 [[nodiscard]] std::unique_ptr<Queue> make_queue(db::Pool& pool);
-[[nodiscard]] Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings);
+[[nodiscard]] Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings,
+                                                                 BlobAccess access);
 [[nodiscard]] Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings);
 
 // Only what somebody set, so that an upgrade does not put stored values back to their defaults.

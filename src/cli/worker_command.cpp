@@ -8,8 +8,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// One for claiming, and one for renewing and settling.
-constexpr std::size_t kDatabaseConnections = 2;
+// One each for claiming, renewing and settling.
+constexpr std::size_t kDatabaseConnections = 3;
 
 void serve_until_stopped(jobs::Worker& worker, Queue& queue, std::string_view kind,
                          const StopSignals& stop) {
@@ -20,8 +20,8 @@ void serve_until_stopped(jobs::Worker& worker, Queue& queue, std::string_view ki
 
   while (!worker.is_stuck() && !stop.wait(1s)) {
   }
-  log::info("draining");
   service.begin_drain();
+  log::info("draining");
   while (!service.is_drained()) {
     if (worker.is_stuck() && !worker.holds_leases()) {
       abandon_process("a job ignores its deadline");
@@ -45,7 +45,7 @@ Result<> run_scan_worker(const Settings& settings, ScanEngine& engine) {
   const StopSignals stop;
   AID_LET(url, settings.required("AID_DATABASE_URL"));
   AID_LET(database, connect(url, db::Principal::kScanWorker, kDatabaseConnections));
-  AID_LET(blobs, make_blob_store(settings));
+  AID_LET(blobs, make_blob_store(settings, BlobAccess::kRead));
   const auto queue = make_queue(*database);
 
   scan::ScanConsumer consumer(*blobs, engine);

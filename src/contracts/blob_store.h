@@ -44,6 +44,8 @@ class BlobReader : public ByteStream {
   virtual void seek(std::uint64_t offset) = 0;
 };
 
+enum class BlobAccess : std::uint8_t { kRead, kReadAndWrite };
+
 // Callable from any thread. A full store fails with kNoSpace.
 class BlobStore : public Interface {
  public:

@@ -67,7 +67,8 @@ Result<> check_syntax(const std::string& url) {
   if (!options || (last_at != std::string::npos && address.find_first_of("@/") < last_at)) {
     return fail(Fault::kInvalid, "invalid_database_url",
                 "AID_DATABASE_URL is not like postgresql://USER:PASSWORD@HOST:PORT/DATABASE "
-                "(percent-encode any @, /, ? or % in the password)");
+                "(no quotes, no parameter that libpq does not know, such as schema=, and any @, /, "
+                "? or % in the password percent-encoded)");
   }
   return {};
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/map.h"
+
 namespace aid::documents {
 namespace {
 
@@ -22,16 +24,10 @@ Version version_of(const db::Row& row) {
           .scan_finished_at = row.optional_text("scan_finished_at")};
 }
 
-std::vector<Version> versions_of(std::span<const db::Row> rows) {
-  std::vector<Version> versions(rows.size());
-  std::ranges::transform(rows, versions.begin(), version_of);
-  return versions;
-}
-
 Document document_of(std::span<const db::Row> rows) {
   return {.revision = rows.front().integer("revision"),
           .created_at = rows.front().text("document_created_at"),
-          .versions = versions_of(rows)};
+          .versions = map(rows, version_of)};
 }
 
 }  // namespace
@@ -46,7 +42,7 @@ Result<std::vector<Version>> read_started_versions(db::Database& database,
   AID_LET(rows,
           database.call("read_started_versions", {db::Param::array(refs, &VersionRef::workspace),
                                                   db::Param::array(refs, &VersionRef::version)}));
-  return versions_of(rows);
+  return map(rows, version_of);
 }
 
 Result<std::optional<Document>> read_document(db::Database& database, WorkspaceId workspace,

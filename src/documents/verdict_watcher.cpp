@@ -4,6 +4,8 @@
 #include <thread>
 #include <vector>
 
+#include "base/map.h"
+
 namespace aid::documents {
 namespace {
 
@@ -43,12 +45,9 @@ void VerdictWatcher::cut_all_short() {
 }
 
 Duration VerdictWatcher::run_pass() {
-  std::vector<VersionRef> refs;
   std::unique_lock lock(mutex_);
   const Ticket last_asked = last_ticket_;
-  for (const auto& [ticket, waiter] : waiters_) {
-    refs.push_back(waiter.version.ref);
-  }
+  const auto refs = map(waiters_, [](const auto& entry) { return entry.second.version.ref; });
   lock.unlock();
   if (refs.empty()) {
     return 1h;

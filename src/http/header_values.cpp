@@ -26,6 +26,18 @@ std::string take_quoted(std::string_view& text) {
   return value;
 }
 
+std::string from_latin1(std::string_view bytes) {
+  std::string text;
+  for (const char c : bytes) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte >= 0x80U) {
+      text += static_cast<char>(0xC0U | (byte >> 6U));
+    }
+    text += static_cast<char>(byte >= 0x80U ? byte & 0xBFU : byte);
+  }
+  return text;
+}
+
 // A number too large to hold is still past the end of any file.
 std::optional<std::uint64_t> parse_position(std::string_view text) {
   if (text.empty() || !std::ranges::all_of(text, is_digit)) {
@@ -65,11 +77,16 @@ Parameterized parse_parameterized(std::string_view value) {
 std::optional<std::string> file_name_of(const Parameterized& disposition) {
   if (const auto extended = value_of(disposition.parameters, "filename*")) {
     const auto [charset, rest] = cut(*extended, '\'');
-    if (to_lower(charset) == "utf-8") {
-      return percent_decode(cut(rest, '\'').second);
-    }
+    const std::string bytes = percent_decode(cut(rest, '\'').second);
+    return to_lower(charset) == "iso-8859-1" ? from_latin1(bytes) : bytes;
   }
   const auto plain = value_of(disposition.parameters, "filename");
+  // .NET writes a name that is not ASCII as a mail header would.
+  constexpr std::string_view kEncodedWord = "=?utf-8?b?";
+  if (plain && to_lower(*plain).starts_with(kEncodedWord) && plain->ends_with("?=")) {
+    return from_base64(cut(std::string_view(*plain).substr(kEncodedWord.size()), '?').first)
+        .value_or(*plain);
+  }
   // Browsers and curl escape a quote like this, but not a percent sign: no other escape is one.
   return plain ? std::optional(replace_all(*plain, "%22", "\"")) : std::nullopt;
 }

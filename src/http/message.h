@@ -26,7 +26,7 @@ struct Request {
   Pairs parameters;
   // With lower-case names.
   Pairs headers;
-  // Empty for a chunked body.
+  // Empty for a chunked body, and where there is no such header.
   std::optional<std::uint64_t> content_length;
 
   // Splits a request target into path and parameters.

@@ -1,6 +1,7 @@
 #include "http/server.h"
 
 #include <fmt/core.h>
+#include <netinet/tcp.h>
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/post.hpp>
@@ -23,6 +24,7 @@ using Acceptor = asio::basic_socket_acceptor<tcp, asio::io_context::executor_typ
 
 // This many connections past the limit are told so. Any more wait in the kernel's backlog.
 constexpr std::size_t kMostBeingRefused = 64;
+constexpr int kMostUnsent = 128 * 1024;
 
 Result<Acceptor> listen_on(asio::io_context& network, const Address& address) {
   error_code error;
@@ -108,6 +110,10 @@ class AsioServer final : public Server {
         return;
       }
       socket.set_option(tcp::no_delay(true), error);
+      // Otherwise a write ends only when megabytes have drained, and a slow but steady reader looks
+      // stalled.
+      setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kMostUnsent,
+                 sizeof kMostUnsent);
       start_session(std::move(socket), context_);
       accept();
     });

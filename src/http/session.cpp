@@ -146,8 +146,8 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     for (const auto& field : message) {
       request_.headers.emplace_back(to_lower(field.name_string()), field.value());
     }
-    if (!parser_->chunked()) {
-      request_.content_length = parser_->content_length().value_or(0);
+    if (const auto length = parser_->content_length()) {
+      request_.content_length = *length;
     }
     // A proxy in front might find the end of such a body elsewhere than we do.
     if (const auto coding = request_.header("transfer-encoding");
@@ -239,6 +239,9 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
   void on_sent(error_code error, std::size_t /*size*/) {
     writing_ = false;
     if (error) {
+      if (timed_out_) {
+        log::info("stalled_reader_cut_off");
+      }
       return;
     }
     if (response_.stream_size > 0) {

@@ -11,7 +11,11 @@ constexpr std::size_t kMostLeasesPerSlot = 4;
 
 std::size_t Attempts::free_slots() const {
   const std::lock_guard lock(mutex_);
-  if (std::ranges::any_of(in_slots_, &Attempt::alone) ||
+  // An overdue consumer may cost the process its life, and the drain would wait for new work.
+  const auto excludes_others = [](const AttemptPtr& attempt) {
+    return attempt->alone || attempt->grant.deadline.passed();
+  };
+  if (std::ranges::any_of(in_slots_, excludes_others) ||
       leased_.size() >= slots_ * kMostLeasesPerSlot) {
     return 0;
   }
@@ -54,8 +58,7 @@ void Attempts::free_slot(const AttemptPtr& attempt) {
 
 void Attempts::end(const AttemptPtr& attempt, Result<std::string> result) {
   const std::lock_guard lock(mutex_);
-  if (std::ranges::count(leased_, attempt) > 0 &&
-      std::ranges::count(ended_, attempt, &EndedAttempt::attempt) == 0) {
+  if (is_running(attempt)) {
     ended_.push_back({.attempt = attempt, .result = std::move(result)});
   }
 }
@@ -70,10 +73,39 @@ std::vector<EndedAttempt> Attempts::ended() const {
   return ended_;
 }
 
+bool Attempts::is_running(const AttemptPtr& attempt) const {
+  return std::ranges::count(leased_, attempt) > 0 &&
+         std::ranges::count(ended_, attempt, &EndedAttempt::attempt) == 0;
+}
+
+void Attempts::mark_renewed(const AttemptPtr& attempt) {
+  const std::lock_guard lock(mutex_);
+  if (std::ranges::count(leased_, attempt) > std::ranges::count(renewed_, attempt)) {
+    renewed_.push_back(attempt);
+  }
+}
+
+std::vector<AttemptPtr> Attempts::take_renewed() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(renewed_, {});
+}
+
+bool Attempts::release_if_running(const AttemptPtr& attempt) {
+  const std::lock_guard lock(mutex_);
+  if (!is_running(attempt)) {
+    return false;
+  }
+  attempt->abandon.request_stop();
+  std::erase(leased_, attempt);
+  std::erase(renewed_, attempt);
+  return true;
+}
+
 void Attempts::release(const AttemptPtr& attempt) {
   attempt->abandon.request_stop();
   const std::lock_guard lock(mutex_);
   std::erase(leased_, attempt);
+  std::erase(renewed_, attempt);
   std::erase_if(ended_, [&](const EndedAttempt& ended) { return ended.attempt == attempt; });
 }
 

@@ -23,7 +23,7 @@ struct Attempt {
   // The ids for its log lines.
   log::Field about;
   Instant granted_at = now();
-  // Only the thread that renews and settles touches this, so the newest receipt is always used.
+  // Only the thread that settles touches this, so the newest receipt is always used.
   Receipt receipt;
 };
 
@@ -39,7 +39,7 @@ class Attempts {
  public:
   explicit Attempts(std::size_t slots) : slots_(slots) {}
 
-  // None while an attempt runs alone, or while results pile up.
+  // None while an attempt runs alone or is overdue, or while results pile up.
   [[nodiscard]] std::size_t free_slots() const;
   [[nodiscard]] bool empty() const;
   // Whether a consumer is still running `grace` after its deadline.
@@ -54,15 +54,25 @@ class Attempts {
 
   [[nodiscard]] std::vector<AttemptPtr> leased() const;
   [[nodiscard]] std::vector<EndedAttempt> ended() const;
+  // Notes a renewal, for the attempt's message to follow.
+  void mark_renewed(const AttemptPtr& attempt);
+  [[nodiscard]] std::vector<AttemptPtr> take_renewed();
+  // Releases an attempt whose token is gone, and says so, unless it has ended: then its own report
+  // may be what took the token.
+  [[nodiscard]] bool release_if_running(const AttemptPtr& attempt);
   // Forgets an attempt whose lease is over. It keeps its slot until its consumer returns.
   void release(const AttemptPtr& attempt);
 
  private:
+  // The caller holds the mutex.
+  [[nodiscard]] bool is_running(const AttemptPtr& attempt) const;
+
   std::size_t slots_;
   mutable std::mutex mutex_;
   std::deque<AttemptPtr> unstarted_;
   std::vector<AttemptPtr> in_slots_;
   std::vector<AttemptPtr> leased_;
+  std::vector<AttemptPtr> renewed_;
   std::vector<EndedAttempt> ended_;
 };
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/log.h"
+#include "base/map.h"
 
 namespace aid::jobs {
 namespace {
@@ -55,8 +56,7 @@ Result<> Dispatcher::send_together(ClaimToken token, std::span<const Event> grou
     return {};
   }
 
-  std::vector<std::string> bodies(owned.size());
-  std::ranges::transform(owned, bodies.begin(), [](const Event& e) { return encode(e.wakeup); });
+  const auto bodies = map(owned, [](const Event& event) { return encode(event.wakeup); });
   const auto sends = queue_.send(owned.front().queue, bodies);
 
   const auto errors = db::Param::array(sends, [](const Result<>& send) {

@@ -2,6 +2,7 @@
 
 #include "base/crypto.h"
 #include "base/log.h"
+#include "base/map.h"
 
 namespace aid::jobs {
 namespace {
@@ -25,10 +26,9 @@ void Inbox::apply(const Dispositions& dispositions) const {
 }
 
 void Inbox::extend(std::span<Receipt* const> receipts, Duration visibility) const {
-  std::vector<Hiding> hidings;
-  for (const Receipt* receipt : receipts) {
-    hidings.push_back({.receipt = *receipt, .delay = visibility});
-  }
+  const auto hidings = map(receipts, [&](const Receipt* receipt) {
+    return Hiding{.receipt = *receipt, .delay = visibility};
+  });
   const auto renewed = queue_.hide(name_, hidings);
   report_faults("visibility_not_renewed", renewed);
   for (std::size_t i = 0; i < receipts.size(); ++i) {

@@ -1,6 +1,6 @@
 #include "jobs/intake.h"
 
-#include <algorithm>
+#include "base/map.h"
 
 namespace aid::jobs {
 namespace {
@@ -64,11 +64,7 @@ Result<std::size_t> Intake::receive() {
 void Intake::approach_suspect() {
   if (since(suspects_hidden_at_) > lease_ / 4) {
     suspects_hidden_at_ = now();
-    std::vector<Receipt*> receipts;
-    for (Candidate& suspect : suspects_) {
-      receipts.push_back(&suspect.delivery.receipt);
-    }
-    inbox_.extend(receipts, lease_);
+    inbox_.extend(map(suspects_, [](Candidate& one) { return &one.delivery.receipt; }), lease_);
   }
   if (attempts_.empty()) {
     unclaimed_.push_back(std::move(suspects_.front()));
@@ -78,9 +74,8 @@ void Intake::approach_suspect() {
 }
 
 Result<IntakeCounts> Intake::claim() {
-  std::vector<ClaimRequest> requests(unclaimed_.size());
-  std::ranges::transform(unclaimed_, requests.begin(), &Candidate::request);
-  const auto claims = commands_.claim(requests, lease_, claiming_alone_);
+  const auto claims =
+      commands_.claim(map(unclaimed_, &Candidate::request), lease_, claiming_alone_);
   if (!claims) {
     for (Candidate& candidate : unclaimed_) {
       candidate.may_hold_lease |= claims.error().fault == Fault::kOutcomeUnknown;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/log.h"
+#include "base/map.h"
 
 namespace aid::jobs {
 namespace {
@@ -17,6 +18,7 @@ Outcome outcome_of(const db::Row& row) {
       {"granted_again", Outcome::kGranted},
       {"must_run_alone", Outcome::kMustRunAlone},
       {"poison", Outcome::kPoison},
+      {"renewed", Outcome::kRenewed},
       {"succeeded", Outcome::kSucceeded},
       {"retry", Outcome::kRetry},
       {"exhausted", Outcome::kExhausted},
@@ -31,6 +33,21 @@ Outcome outcome_of(const db::Row& row) {
   return known->second;
 }
 
+Claim claim_of(const db::Row& row) {
+  return {.outcome = outcome_of(row),
+          .attempt = row.is_null("attempt") ? 0 : row.integer("attempt"),
+          .wait = Duration(row.integer("wait_ms")),
+          .error = row.text("error"),
+          .correlation_id = row.text("correlation_id"),
+          .subject = row.text("subject")};
+}
+
+Finish finish_of(const db::Row& row) {
+  return {.outcome = outcome_of(row),
+          .wait = Duration(row.integer("wait_ms")),
+          .error = row.text("error")};
+}
+
 }  // namespace
 
 Result<std::vector<Claim>> JobCommands::claim(std::span<const ClaimRequest> requests,
@@ -42,27 +59,15 @@ Result<std::vector<Claim>> JobCommands::claim(std::span<const ClaimRequest> requ
                                      {each(&Wakeup::job), each(&Wakeup::workspace),
                                       each(&Wakeup::event), each(&Wakeup::event_type),
                                       Param::array(requests, &ClaimRequest::token), lease, alone}));
-  std::vector<Claim> claims;
-  for (const db::Row& row : rows) {
-    claims.push_back({.outcome = outcome_of(row),
-                      .attempt = row.is_null("attempt") ? 0 : row.integer("attempt"),
-                      .wait = Duration(row.integer("wait_ms")),
-                      .error = row.text("error"),
-                      .correlation_id = row.text("correlation_id"),
-                      .subject = row.text("subject")});
-  }
-  return claims;
+  return map(rows, claim_of);
 }
 
-Result<std::vector<bool>> JobCommands::renew(std::span<const Lease> leases, Duration lease) const {
+Result<std::vector<Outcome>> JobCommands::renew(std::span<const Lease> leases,
+                                                Duration lease) const {
   AID_LET(rows, database_.call_batch(command("renew"), leases.size(),
                                      {Param::array(leases, &Lease::job),
                                       Param::array(leases, &Lease::token), lease}));
-  std::vector<bool> owned;
-  for (const db::Row& row : rows) {
-    owned.push_back(row.boolean("owned"));
-  }
-  return owned;
+  return map(rows, outcome_of);
 }
 
 Result<std::vector<Finish>> JobCommands::finish(std::span<const Report> reports) const {
@@ -79,13 +84,7 @@ Result<std::vector<Finish>> JobCommands::finish(std::span<const Report> reports)
 
   AID_LET(rows, database_.call_batch(command("finish"), reports.size(),
                                      {jobs, tokens, results, errors, crashed}));
-  std::vector<Finish> finishes;
-  for (const db::Row& row : rows) {
-    finishes.push_back({.outcome = outcome_of(row),
-                        .wait = Duration(row.integer("wait_ms")),
-                        .error = row.text("error")});
-  }
-  return finishes;
+  return map(rows, finish_of);
 }
 
 std::string JobCommands::command(std::string_view verb) const {

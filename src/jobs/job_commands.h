@@ -20,11 +20,12 @@ struct ClaimRequest {
   LeaseToken token;
 };
 
-// The outcomes of sql/commands/jobs/claim_jobs.sql and finish_jobs.sql.
+// The outcomes of the commands in sql/commands/jobs/.
 enum class Outcome : std::uint8_t {
   kGranted,
   kMustRunAlone,
   kPoison,
+  kRenewed,
   kSucceeded,
   kRetry,
   kExhausted,
@@ -65,9 +66,8 @@ class JobCommands {
 
   [[nodiscard]] Result<std::vector<Claim>> claim(std::span<const ClaimRequest> requests,
                                                  Duration lease, bool alone) const;
-  // Whether each token still owns its job.
-  [[nodiscard]] Result<std::vector<bool>> renew(std::span<const Lease> leases,
-                                                Duration lease) const;
+  [[nodiscard]] Result<std::vector<Outcome>> renew(std::span<const Lease> leases,
+                                                   Duration lease) const;
   [[nodiscard]] Result<std::vector<Finish>> finish(std::span<const Report> reports) const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/map.h"
 #include "db/listener.h"
 
 namespace aid::jobs {
@@ -37,40 +38,33 @@ bool Worker::run_next() {
   return true;
 }
 
-Result<> Worker::renew() {
+Result<std::size_t> Worker::renew() {
   std::vector<AttemptPtr> live;
-  std::vector<Lease> leases;
   for (const AttemptPtr& attempt : attempts_.leased()) {
     if (attempt->grant.deadline.passed()) {
       attempts_.end(attempt, fail(Fault::kTimeout, "attempt_timeout"));
       attempt->abandon.request_stop();
     } else {
       live.push_back(attempt);
-      leases.push_back(attempt->lease);
     }
   }
-  // An attempt that has ended is not released here even if its token is gone: its own report
-  // may have been what took the token, with only the reply lost.
-  const auto ended = attempts_.ended();
-
-  AID_LET(owned, commands_.renew(leases, options_.lease));
-  std::vector<Receipt*> receipts;
+  AID_LET(outcomes, commands_.renew(map(live, &Attempt::lease), options_.lease));
   for (std::size_t i = 0; i < live.size(); ++i) {
-    if (owned[i]) {
-      receipts.push_back(&live[i]->receipt);
-    } else if (std::ranges::count(ended, live[i], &EndedAttempt::attempt) == 0) {
+    if (outcomes[i] == Outcome::kRenewed) {
+      attempts_.mark_renewed(live[i]);
+    } else if (outcomes[i] == Outcome::kLeaseLost && attempts_.release_if_running(live[i])) {
       log::warning("lease_lost", {live[i]->about});
-      attempts_.release(live[i]);
     }
   }
-  inbox_.extend(receipts, options_.lease);
-  return {};
+  return std::ranges::count(outcomes, Outcome::kBusy);
 }
 
 Result<std::size_t> Worker::settle() {
+  const std::vector<AttemptPtr> renewed = attempts_.take_renewed();
+  inbox_.extend(map(renewed, [](const AttemptPtr& one) { return &one->receipt; }), options_.lease);
+
   const std::vector<EndedAttempt> ended = attempts_.ended();
-  std::vector<Report> reports(ended.size());
-  std::ranges::transform(ended, reports.begin(), [](const EndedAttempt& one) {
+  const auto reports = map(ended, [](const EndedAttempt& one) {
     return Report{.lease = one.attempt->lease, .result = one.result};
   });
   AID_LET(finishes, finish(reports));

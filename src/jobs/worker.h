@@ -15,7 +15,7 @@ struct WorkerOptions {
 };
 
 // The runtime that every job kind shares, as passes that WorkerService or a test calls.
-// claim and stop_claiming belong to one thread, renew and settle to one, and run_next to any.
+// claim and stop_claiming belong to one thread, renew and settle to one each, and run_next to any.
 class Worker : Pinned {
  public:
   Worker(db::Database& database, Queue& queue, Consumer& consumer, WorkerOptions options);
@@ -27,11 +27,13 @@ class Worker : Pinned {
   // Runs one granted attempt on this thread. False if none was waiting.
   bool run_next();
 
-  // Extends each lease and, only with it, its message's visibility. Ends overdue attempts.
-  [[nodiscard]] Result<> renew();
+  // Extends each lease, and ends overdue attempts. It makes no queue call, so a slow queue costs no
+  // lease. Returns how many rows were locked, and so are left for another pass.
+  [[nodiscard]] Result<std::size_t> renew();
 
-  // Commits the results so far and only then deals with their messages. Returns how many results
-  // are left for another pass, as all are after a fault.
+  // Extends the visibility of each message whose lease was renewed. Then commits the results so
+  // far, and only after that deals with their messages. Returns how many results are left for
+  // another pass, as all are after a fault.
   [[nodiscard]] Result<std::size_t> settle();
 
   [[nodiscard]] bool is_idle() const { return attempts_.empty(); }

@@ -16,25 +16,32 @@ constexpr int kRenewalsPerLease = 3;
 WorkerService::WorkerService(Worker& worker)
     : worker_(worker),
       claim_backoff_(100ms, 2s),
-      keep_backoff_(20ms, 1s),
+      renew_backoff_(20ms, 1s),
+      settle_backoff_(20ms, 1s),
       slots_(worker.options().slots) {
-  keeping_.start([this] { return keep(); });
+  settling_.start([this] { return settle(); });
+  renewing_.start([this] { return renew(); });
   claiming_.start([this] { return claim(); });
 }
 
 WorkerService::~WorkerService() {
   claiming_.stop();
   slots_.stop();
-  keeping_.stop();
+  renewing_.stop();
+  settling_.stop();
 }
 
 void WorkerService::begin_drain() {
+  drain_began_at_ = now();
   draining_ = true;
   claiming_.wake();
 }
 
 bool WorkerService::is_cut_off() const {
-  return since(std::min(claimed_at_.load(), settled_at_.load())) > worker_.options().lease;
+  const Duration lease = worker_.options().lease;
+  return (worker_.holds_leases() && since(settled_at_) > lease) ||
+         (draining_ && !claims_resolved_ &&
+          since(std::max(claimed_at_.load(), drain_began_at_.load())) > lease);
 }
 
 Duration WorkerService::claim() {
@@ -53,7 +60,7 @@ Duration WorkerService::claim() {
   for (std::size_t i = 0; i < counts->granted; ++i) {
     slots_.post([this] {
       worker_.run_next();
-      keeping_.wake();
+      settling_.wake();
       claiming_.wake();
     });
   }
@@ -62,33 +69,37 @@ Duration WorkerService::claim() {
                               : std::min(kIdlePoll, worker_.options().lease / kRenewalsPerLease);
 }
 
-Duration WorkerService::keep() {
-  if (const Instant started = now(); started >= renew_at_) {
-    if (const auto renewed = worker_.renew()) {
-      renew_at_ = started + worker_.options().lease / kRenewalsPerLease;
-    } else {
-      log::warning("renewal_failed", {renewed.error()});
-    }
+Duration WorkerService::renew() {
+  const Duration interval = worker_.options().lease / kRenewalsPerLease;
+  const auto left = worker_.renew();
+  settling_.wake();
+  if (left == 0U) {
+    renew_backoff_.reset();
+    return interval;
   }
+  if (!left) {
+    log::warning("renewal_failed", {left.error()});
+  }
+  return std::min(renew_backoff_.next(), interval);
+}
 
+Duration WorkerService::settle() {
   const bool was_idle = worker_.is_idle();
   const auto left = worker_.settle();
-  if (!left) {
-    log::warning("settle_pass_failed", {left.error()});
-  } else {
+  if (left) {
     settled_at_ = now();
+  } else {
+    log::warning("settle_pass_failed", {left.error()});
   }
   if (!was_idle) {
     // A suspect or the back-pressure may have been waiting for these results to go.
     claiming_.wake();
   }
-
-  const auto until_renewal = std::chrono::ceil<Duration>(renew_at_ - now());
-  if (left == 0U && until_renewal > 0ms) {
-    keep_backoff_.reset();
-    return until_renewal;
+  if (left == 0U) {
+    settle_backoff_.reset();
+    return 1h;
   }
-  return std::min(keep_backoff_.next(), worker_.options().lease / kRenewalsPerLease);
+  return settle_backoff_.next();
 }
 
 }  // namespace aid::jobs

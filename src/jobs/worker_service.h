@@ -20,23 +20,26 @@ class WorkerService : Pinned {
   // Stops claiming. The attempts under way go on, with their leases renewed.
   void begin_drain();
   [[nodiscard]] bool is_drained() const { return claims_resolved_ && worker_.is_idle(); }
-  // Whether the database has refused every call for a whole lease, so that draining is futile.
+  // Whether the drain has needed the database in vain for a whole lease.
   [[nodiscard]] bool is_cut_off() const;
 
  private:
   Duration claim();
-  Duration keep();
+  Duration renew();
+  Duration settle();
 
   Worker& worker_;
   std::atomic<bool> draining_ = false;
   std::atomic<bool> claims_resolved_ = false;
   std::atomic<Instant> claimed_at_ = now();
   std::atomic<Instant> settled_at_ = now();
-  Instant renew_at_ = now();
+  std::atomic<Instant> drain_began_at_ = now();
   Backoff claim_backoff_;
-  Backoff keep_backoff_;
+  Backoff renew_backoff_;
+  Backoff settle_backoff_;
   Loop claiming_;
-  Loop keeping_;
+  Loop settling_;
+  Loop renewing_;
   ThreadPool slots_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/encoding.h"
+#include "base/map.h"
 #include "base/unicode.h"
 
 namespace aid::tenants {
@@ -43,11 +44,9 @@ Result<std::vector<std::optional<Access>>> authenticate(db::Database& database,
                                                         std::span<const std::string> secrets) {
   AID_LET(rows, database.call_batch("authenticate_keys", secrets.size(),
                                     {db::Param::array(secrets, sha256)}));
-  std::vector<std::optional<Access>> answers;
-  for (const db::Row& row : rows) {
-    answers.push_back(row.is_null("workspace_id") ? std::nullopt : std::optional(access_of(row)));
-  }
-  return answers;
+  return map(rows, [](const db::Row& row) {
+    return row.is_null("workspace_id") ? std::nullopt : std::optional(access_of(row));
+  });
 }
 
 Result<IssuedKey> create_workspace(db::Database& database, std::string_view name) {
@@ -59,13 +58,11 @@ Result<IssuedKey> create_workspace(db::Database& database, std::string_view name
 
 Result<std::vector<WorkspaceRecord>> list_workspaces(db::Database& database) {
   AID_LET(rows, database.call("list_workspaces", {}));
-  std::vector<WorkspaceRecord> workspaces;
-  for (const db::Row& row : rows) {
-    workspaces.push_back({.id = row.id<WorkspaceId>("workspace_id"),
-                          .name = row.text("name"),
-                          .created_at = row.text("created_at")});
-  }
-  return workspaces;
+  return map(rows, [](const db::Row& row) {
+    return WorkspaceRecord{.id = row.id<WorkspaceId>("workspace_id"),
+                           .name = row.text("name"),
+                           .created_at = row.text("created_at")};
+  });
 }
 
 Result<IssuedKey> create_key(db::Database& database, const Access& access, std::string_view label) {
@@ -79,15 +76,13 @@ Result<IssuedKey> create_key(db::Database& database, const Access& access, std::
 Result<std::vector<KeyRecord>> list_keys(db::Database& database,
                                          std::optional<WorkspaceId> workspace) {
   AID_LET(rows, database.call("list_keys", {workspace}));
-  std::vector<KeyRecord> keys;
-  for (const db::Row& row : rows) {
-    keys.push_back({.id = row.id<KeyId>("key_id"),
-                    .access = access_of(row),
-                    .label = row.text("label"),
-                    .created_at = row.text("created_at"),
-                    .revoked_at = row.optional_text("revoked_at")});
-  }
-  return keys;
+  return map(rows, [](const db::Row& row) {
+    return KeyRecord{.id = row.id<KeyId>("key_id"),
+                     .access = access_of(row),
+                     .label = row.text("label"),
+                     .created_at = row.text("created_at"),
+                     .revoked_at = row.optional_text("revoked_at")};
+  });
 }
 
 Result<std::string> revoke_key(db::Database& database, KeyId key) {

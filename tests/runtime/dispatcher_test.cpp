@@ -141,6 +141,26 @@ TEST_F(Dispatching, OneFileBehindAnotherWorkspacesTenThousandGetsTheNextFreePlac
   EXPECT_LE(earlier, 18);
 }
 
+TEST_F(Dispatching, WindowStaysSmallWhileEverySlotIsBusy) {
+  flood(workspace, 200);
+  const auto worker = new_worker(16);
+  while (dispatch().sent > 0) {
+    must(worker->claim());
+  }
+  EXPECT_EQ(depth("aid-scan"), 16 + 16);
+}
+
+TEST_F(Dispatching, FloodDoesNotSeepThroughWhileWorkersAreDown) {
+  sql("UPDATE aid.job_kind SET window_patience = '5 seconds'");
+  flood(workspace, 200);
+  for (int step = 0; step < 100; ++step) {
+    dispatch();
+    pass_time(6s);
+  }
+  EXPECT_GT(depth("aid-scan"), 16);
+  EXPECT_LE(depth("aid-scan"), 16 + 16);
+}
+
 TEST_F(Dispatching, WorkspacesTakeTurnsAcrossPasses) {
   for (int i = 0; i < 3; ++i) {
     flood(new_workspace(), 20);

@@ -53,8 +53,11 @@ TEST(Migrating, EditedMigrationIsRefused) {
 
 TEST(Migrating, OtherCommandsAreRefusedUntilMigrateReplacesThem) {
   const TestDatabase database;
-  must(db::migrate(database.url("postgres"), {},
-                   files_with({.path = "commands/old.sql", .text = "SELECT;"})));
+  must(db::migrate(
+      database.url("postgres"), {},
+      files_with({.path = "commands/old.sql",
+                  .text = "CREATE FUNCTION aid.old() RETURNS void LANGUAGE plpgsql AS 'BEGIN END';"
+                          "GRANT EXECUTE ON FUNCTION aid.old TO aid_api;"})));
   EXPECT_THAT(refusal(database), HasSubstr("run `aid migrate`"));
   EXPECT_THAT(must(db::migrate(database.url("postgres"), {})), ::testing::ElementsAre("commands"));
   EXPECT_EQ(refusal(database), "");

@@ -1,5 +1,6 @@
 #include "adapters/development/development_engine.h"
 #include "base/encoding.h"
+#include "db/schema.h"
 #include "support/world.h"
 
 namespace aid::test {
@@ -25,6 +26,13 @@ class Working : public World {
   jobs::Wakeup take_wakeup() {
     dispatch();
     return must(jobs::decode_wakeup(sql("DELETE FROM aid.queue_message RETURNING body v")));
+  }
+
+  [[nodiscard]] db::Connection lock_jobs() const {
+    const auto deadline = Deadline::after(60s);
+    auto holder = must(db::Connection::open(database.url("postgres"), deadline));
+    must(holder.run_script("BEGIN; SELECT FROM aid.background_job FOR UPDATE", deadline));
+    return holder;
   }
 
   documents::VersionRef version;
@@ -65,6 +73,7 @@ TEST_F(Working, RenewsLeaseAndVisibilityTogetherAndDeletesWithTheNewestReceipt) 
   for (int renewal = 0; renewal < 3; ++renewal) {
     pass_time(20s);
     must(worker->renew());
+    must(worker->settle());
   }
   EXPECT_EQ(must(new_worker()->claim()).messages, 0);
   duplicate_wakeups();
@@ -74,6 +83,28 @@ TEST_F(Working, RenewsLeaseAndVisibilityTogetherAndDeletesWithTheNewestReceipt) 
   worker->run_next();
   must(worker->settle());
   EXPECT_EQ(depth("aid-scan"), 1) << "only the deferred duplicate is left";
+}
+
+TEST_F(Working, VisibilityIsNotRenewedWithoutTheLease) {
+  const auto worker = claim_upload();
+  const std::string visibility = "SELECT visible_at v FROM aid.queue_message";
+  const std::string before = sql(visibility);
+  const auto holder = lock_jobs();
+  EXPECT_EQ(must(worker->renew()), 1);
+  must(worker->settle());
+  EXPECT_EQ(sql(visibility), before);
+}
+
+TEST_F(Working, AttemptUnderWaySurvivesAMigration) {
+  const auto worker = claim_upload();
+  const auto queued = upload();
+  sql("UPDATE aid.schema_migration SET checksum = 'older' WHERE name = 'commands'");
+  EXPECT_EQ(must(db::migrate(database.url("postgres"), {})).size(), 1);
+  worker->run_next();
+  dispatch();
+  work(*worker);
+  EXPECT_EQ(job(version), "succeeded 1");
+  EXPECT_EQ(job(queued), "succeeded 1");
 }
 
 TEST_F(Working, LeaseCannotBeRenewedPastTheAttemptsDeadline) {
@@ -125,9 +156,11 @@ TEST_F(Working, LostRepliesToClaimAndFinishCostNothing) {
   worker_database.lose_next_reply = {"claim_scans", "finish_scans"};
   const auto worker = new_worker();
   EXPECT_FALSE(worker->claim());
+  pass_time(20s);
   worker->stop_claiming();
   EXPECT_EQ(must(worker->claim()).granted, 1)
       << "even a draining worker runs what it was charged for";
+  EXPECT_EQ(sql("SELECT lease_until > now() + '11s' v FROM aid.background_job"), "t");
   worker->run_next();
   EXPECT_FALSE(worker->settle());
   EXPECT_EQ(depth("aid-scan"), 1);
@@ -152,14 +185,12 @@ TEST_F(Working, RepeatedFailureReportIsCountedOnce) {
 TEST_F(Working, LockedRowIsBusyAndNotPoison) {
   version = upload();
   dispatch();
-  const auto deadline = Deadline::after(60s);
-  auto holder = must(db::Connection::open(database.url("postgres"), deadline));
-  must(holder.run_script("BEGIN; SELECT FROM aid.background_job FOR UPDATE", deadline));
+  auto holder = lock_jobs();
   const auto worker = new_worker();
   EXPECT_EQ(must(worker->claim()).granted, 0);
   EXPECT_EQ(depth("aid-poison"), 0);
 
-  must(holder.run_script("COMMIT", deadline));
+  must(holder.run_script("COMMIT", Deadline::after(60s)));
   pass_time(1s);
   work(*worker);
   EXPECT_EQ(job(version), "succeeded 1");

@@ -17,7 +17,7 @@ class World : public ::testing::Test {
  public:
   World();
 
-  [[nodiscard]] WorkspaceId new_workspace();
+  [[nodiscard]] WorkspaceId new_workspace() const;
   [[nodiscard]] documents::Upload stage(std::string_view content, WorkspaceId owner);
   documents::VersionRef upload(std::string_view content = "harmless");
   documents::VersionRef upload(std::string_view content, WorkspaceId owner);

@@ -206,7 +206,7 @@ class Stack:
         return [path for path in (self.blob_dir / client.workspace).rglob("*") if path.is_file()]
 
     def unfinished_blobs(self, client):
-        """The files that the API has open in a workspace, which have no name until they are whole."""
+        """The files that the API has open in a workspace. They have no name until whole."""
         paths = [os.path.realpath(link) for link in Path(f"/proc/{self.pid('api')}/fd").iterdir()]
         return [path for path in paths if client.workspace in path]
 

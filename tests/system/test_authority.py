@@ -296,13 +296,20 @@ def test_self_certification_names_the_permission(stack, process, change, named):
     assert named in refusal(stack, process, url)
 
 
-def test_self_certification_sees_public_grants_and_switched_off_policies(start):
+def test_self_certification_sees_public_grants_and_lifted_guards(start):
     stack = start()
     stack.sql("GRANT EXECUTE ON FUNCTION aid.claim_scans TO PUBLIC")
-    stack.sql("ALTER TABLE aid.blob NO FORCE ROW LEVEL SECURITY")
+    stack.sql(
+        "ALTER TABLE aid.blob DISABLE ROW LEVEL SECURITY; DROP POLICY own_workspace ON aid.blob;"
+        " ALTER ROLE aid_owner BYPASSRLS; CREATE POLICY open ON aid.document USING (true);"
+        " ALTER TABLE aid.document_version DISABLE TRIGGER verdict_is_written_once;"
+        " CREATE VIEW public.side_door AS TABLE aid.fact; GRANT SELECT ON side_door TO aid_api"
+    )
     refused = refusal(stack, "api", stack.urls["api"])
     assert "EXECUTE on aid.claim_scans" in refused
     assert "aid.blob without forced row-level security" in refused
+    for named in ("owner aid_owner", "policy open", "verdict_is_written_once", "view side_door"):
+        assert named in refused
 
 
 def test_migrate_needs_no_superuser(start):

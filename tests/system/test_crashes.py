@@ -1,5 +1,6 @@
 """Real workers under real signals. See support/faulty_worker.cpp for HOLD, KILL and HANG."""
 
+import json
 import signal
 import subprocess
 from pathlib import Path
@@ -98,12 +99,12 @@ def test_worker_stopped_past_its_lease_cannot_commit(crew):
     assert workers.client.verdict(version)["scan"]["signatures"] == str(successor.pid)
 
 
-@pytest.mark.parametrize("clock", ["+0", "+10m", "-10m"])
-def test_healthy_long_job_is_not_stolen_whatever_the_workers_clock(crew, clock):
+@pytest.mark.parametrize("minutes", [10, -10])
+def test_healthy_long_job_is_not_stolen_whatever_the_workers_clock(crew, minutes):
     (library,) = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
     skewed = {
         "LD_PRELOAD": library,
-        "FAKETIME": clock,
+        "FAKETIME": f"{minutes:+}m",
         "FAKETIME_DONT_FAKE_MONOTONIC": 1,
         "FAKETIME_FORCE_MONOTONIC_FIX": 0,
         "ASAN_OPTIONS": "verify_asan_link_order=0",
@@ -114,7 +115,8 @@ def test_healthy_long_job_is_not_stolen_whatever_the_workers_clock(crew, clock):
     until(lambda: workers.scans("HOLD"))
     workers.start(**skewed)
     workers.stack.sql(
-        "INSERT INTO aid.queue_message (queue_name, body) SELECT queue_name, body FROM aid.queue_message"
+        "INSERT INTO aid.queue_message (queue_name, body)"
+        " SELECT queue_name, body FROM aid.queue_message"
     )
     until(
         lambda: workers.stack.sql(
@@ -124,6 +126,9 @@ def test_healthy_long_job_is_not_stolen_whatever_the_workers_clock(crew, clock):
     workers.release()
     assert workers.client.verdict(version)["security_status"] == "clean"
     assert (workers.stack.job(version), workers.scans("HOLD")) == (("succeeded", 1), 1)
+    logged = json.loads((workers.folder / "0.log").read_text().splitlines()[0])["time"]
+    ((skew,),) = workers.stack.sql("SELECT %s::timestamptz - now()", logged)
+    assert abs(skew.total_seconds() / 60 - minutes) < 5
 
 
 def test_file_that_kills_workers_stops_at_the_budget_and_spares_its_neighbours(crew):
@@ -164,12 +169,52 @@ def test_sigterm_drains_more_often_than_the_budget(crew):
 
 
 def test_scan_that_never_returns_times_out_and_others_proceed(crew):
-    workers = crew(AID_MAX_ATTEMPTS=1, AID_ATTEMPT_TIMEOUT="2s")
+    workers = crew(AID_MAX_ATTEMPTS=2, AID_ATTEMPT_TIMEOUT="3s")
     hung = workers.client.upload(b"HANG")
     worker = workers.start()
     assert workers.client.scanned(EICAR)["security_status"] == "malicious"
-    assert workers.client.verdict(hung)["security_status"] == "timed_out"
+    workers.await_event(worker, "retry_scheduled")
+    later = workers.client.upload()
     assert worker.wait(PATIENCE) == 1, "only a restart frees the thread"
+    assert workers.scans("HANG") == 1, "a second hang would have held up the restart"
+
+    workers.restart_until_all_jobs_end()
+    verdicts = [workers.client.verdict(version) for version in (later, hung)]
+    assert [version["security_status"] for version in verdicts] == ["clean", "timed_out"]
+    assert verdicts[0]["scan"]["finished_at"] < verdicts[1]["scan"]["finished_at"]
+
+
+def test_second_version_overtakes_the_scan_of_the_first(crew):
+    workers = crew()
+    client = workers.client
+    first = client.upload(b"HOLD" + EICAR)
+    workers.start()
+    until(lambda: workers.scans("HOLD"))
+    second = client.scanned(path=f"/v1/documents/{first['document_id']}/versions")
+    assert client.content(second).body == b"harmless"
+    assert client.content(first).json["security_status"] == "scanning"
+    workers.release()
+    assert client.verdict(first)["security_status"] == "malicious"
+
+
+def test_stalled_queue_costs_no_lease(crew):
+    workers = crew()
+    version = workers.client.upload(b"HOLD")
+    workers.start()
+    until(lambda: workers.scans("HOLD"))
+
+    def outlived_three_leases():
+        ((live, done),) = workers.stack.sql(
+            "SELECT lease_until > now(), now() > updated_at + '6s' FROM aid.background_job"
+        )
+        assert live
+        return done
+
+    with workers.stack.login("admin") as admin, admin.transaction():
+        admin.execute("LOCK aid.queue_message")
+        until(outlived_three_leases)
+    workers.release()
+    assert workers.client.verdict(version)["security_status"] == "clean"
 
 
 def test_scan_under_way_survives_a_database_crash(crew):

@@ -1,6 +1,8 @@
+import http.client
 import os
 import resource
 import signal
+import time
 from contextlib import ExitStack
 
 from harness import pause, read_reply, until
@@ -58,6 +60,18 @@ def test_stalled_clients_are_cut_off_but_waiting_ones_are_not(start):
 
     stack.pause("worker")
     assert client.upload(wait=1.5)["security_status"] == "pending"
+
+
+def test_slow_but_steady_download_is_not_cut_off(start):
+    client = start({"AID_IDLE_TIMEOUT": "2s"}).client
+    version = client.scanned(bytes(12 << 20))
+    with client.begin(f"GET /v1/versions/{version['version_id']}/content") as connection:
+        download = http.client.HTTPResponse(connection)
+        download.begin()
+        for _ in range(100):
+            download.read(16 << 10)
+            time.sleep(0.05)  # The client's slowness, not a wait.
+        assert len(download.read()) == (12 << 20) - 100 * (16 << 10)
 
 
 def test_connections_past_the_limit_are_told_so(start):

@@ -5,10 +5,21 @@ import shutil
 import signal
 import socket
 import stat
+import subprocess
 from pathlib import Path
 
 import pytest
-from harness import AID, EICAR, aid, is_running, until
+from harness import (
+    AID,
+    DEVELOPMENT,
+    EICAR,
+    PATIENCE,
+    aid,
+    environment,
+    is_running,
+    read_reply,
+    until,
+)
 
 LOCAL = ("local", "--scanner", "development")
 
@@ -35,13 +46,17 @@ def test_keeps_its_data_in_a_long_path_with_spaces(start, folder):
     assert second.client.verdict(unscanned)["security_status"] == "malicious"
 
 
-def test_runs_as_an_ordinary_user(start, folder):
+def as_ordinary_user(folder):
     options = {}
     if os.geteuid() == 0:
         nobody = pwd.getpwnam("nobody")
         os.chown(folder, nobody.pw_uid, nobody.pw_gid)
         options = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-    stack = start(program=shutil.copy(AID, folder), **options)
+    return options
+
+
+def test_runs_as_an_ordinary_user(start, folder):
+    stack = start(program=shutil.copy(AID, folder), **as_ordinary_user(folder))
     assert stack.client.scanned()["security_status"] == "clean"
     assert Path(f"/proc/{stack.pid('api')}").stat().st_uid != 0
 
@@ -58,6 +73,49 @@ def test_leaves_no_process_behind(start, number):
         assert stack.process.wait() == 0
         assert not any(map(is_running, family))
     assert start().client.content(version).status == 200
+
+
+def test_ctrl_c_that_a_wrapper_passes_on_still_drains(start):
+    stack = start()
+    with stack.client.begin("POST /v1/documents?name=a", "Content-Length: 1") as sending:
+        until(lambda: stack.unfinished_blobs(stack.client))
+        stack.process.send_signal(signal.SIGINT)
+        stack.process.terminate()
+        until(lambda: not (stack.folder / "local.json").exists())
+        sending.sendall(b"x")
+        assert read_reply(sending).status == 201
+
+
+def test_somebody_elses_files_are_left_alone(folder):
+    (folder / "local.json").write_text("mine")
+    result = aid(*LOCAL, "--data-dir", folder)
+    assert result.returncode == 2 and "local.json that is not AID's" in result.stderr
+    assert [path.read_text() for path in folder.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize("process, mode", [("api", 0o555), ("worker", 0o000)])
+def test_unusable_blob_folder_is_refused_at_the_start(stack, folder, process, mode):
+    blobs = folder / "blobs"
+    blobs.mkdir()
+    (blobs / stack.client.workspace).mkdir(mode)
+    settings = {"AID_DATABASE_URL": stack.urls[process], "AID_BLOB_DIR": blobs}
+    options = as_ordinary_user(folder)
+    os.chown(blobs, folder.stat().st_uid, -1)
+    result = subprocess.run(
+        [shutil.copy(AID, folder), process],
+        env=environment(settings | DEVELOPMENT | {"AID_LISTEN": "127.0.0.1:0"}),
+        capture_output=True,
+        timeout=PATIENCE,
+        **options,
+    )
+    (blobs / stack.client.workspace).rmdir()
+    assert result.returncode == 2 and b"AID_BLOB_DIR: cannot" in result.stderr
+
+
+def test_key_that_could_not_be_shown_is_a_failure(stack):
+    with open("/dev/full", "w") as full:
+        command = [AID, "key", "create", "local", "--data-dir", stack.folder]
+        assert subprocess.run(command, env=environment({}), stdout=full).returncode == 1
 
 
 def test_restarts_whatever_dies(start):
@@ -120,7 +178,7 @@ def test_logs_follow_a_job_and_hold_no_name_content_or_secret(start):
 
 
 @pytest.mark.parametrize(
-    "environment, opt_in, named",
+    "deployment, opt_in, named",
     [
         ("local", "", "set ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE=true"),
         ("isolated", "false", "set ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE=true"),
@@ -135,11 +193,11 @@ def test_logs_follow_a_job_and_hold_no_name_content_or_secret(start):
         *[(name, "true", "AID_DATABASE_URL is not set") for name in ("local", "test", "isolated")],
     ],
 )
-def test_development_engine_is_denied_by_default(environment, opt_in, named):
+def test_development_engine_is_denied_by_default(deployment, opt_in, named):
     result = aid(
         "worker",
         AID_SCAN_ENGINE="development",
-        DEPLOYMENT_ENVIRONMENT=environment,
+        DEPLOYMENT_ENVIRONMENT=deployment,
         ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE=opt_in,
     )
     assert result.returncode == 2 and named in result.stderr

@@ -113,7 +113,16 @@ def test_list_filters_by_the_latest_versions_status(client):
 
 
 @pytest.mark.parametrize(
-    "query", ["limit=0", "limit=1001", "cursor=%00", "security_status=%ff", "q=a"]
+    "query",
+    [
+        "limit=0",
+        "limit=1001",
+        "cursor=%00",
+        "security_status=%ff",
+        "q=a",
+        "status=clean",
+        "limit=1&limit=2",
+    ],
 )
 def test_bad_list_parameter_is_named(client, query):
     reply = client.get(f"/v1/documents?{query}")

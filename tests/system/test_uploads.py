@@ -85,7 +85,7 @@ def test_names_come_back_whole(client, sent, kept):
 
 
 @pytest.mark.parametrize(
-    "name", [b"\xff\xfe.txt", b"a\0b", b"a\x1b[2J", b"..", b"dir/", b"a" * 256]
+    "name", [b"\xff\xfe.txt", b"a\0b", b"a\x1b[2J", b"..", b" ", b"dir/", b"a" * 256]
 )
 def test_bad_names_are_refused(stack, client, name):
     assert client.post(name=name).problem == (400, "invalid-name")
@@ -152,12 +152,19 @@ def test_half_a_body_leaves_nothing(stack, client, framing, start):
         ("name=a", b"zz\r\n", {"Transfer-Encoding": "chunked"}, (400, "malformed-request")),
         ("name=a", b"x", {"Transfer-Encoding": "gzip"}, (400, "malformed-request")),
         ("name=a&wait=soon", b"x", {}, (400, "invalid-parameter")),
+        ("name=a&wait=11m", b"x", {}, (400, "invalid-parameter")),
         ("name=a&wait=601", b"x", {}, (400, "invalid-parameter")),
     ],
 )
 def test_bad_input_is_named_and_leaves_nothing(stack, client, query, body, headers, problem):
     assert client.request("POST", f"/v1/documents?{query}", body, headers).problem == problem
     assert stack.holds_nothing_of(client)
+
+
+def test_body_without_framing_is_not_taken_for_an_empty_file(client):
+    with client.begin("POST /v1/documents?name=a") as connection:
+        connection.sendall(b"hello")
+        assert read_reply(connection).problem == (411, "length-required")
 
 
 def test_content_digest_is_checked(client):

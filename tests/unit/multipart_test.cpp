@@ -37,14 +37,17 @@ std::string file_part(const std::string& content, const std::string& name = R"(f
 
 TEST(Multipart, TakesWhatRealClientsWrite) {
   const std::string field = "--b0\r\nContent-Disposition: form-data; name=\"note\"\r\n\r\nhi\r\n";
+  const std::string among_fields = "preamble\r\n" + field + file_part("x") + field + "--b0--\r\n";
+  const std::string untidy =
+      "--b0 \t\r\ncontent-type: a/b\r\nCONTENT-DISPOSITION:form-data;\r\n FILENAME=a\r\n"
+      "Content-Transfer-Encoding: binary\r\n\r\nx\r\n--b0--\r\n";
   for (const std::string& body : std::vector<std::string>{
            file_part("x") + "--b0--\r\n",
            file_part("x") + "--b0--",
            "\r\n" + file_part("x") + "--b0-- \r\nepilogue",
-           "preamble\r\n" + field + file_part("x") + field + "--b0--\r\n",
+           among_fields,
            file_part("", R"(filename="")") + file_part("x") + "--b0--\r\n",
-           "--b0 \t\r\ncontent-type: a/b\r\nCONTENT-DISPOSITION:form-data;\r\n FILENAME=a\r\n"
-           "Content-Transfer-Encoding: binary\r\n\r\nx\r\n--b0--\r\n",
+           untidy,
            "--b0\nContent-Disposition: form-data; filename=\"a\"\n\nx\n--b0--\n",
        }) {
     expect_in_any_slices(body, "a: x");
@@ -58,6 +61,8 @@ TEST(Multipart, ReadsNamesAsClientsEscapeThem) {
            {R"(filename="5%22 disk 100%25.txt")", R"(5" disk 100%25.txt)"},
            {R"(filename="say \"hi\";.txt")", R"(say "hi";.txt)"},
            {R"(filename="=?utf-8?B?w6k=?="; filename*=utf-8''%C3%A9)", "é"},
+           {R"(filename="=?utf-8?B?w6QucGRm?=")", "ä.pdf"},
+           {"filename*=ISO-8859-1'de'%E4.pdf", "ä.pdf"},
        }) {
     expect_in_any_slices(file_part("x", sent) + "--b0--", name + ": x");
   }

@@ -86,6 +86,11 @@ BEGIN
       updated_at = moment
   WHERE job_id = ANY (charged);
 
+  -- The worker's first renewal counts from this answer, not from the one that was lost.
+  PERFORM aid.renew_leases(p_kind, ARRAY[job_id], ARRAY[p_tokens[place]], p_lease)
+  FROM unnest(outcomes)
+  WHERE outcome = 'granted_again';
+
   PERFORM aid.exhaust_jobs(policy, outcomes);
   RETURN outcomes;
 END

@@ -1,8 +1,7 @@
--- Extends leases, never past the attempt's deadline. Says for each, in order, whether the token
--- still owns its job.
+-- Extends leases, never past the attempt's deadline. One outcome for each, in order.
 CREATE OR REPLACE FUNCTION aid.renew_leases(
   p_kind text, p_job_ids uuid[], p_tokens uuid[], p_lease interval)
-RETURNS TABLE (owned boolean)
+RETURNS TABLE (outcome text)
 LANGUAGE plpgsql AS $$
 DECLARE
   locked uuid[] := aid.lock_jobs(p_kind, p_job_ids);
@@ -14,9 +13,13 @@ BEGIN
     AND job_id = p_job_ids[array_position(p_tokens, lease_token)];
 
   RETURN QUERY
-  SELECT (SELECT lease_token = lease.token
-          FROM aid.background_job
-          WHERE job_id = lease.job_id AND kind = p_kind) IS TRUE
+  SELECT CASE
+           WHEN (SELECT lease_token = lease.token
+                 FROM aid.background_job
+                 WHERE job_id = lease.job_id AND kind = p_kind) IS NOT TRUE THEN 'lease_lost'
+           WHEN lease.job_id = ANY (locked) THEN 'renewed'
+           ELSE 'busy'
+         END
   FROM unnest(p_job_ids, p_tokens) WITH ORDINALITY AS lease (job_id, token, place)
   ORDER BY lease.place;
 END

@@ -1,5 +1,5 @@
 CREATE OR REPLACE FUNCTION aid.renew_scans(p_job_ids uuid[], p_tokens uuid[], p_lease interval)
-RETURNS TABLE (owned boolean)
+RETURNS TABLE (outcome text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
   RETURN QUERY SELECT * FROM aid.renew_leases('scan', p_job_ids, p_tokens, p_lease);

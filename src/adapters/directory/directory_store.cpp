@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <mutex>
 #include <unordered_set>
 
@@ -32,6 +33,17 @@ std::string parent_of(const std::string& path) {
 
 Descriptor open_folder(const std::string& path) {
   return Descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
+// The root itself if there is none.
+std::string any_workspace_folder(const std::string& root) {
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(root, error)) {
+    if (WorkspaceId::parse(entry.path().filename().string()) && entry.is_directory(error)) {
+      return entry.path();
+    }
+  }
+  return root;
 }
 
 struct Stamp {
@@ -210,10 +222,16 @@ class DirectoryStore final : public BlobStore {
 
 }  // namespace
 
-Result<std::unique_ptr<BlobStore>> open_directory_store(const std::string& root) {
-  if (!open_folder(root)) {
-    return fail(Fault::kInvalid, "blob_store_unavailable",
-                fmt::format("AID_BLOB_DIR: cannot open {}: {}", root, last_system_error()));
+Result<std::unique_ptr<BlobStore>> open_directory_store(const std::string& root,
+                                                        BlobAccess access) {
+  const bool writes = access == BlobAccess::kReadAndWrite;
+  // A worker that may enter the root but not what the API made in it would fail every file.
+  for (const std::string& folder : {root, any_workspace_folder(root)}) {
+    if (!open_folder(folder) || eaccess(folder.c_str(), writes ? W_OK | X_OK : X_OK) != 0) {
+      return fail(Fault::kInvalid, "blob_store_unavailable",
+                  fmt::format("AID_BLOB_DIR: cannot {} {}: {}", writes ? "write" : "read", folder,
+                              last_system_error()));
+    }
   }
   return std::make_unique<DirectoryStore>(root);
 }

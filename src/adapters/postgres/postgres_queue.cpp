@@ -1,5 +1,6 @@
 #include "adapters/postgres/postgres_queue.h"
 
+#include "base/map.h"
 #include "db/listener.h"
 
 namespace aid::adapters {
@@ -41,14 +42,12 @@ class PostgresQueue final : public Queue {
   Result<std::vector<Delivery>> receive(std::string_view queue, std::size_t most,
                                         Duration visibility) override {
     AID_LET(rows, pool_.call("receive_messages", {queue, most, visibility}));
-    std::vector<Delivery> deliveries;
-    for (const db::Row& row : rows) {
-      deliveries.push_back(
-          {.receipt = {.message_id = row.text("message_id"), .token = row.text("receipt")},
-           .body = row.text("body"),
-           .dequeue_count = static_cast<int>(row.integer("dequeue_count"))});
-    }
-    return deliveries;
+    return map(rows, [](const db::Row& row) {
+      return Delivery{
+          .receipt = {.message_id = row.text("message_id"), .token = row.text("receipt")},
+          .body = row.text("body"),
+          .dequeue_count = static_cast<int>(row.integer("dequeue_count"))};
+    });
   }
 
   std::vector<Result<Receipt>> hide(std::string_view queue,

@@ -12,6 +12,9 @@
 namespace aid::cli::local {
 namespace {
 
+using namespace std::string_view_literals;
+
+constexpr std::string_view kLock = "aid.lock";
 constexpr std::string_view kDescription = "local.json";
 constexpr std::string_view kSecrets = "secrets.json";
 
@@ -39,8 +42,17 @@ Result<DataFolder> DataFolder::take(const std::string& path) {
                 fmt::format("cannot use {} as the data folder: {}", path, error.message()));
   }
 
+  // Before anything is touched: `--data-dir .` is an easy slip.
+  const std::filesystem::path inside(root);
+  for (const std::string_view name : {kDescription, kSecrets, "postgres"sv, "postgres.new"sv}) {
+    if (exists(inside / name, error) && !exists(inside / kLock, error)) {
+      return fail(Fault::kInvalid, "invalid_data_dir",
+                  fmt::format("{} has a {} that is not AID's: choose an empty folder", root, name));
+    }
+  }
+
   // The kernel drops the lock with the process, so a crash leaves nothing to clean up.
-  Descriptor lock(open((root + "/lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  Descriptor lock(open((inside / kLock).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (!lock || flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
     return errno == EWOULDBLOCK
                ? fail(Fault::kConflict, "data_dir_in_use",
@@ -96,7 +108,9 @@ Result<std::string> published_database_url(const std::string& data_dir, std::str
     return std::unexpected(description.error());
   }
   const json::Value* urls = description ? description->if_contains("database_urls") : nullptr;
-  if (urls == nullptr || !urls->is_object()) {
+  // After a SIGKILL the file is still there, but nobody holds the lock.
+  const Descriptor lock(open(fmt::format("{}/{}", data_dir, kLock).c_str(), O_RDONLY | O_CLOEXEC));
+  if (urls == nullptr || !urls->is_object() || flock(lock.get(), LOCK_SH | LOCK_NB) == 0) {
     return fail(Fault::kUnavailable, "not_running",
                 fmt::format("no `aid local` is running in {}: start it first", data_dir));
   }

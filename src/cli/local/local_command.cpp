@@ -26,7 +26,6 @@ struct Login {
 };
 
 // The processes start in this order and stop in reverse, so the API is the first to go.
-// NOLINTBEGIN(modernize-use-designated-initializers): a table reads best by position.
 constexpr auto kLogins = std::to_array<Login>({
     {"worker", "aid_scan_worker", db::Principal::kScanWorker, true},
     {"dispatcher", "aid_dispatcher", db::Principal::kDispatcher, true},
@@ -35,7 +34,6 @@ constexpr auto kLogins = std::to_array<Login>({
     {"repair", "aid_repair", db::Principal::kRepair},
     {"operator", "aid_operator", db::Principal::kOperator},
 });
-// NOLINTEND(modernize-use-designated-initializers)
 
 // The settings for the processes. What they would refuse is refused here, before anything starts.
 Result<Settings> stack_settings(const Invocation& invocation) {
@@ -97,7 +95,7 @@ class LocalStack {
 
   Result<> place_blobs() {
     settings_.set_unless_given("AID_BLOB_DIR", folder_.path("blobs"));
-    AID_TRY(make_blob_store(settings_));
+    AID_TRY(make_blob_store(settings_, BlobAccess::kReadAndWrite));
     settings_.set("AID_BLOB_DIR", std::filesystem::absolute(settings_.text("AID_BLOB_DIR")));
     return {};
   }

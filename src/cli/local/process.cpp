@@ -81,9 +81,12 @@ std::unexpected<Error> failed_to_start(std::string_view name, const Program& pro
   constexpr off_t kTailSize = 2000;
   constexpr std::size_t kTailLines = 4;
   const Descriptor log(open(program.log.c_str(), O_RDONLY | O_CLOEXEC));
-  std::string tail(kTailSize, '\0');
-  const off_t start = std::max(off_t{0}, lseek(log.get(), 0, SEEK_END) - kTailSize);
-  tail.resize(std::max(ssize_t{0}, pread(log.get(), tail.data(), tail.size(), start)));
+  std::string tail;
+  if (log) {
+    tail.resize(kTailSize);
+    const off_t start = std::max(off_t{0}, lseek(log.get(), 0, SEEK_END) - kTailSize);
+    tail.resize(std::max(ssize_t{0}, pread(log.get(), tail.data(), tail.size(), start)));
+  }
 
   std::string detail = fmt::format("{} did not start ({}). {} ends with:", name, how, program.log);
   const auto lines = split(tail, '\n');

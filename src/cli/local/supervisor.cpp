@@ -73,7 +73,7 @@ Result<> Supervisor::start(const std::string& name, Program program,
   AID_TRY(launch(child));
   while (true) {
     await_events(20ms);
-    if (stop_requests_ > 0) {
+    if (stopping_) {
       return fail(Fault::kUnavailable, "interrupted");
     }
     if (child.pid == 0 && (!probe || since(began) > kFalseStartPatience)) {
@@ -94,7 +94,7 @@ Result<> Supervisor::start(const std::string& name, Program program,
 void Supervisor::run(const std::function<void()>& changed) {
   bool has_changed = false;
   Instant changed_at;
-  while (stop_requests_ == 0) {
+  while (!stopping_) {
     const bool all_up =
         std::ranges::all_of(children_, [](const Child& c) { return c.pid != 0 && c.ready; });
     // Whoever reads a new process id expects that process to be serving, so wait a little for it.
@@ -103,7 +103,7 @@ void Supervisor::run(const std::function<void()>& changed) {
       changed();
     }
     await_events(all_up ? Duration(1h) : 20ms);
-    if (stop_requests_ == 0 && restart_those_due() && !has_changed) {
+    if (!stopping_ && restart_those_due() && !has_changed) {
       has_changed = true;
       changed_at = now();
     }
@@ -124,7 +124,10 @@ void Supervisor::await_events(Duration patience) {
   poll(watched.data(), watched.size(), static_cast<int>(patience.count()));
 
   for (signalfd_siginfo signal{}; read(signals_.get(), &signal, sizeof signal) > 0;) {
-    stop_requests_ += signal.ssi_signo == SIGCHLD ? 0 : 1;
+    // Only Ctrl-C counts twice: a wrapper may pass on as SIGTERM the one that reached us too.
+    impatient_ = impatient_ || (interrupted_ && signal.ssi_signo == SIGINT);
+    interrupted_ = interrupted_ || signal.ssi_signo == SIGINT;
+    stopping_ = stopping_ || signal.ssi_signo != SIGCHLD;
   }
   std::array<char, 64> buffer{};
   for (ssize_t size = 0; (size = read(announcements_.get(), buffer.data(), buffer.size())) > 0;) {
@@ -187,7 +190,7 @@ void Supervisor::stop(Child& child) {
   const auto deadline = Deadline::after(kStopTimeout);
   while (child.pid != 0) {
     // A second Ctrl-C cuts the draining short.
-    if (deadline.passed() || stop_requests_ > 1) {
+    if (deadline.passed() || impatient_) {
       kill(child.pid, deadline.passed() ? SIGKILL : child.program.orphan_signal);
     }
     await_events(50ms);

@@ -56,7 +56,9 @@ class Supervisor : Pinned {
   Descriptor announcements_;
   std::string announcement_address_;
   std::vector<Child> children_;
-  int stop_requests_ = 0;
+  bool stopping_ = false;
+  bool interrupted_ = false;
+  bool impatient_ = false;
 };
 
 }  // namespace aid::cli::local
