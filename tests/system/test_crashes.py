@@ -19,7 +19,7 @@ class Workers:
         settings = {
             "AID_DATABASE_URL": self.stack.urls["worker"],
             "AID_BLOB_DIR": self.stack.blob_dir,
-            "AID_LEASE": "2s",
+            "AID_LEASE": "3s",
             "FAULT_DIR": self.folder,
         } | settings
         with open(self.folder / f"{len(self.started)}.log", "w") as log:
@@ -120,7 +120,7 @@ def test_healthy_long_job_is_not_stolen_whatever_the_workers_clock(crew, minutes
     )
     until(
         lambda: workers.stack.sql(
-            "SELECT FROM aid.background_job WHERE lease_until > updated_at + '6s'"
+            "SELECT FROM aid.background_job WHERE lease_until > updated_at + '9s'"
         )
     )
     workers.release()
@@ -205,7 +205,7 @@ def test_stalled_queue_costs_no_lease(crew):
 
     def outlived_three_leases():
         ((live, done),) = workers.stack.sql(
-            "SELECT lease_until > now(), now() > updated_at + '6s' FROM aid.background_job"
+            "SELECT lease_until > now(), now() > updated_at + '9s' FROM aid.background_job"
         )
         assert live
         return done

@@ -40,4 +40,9 @@ def test_rows_read_for_a_file_do_not_grow_with_the_tables(start, analyzed_after)
         )
     )
     assert reads["document_version_pkey"] > FILES
+    # The window reads a fixed number of rows for each pass, however many passes there were.
+    ((passes,),) = stack.sql(
+        "SELECT idx_scan FROM pg_stat_user_indexes WHERE indexrelname = 'outbox_in_dispatch_order'"
+    )
+    assert reads.pop("outbox_in_dispatch_order") <= 128 * passes
     assert {name: rows for name, rows in reads.items() if rows > 150 * FILES} == {}

@@ -112,6 +112,20 @@ def test_absent_database_is_named_and_every_process_reconnects(start):
     assert all(stack.pid(name) == pids[name] for name in ("api", "dispatcher", "worker"))
 
 
+def test_commit_in_doubt_keeps_the_blob_and_can_be_repeated(start):
+    stack = start()
+    stack.sql(
+        "CREATE FUNCTION die() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER"
+        " AS 'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()); RETURN NULL; END';"
+        " CREATE TRIGGER die AFTER INSERT ON aid.version_name EXECUTE FUNCTION die()"
+    )
+    key = {"Idempotency-Key": "k"}
+    assert stack.client.post(headers=key).problem == (503, "commit-unknown")
+    assert len(stack.blobs(stack.client)) == 1
+    stack.sql("DROP FUNCTION die CASCADE")
+    assert stack.client.scanned(headers=key)["security_status"] == "clean"
+
+
 def test_sigterm_lets_requests_finish(start):
     stack = start()
     client = stack.client
