@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <vector>
 
+#include "base/map.h"
 #include "base/text.h"
 
 namespace aid::db {
@@ -111,8 +111,7 @@ Result<Rows> Connection::query(const std::string& statement, Params params, Dead
   if (std::ranges::any_of(params, &Param::holds_nul)) {
     return fail(Fault::kInternal, "database_error", "a value holds a NUL byte");
   }
-  std::vector<const char*> values(params.size());
-  std::ranges::transform(params, values.begin(), &Param::c_str);
+  const auto values = map(params, &Param::c_str);
   if (PQsendQueryParams(handle_.get(), statement.c_str(), static_cast<int>(values.size()), nullptr,
                         values.data(), nullptr, nullptr, 0) == 0) {
     return broken(Fault::kOutcomeUnknown);

@@ -20,7 +20,10 @@ std::optional<Digest> key_digest(const Upload& upload) {
 }
 
 // What makes two requests the same one. How the bytes were framed plays no part.
-Digest request_digest(const Upload& upload) {
+std::optional<Digest> request_digest(const Upload& upload) {
+  if (!upload.idempotency_key) {
+    return std::nullopt;
+  }
   return sha256(fmt::format("{}/{}/{}", upload.parent ? upload.parent->text() : "",
                             upload.blob.sha256.hex(), upload.name));
 }

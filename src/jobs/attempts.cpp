@@ -95,15 +95,17 @@ bool Attempts::release_if_running(const AttemptPtr& attempt) {
   if (!is_running(attempt)) {
     return false;
   }
-  attempt->abandon.request_stop();
-  std::erase(leased_, attempt);
-  std::erase(renewed_, attempt);
+  forget(attempt);
   return true;
 }
 
 void Attempts::release(const AttemptPtr& attempt) {
-  attempt->abandon.request_stop();
   const std::lock_guard lock(mutex_);
+  forget(attempt);
+}
+
+void Attempts::forget(const AttemptPtr& attempt) {
+  attempt->abandon.request_stop();
   std::erase(leased_, attempt);
   std::erase(renewed_, attempt);
   std::erase_if(ended_, [&](const EndedAttempt& ended) { return ended.attempt == attempt; });

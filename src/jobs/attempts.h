@@ -64,8 +64,9 @@ class Attempts {
   void release(const AttemptPtr& attempt);
 
  private:
-  // The caller holds the mutex.
+  // The caller of these holds the mutex.
   [[nodiscard]] bool is_running(const AttemptPtr& attempt) const;
+  void forget(const AttemptPtr& attempt);
 
   std::size_t slots_;
   mutable std::mutex mutex_;
