@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -207,7 +208,10 @@ class Stack:
 
     def unfinished_blobs(self, client):
         """The files that the API has open in a workspace. They have no name until whole."""
-        paths = [os.path.realpath(link) for link in Path(f"/proc/{self.pid('api')}/fd").iterdir()]
+        paths = []
+        for link in Path(f"/proc/{self.pid('api')}/fd").iterdir():
+            with suppress(FileNotFoundError):  # It was closed after the listing.
+                paths.append(os.readlink(link))
         return [path for path in paths if client.workspace in path]
 
     def holds_nothing_of(self, client):

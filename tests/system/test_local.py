@@ -6,6 +6,7 @@ import signal
 import socket
 import stat
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -25,8 +26,9 @@ LOCAL = ("local", "--scanner", "development")
 
 
 def family_of(pid):
-    children = Path(f"/proc/{pid}/task/{pid}/children")
-    direct = children.read_text().split() if children.exists() else []
+    direct = []
+    with suppress(FileNotFoundError, ProcessLookupError):  # It has just ended.
+        direct = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
     return [pid, *(member for child in direct for member in family_of(int(child)))]
 
 
