@@ -1,0 +1,113 @@
+"""Harmless files that cannot be read to the end, by the reason they should be refused for."""
+
+import bz2
+import struct
+import zlib
+
+from . import mail, media, office, pdfs, zips
+from .archives import pax_sparse_tar, seven_zip, tar_of
+from .basic import numbered_members
+from .compressors import gz, nested_gz, unprimed_zstd, xz
+from .payloads import PASSWORD, PROSE, noise
+from .tools import openssl_enc
+from .zips import note_zip, zipcrypto
+
+_BLOCK = 4 << 20
+_BLOCKS_IN_10_GIB = (10 << 30) // _BLOCK
+
+
+def _block() -> bytes:
+    return PROSE.ljust(_BLOCK, b"\0")
+
+
+def _varied() -> bytes:
+    # Compresses badly, so that the middle of a file is data and not a header or a trailer.
+    return PROSE + noise(100_000).hex().encode()
+
+
+def _cut_short(wrap):
+    def make() -> bytes:
+        whole = wrap(_varied())
+        return whole[: len(whole) // 2]
+
+    return make
+
+
+def _flipped(whole: bytes) -> bytes:
+    out = bytearray(whole)
+    out[len(out) // 2] ^= 0xFF
+    return bytes(out)
+
+
+def _squashfs() -> bytes:
+    data = zlib.compress(PROSE)
+    size = 96 + len(data)
+    fields = struct.pack("<4I6H", 1, 0, 1 << 17, 0, 1, 17, 0, 1, 4, 0)
+    return (b"hsqs" + fields + struct.pack("<8Q", 0, *[size] * 7) + data).ljust(4096, b"\0")
+
+
+def _arj() -> bytes:
+    def header(fields: bytes, name: bytes) -> bytes:
+        basic = fields.ljust(30, b"\0") + name + b"\0\0"
+        checksum = struct.pack("<I", zlib.crc32(basic))
+        return b"\x60\xea" + struct.pack("<H", len(basic)) + basic + checksum + b"\0\0"
+
+    data = zlib.compress(PROSE)
+    member = struct.pack("<8B4I", 30, 11, 1, 2, 0, 1, 0, 0, 0, len(data), len(PROSE), 0)
+    main = header(bytes([30, 11, 1, 2, 0, 0, 2]), b"note.arj")
+    return main + header(member, b"note.txt") + data + b"\x60\xea\0\0"
+
+
+def _wim() -> bytes:
+    fields = struct.pack("<4I16s2HI", 208, 0x10D00, 0x40002, 1 << 15, noise(16), 1, 1, 1)
+    return (b"MSWIM\0\0\0" + fields).ljust(208, b"\0") + zlib.compress(PROSE)
+
+
+_BY_REASON = {
+    "encrypted": {
+        "zipcrypto.zip": lambda: zipcrypto(PROSE),
+        "aes.zip": lambda: zips.by_7z(PROSE, f"-p{PASSWORD}", "-mem=AES256"),
+        "encrypted-data.7z": lambda: seven_zip({"note.txt": PROSE}, f"-p{PASSWORD}"),
+        "encrypted-headers.7z": lambda: seven_zip({"note.txt": PROSE}, f"-p{PASSWORD}", "-mhe=on"),
+        "user-password.pdf": lambda: pdfs.locked(pdfs.pdf_of(PROSE), PASSWORD),
+        "encrypted.docx": lambda: office.encrypted_ooxml(PROSE),
+        "encrypted.doc": lambda: office.doc(PROSE, encrypted=True),
+        "encrypted.xls": lambda: office.xls(PROSE, encrypted=True),
+        "encrypted.odt": lambda: office.encrypted_odt(PROSE),
+        "pgp-mime.eml": lambda: mail.pgp_mime(PROSE),
+        "smime-enveloped.eml": lambda: mail.smime_enveloped(PROSE),
+        "openssl.enc": lambda: openssl_enc(PROSE),
+        "openssl-base64.enc": lambda: openssl_enc(PROSE, "-a"),
+        "encrypted-zip-inside.tar.gz": lambda: tar_of({"note.zip": zipcrypto(PROSE)}),
+        "encrypted-zip-attached.eml": lambda: mail.with_attachment(b"note.zip", zipcrypto(PROSE)),
+        "encrypted-zip-after.jpg": lambda: media.jpeg() + zipcrypto(PROSE),
+    },
+    "damaged": {
+        "cut-short.gz": _cut_short(gz),
+        "cut-short.xz": _cut_short(xz),
+        "cut-short.zst": _cut_short(unprimed_zstd),
+        "cut-short.bz2": _cut_short(bz2.compress),
+        "cut-short.7z": _cut_short(lambda body: seven_zip({"note.txt": body})),
+        "cut-short.tar": _cut_short(lambda body: tar_of({"note.txt": body}, "w")),
+        "cut-short.zip": _cut_short(note_zip),
+        "flipped-byte.zip": lambda: _flipped(note_zip(_varied())),
+    },
+    "unsupported": {
+        "image.squashfs": _squashfs,
+        "note.arj": _arj,
+        "image.wim": _wim,
+        "deflate64.zip": lambda: zips.by_7z(PROSE, "-mm=Deflate64"),
+    },
+    "too_large": {
+        "10-gib.gz": lambda: gz(_block()) * _BLOCKS_IN_10_GIB,
+        "10-gib.zst": lambda: unprimed_zstd(_block()) * _BLOCKS_IN_10_GIB,
+        "10-gib-overlapping.zip": lambda: zips.overlapping(_BLOCKS_IN_10_GIB, _block()),
+        "1-tib-sparse.tar": lambda: pax_sparse_tar("disk.img", PROSE, 1 << 40),
+    },
+    "too_deep": {"nested-25-deep.gz": lambda: nested_gz(PROSE, 25)},
+    "too_many_members": {"12000-members.tar": lambda: tar_of(numbered_members(12_000), "w")},
+}
+
+UNREADABLE = {
+    name: (make, reason) for reason, files in _BY_REASON.items() for name, make in files.items()
+}

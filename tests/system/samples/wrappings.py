@@ -1,0 +1,174 @@
+"""Ways to wrap a payload so that only unpacking shows it.
+
+Formats that merely store hold a compressed payload. The "ignored-" entries alone leave it plain.
+"""
+
+import base64
+import bz2
+import tarfile
+import zipfile
+import zlib
+
+from . import archives, compressors, mail, media, office, pdfs, zips
+from .archives import bsdtar, seven_zip, tar_of
+from .compressors import gz, lz4, xz, zstd
+from .ole import MINI_CUTOFF, compound_file
+from .payloads import PROSE, noise
+from .zips import note_zip, zip_of
+
+_OTHER = b"Nothing of interest.\n" * 20
+_LONG_NAME = "folder/" * 40 + "résumé.xz"
+
+
+def _among_others(body: bytes) -> dict[str, bytes]:
+    return {"a.txt": _OTHER, "note.txt": body, "z.txt": _OTHER * 2}
+
+
+def _tar_zst(body: bytes) -> bytes:
+    # The primer goes inside the member, so that the frame holds a tar and nothing else.
+    return compressors.unprimed_zstd(tar_of({"note.txt": compressors.primed(body)}, "w"))
+
+
+def _attached(body: bytes) -> bytes:
+    return mail.with_attachment(b"note.txt", body)
+
+
+def _mailbox(body: bytes) -> bytes:
+    other = mail.message(mail.text_part(_OTHER))
+    return mail.mbox(other, _attached(body), other)
+
+
+def _owner_locked(bits: int, *options: str):
+    return lambda body: pdfs.locked(pdfs.with_attachment(b"note.txt", body), "", bits, *options)
+
+
+def _beyond_mini_stream(body: bytes) -> bytes:
+    # Noise keeps the stream large. As raw bytes it could make xz store the payload uncompressed.
+    return xz(noise(2 * MINI_CUTOFF).hex().encode() + body)
+
+
+def _after(start: bytes):
+    return lambda body: start + body
+
+
+_ZIP = {
+    "deflate.zip": note_zip,
+    "bzip2.zip": lambda body: zip_of({"note.txt": body}, zipfile.ZIP_BZIP2),
+    "lzma.zip": lambda body: zip_of({"note.txt": body}, zipfile.ZIP_LZMA),
+    "ppmd.zip": lambda body: zips.by_7z(body, "-mm=PPMd"),
+    "zip64.zip": lambda body: zips.info_zip(body, "-fz"),
+    "streamed.zip": lambda body: zips.streamed(_among_others(body)),
+    "streamed-stored.zip": lambda body: zips.streamed({"note.xz": xz(body)}, zipfile.ZIP_STORED),
+    "commented.zip": zips.commented,
+    "cp437-name.zip": lambda body: zips.with_raw_name(body, "résumé.txt".encode("cp437")),
+    "shift-jis-name.zip": lambda body: zips.with_raw_name(body, "請求書.txt".encode("shift_jis")),
+}
+
+_ARCHIVES = {
+    "default.7z": lambda body: seven_zip({"note.txt": body}),
+    "ppmd.7z": lambda body: seven_zip({"note.txt": body}, "-m0=PPMd"),
+    "bzip2.7z": lambda body: seven_zip({"note.txt": body}, "-m0=BZip2"),
+    "solid.7z": lambda body: seven_zip(_among_others(body), "-ms=on"),
+    "stored-gz.7z": lambda body: seven_zip({"note.gz": gz(body)}, "-m0=Copy"),
+    "v7.tar": lambda body: bsdtar("v7", {"note.xz": xz(body)}),
+    "ustar.tar": lambda body: bsdtar("ustar", {"note.zst": zstd(body)}),
+    "pax.tar": lambda body: tar_of({_LONG_NAME: xz(body)}, "w", format=tarfile.PAX_FORMAT),
+    "gnu.tar": lambda body: tar_of({_LONG_NAME: xz(body)}, "w", format=tarfile.GNU_FORMAT),
+    "gnu-sparse.tar": archives.gnu_sparse_tar,
+    "pax-sparse.tar": lambda body: archives.pax_sparse_tar("note.gz", gz(body), 1 << 20),
+    "backup.tar.zst": _tar_zst,
+    "newc.cpio": lambda body: bsdtar("newc", {"note.xz": xz(body)}),
+    "odc.cpio": lambda body: bsdtar("odc", {"note.xz": xz(body)}),
+    "library.ar": lambda body: archives.ar({"a.txt/": b"odd", "note.zst/": zstd(body)}),
+    "package.deb": archives.deb,
+    "disc.iso": lambda body: bsdtar("iso9660", {"note.zst": zstd(body)}),
+    "mszip.cab": lambda body: archives.cab(_among_others(body)),
+    "installer.xar": lambda body: bsdtar("xar", {"note.txt": body}),
+    "crawl.warc": lambda body: bsdtar("warc", {"note.xz": xz(body)}),
+}
+
+_COMPRESSORS = {
+    "note.gz": gz,
+    "two-members.gz": lambda body: gz(_OTHER) + gz(body),
+    "note.bz2": bz2.compress,
+    "two-streams.bz2": lambda body: bz2.compress(_OTHER) + bz2.compress(body),
+    "note.xz": xz,
+    "two-streams.xz": lambda body: xz(_OTHER) + xz(body),
+    "note.lzma": compressors.lzma_alone,
+    "note.lz": compressors.lzip,
+    "frame.lz4": lz4,
+    "legacy.lz4": lambda body: lz4(body, "-l"),
+    "note.zst": zstd,
+    "skippable-frame.zst": lambda body: compressors.skippable_frame(b"index") + zstd(body),
+    "note.Z": compressors.unix_compress,
+    "note.zlib": zlib.compress,
+    "note.br": compressors.brotli,
+}
+
+_TEXT = {
+    "note.uu": lambda body: mail.uuencode(b"note.txt", body),
+    "note.base64": base64.encodebytes,
+    "data-uri-zstd.html": lambda body: media.html(b"application/zstd", zstd(body)),
+    "data-uri-zip.html": lambda body: media.html(b"application/zip", note_zip(body)),
+    "data-uri-zstd.svg": lambda body: media.svg(b"application/zstd", zstd(body)),
+    "data-uri-zip.svg": lambda body: media.svg(b"application/zip", note_zip(body)),
+    "base64-lf.eml": _attached,
+    "base64-crlf.eml": lambda body: mail.crlf(_attached(body)),
+    "quoted-printable-lf.eml": mail.quoted_printable,
+    "quoted-printable-crlf.eml": lambda body: mail.crlf(mail.quoted_printable(body)),
+    "forwarded.eml": lambda body: mail.forwarded(mail.with_attachment(b"note.zst", zstd(body))),
+    "tar-zst-attachment.eml": lambda body: mail.with_attachment(b"a.tar.zst", _tar_zst(body)),
+    "three-messages.mbox": _mailbox,
+}
+
+_DOCUMENTS = {
+    "flate.pdf": pdfs.flate,
+    "ascii85-flate.pdf": pdfs.ascii85_flate,
+    "object-stream.pdf": pdfs.in_object_stream,
+    "zstd-attachment.pdf": lambda body: pdfs.with_attachment(b"note.zst", zstd(body)),
+    "owner-rc4-40.pdf": _owner_locked(40),
+    "owner-rc4-128.pdf": _owner_locked(128, "--use-aes=n"),
+    "owner-aes-128.pdf": _owner_locked(128, "--use-aes=y"),
+    "owner-aes-256.pdf": _owner_locked(256),
+    "superseded-revision.pdf": pdfs.superseded,
+    "mini-stream.ole": lambda body: compound_file({"Contents": zstd(body)}),
+    "fragmented-mini-stream.ole": lambda body: compound_file({"Contents": xz(body)}, True),
+    "fragmented-sectors.ole": lambda body: compound_file(
+        {"Contents": _beyond_mini_stream(body)}, fragmented=True
+    ),
+    "outlook.msg": lambda body: office.outlook_message("note.zst", zstd(body)),
+    "embedded-xz.docx": lambda body: office.docx(PROSE, {"word/embeddings/note.bin": xz(body)}),
+    "packaged-xz.docx": lambda body: office.docx(
+        PROSE, {"word/embeddings/oleObject1.bin": office.packaged_object(b"note.xz", xz(body))}
+    ),
+    "embedded-xz.odt": lambda body: office.odt(PROSE, {"Object 1": xz(body)}),
+    "objdata.rtf": lambda body: office.rtf_with_file(b"note.txt", body),
+    "objdata-xz.rtf": lambda body: office.rtf_with_file(b"note.xz", xz(body)),
+    "objdata-ole.rtf": lambda body: office.rtf_with_object(
+        b"Document", compound_file({"Contents": xz(body)}, fragmented=True)
+    ),
+}
+
+_AWKWARD = {
+    "zip-after.jpg": lambda body: media.jpeg() + note_zip(body),
+    "zip-after.png": lambda body: media.png() + note_zip(body),
+    "zip-after.pdf": lambda body: pdfs.pdf_of(b"Cover") + note_zip(body),
+    "zip-after.elf": lambda body: media.program() + note_zip(body),
+    "7z-after.jpg": lambda body: media.jpeg() + seven_zip({"note.txt": body}),
+    "7z-after.elf": lambda body: media.program() + seven_zip({"note.txt": body}),
+    "zip-after.gz": lambda body: gz(_OTHER) + note_zip(body),
+    "xz-after.tar": lambda body: tar_of({"a.txt": _OTHER}, "w") + xz(body),
+    "first-of-two.zip": lambda body: note_zip(body) + zip_of({"a.txt": _OTHER}),
+    "unlisted-entry.zip": zips.with_unlisted_entry,
+    "duplicate-names.zip": zips.with_duplicate_names,
+    "directory-with-data.zip": lambda body: zip_of({"folder/": body}),
+    "symlink-with-data.zip": zips.with_symlink,
+    "understated-size.zip": zips.with_understated_size,
+    "mixed-5-deep.zip": lambda body: zip_of(
+        {"a.7z": seven_zip({"b.eml": mail.with_attachment(b"c.xz", xz(zstd(body)))})}
+    ),
+}
+
+_IGNORED = {f"ignored-{name}": _after(start) for name, start in media.IGNORED_STARTS.items()}
+
+WRAPPINGS = _ZIP | _ARCHIVES | _COMPRESSORS | _TEXT | _DOCUMENTS | _AWKWARD | _IGNORED
