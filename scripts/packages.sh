@@ -14,7 +14,9 @@ packages_for() {
   case $1 in
     build)
       echo g++ cmake ninja-build ccache pkgconf libpq-dev libssl-dev libfmt-dev libspdlog-dev \
-        libcli11-dev libtomlplusplus-dev libutf8proc-dev "$(boost_packages)"
+        libcli11-dev libtomlplusplus-dev libutf8proc-dev prometheus-cpp-dev libseccomp-dev \
+        libarchive-dev libbrotli-dev libbz2-dev libgmime-3.0-dev libgsf-1-dev liblzma-dev \
+        libmagic-dev libqpdf-dev libzstd-dev zlib1g-dev "$(boost_packages)"
       ;;
     run)
       echo curl jq

@@ -8,7 +8,7 @@ endfunction()
 
 aid_library(aid_base base
   PUBLIC fmt::fmt Boost::json Threads::Threads
-  PRIVATE OpenSSL::Crypto spdlog::spdlog PkgConfig::utf8proc)
+  PRIVATE OpenSSL::Crypto spdlog::spdlog PkgConfig::utf8proc prometheus-cpp::core)
 target_include_directories(aid_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_library(aid_contracts INTERFACE)
@@ -30,7 +30,22 @@ target_compile_definitions(aid_http PRIVATE BOOST_ASIO_NO_DEPRECATED)
 aid_library(aid_jobs jobs PUBLIC aid_contracts aid_db)
 aid_library(aid_tenants tenants PUBLIC aid_db)
 aid_library(aid_documents documents PUBLIC aid_contracts aid_db)
-aid_library(aid_consumers consumers PUBLIC aid_jobs)
+aid_library(aid_sandbox sandbox PUBLIC aid_base PRIVATE PkgConfig::libseccomp)
+
+aid_library(aid_parsers inspector PUBLIC aid_sandbox BZip2::BZip2 PkgConfig::parsers)
+target_compile_definitions(aid_parsers PRIVATE POINTERHOLDER_TRANSITION=4)
+add_executable(aid_inspector inspector/main.cpp)
+target_link_libraries(aid_inspector PRIVATE aid_parsers)
+set(inspector_image ${CMAKE_CURRENT_BINARY_DIR}/inspector_image.cpp)
+add_custom_command(
+  OUTPUT ${inspector_image}
+  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:aid_inspector> -DOUTPUT=${inspector_image}
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_inspector.cmake
+  DEPENDS aid_inspector ${PROJECT_SOURCE_DIR}/cmake/embed_inspector.cmake
+  VERBATIM)
+
+aid_library(aid_consumers consumers PUBLIC aid_jobs aid_sandbox aid_tenants)
+target_sources(aid_consumers PRIVATE ${inspector_image})
 aid_library(aid_adapters adapters PUBLIC aid_contracts aid_db)
 aid_library(aid_api api PUBLIC aid_documents aid_http aid_tenants)
 aid_library(aid_cli cli

@@ -1,7 +1,7 @@
 GRANT USAGE ON SCHEMA aid
-  TO aid_api, aid_dispatcher, aid_scan_worker, aid_reporter;
+  TO aid_api, aid_dispatcher, aid_scan_worker, aid_recheck_worker, aid_reporter;
 GRANT SELECT ON aid.schema_migration
-  TO aid_api, aid_dispatcher, aid_scan_worker, aid_reporter;
+  TO aid_api, aid_dispatcher, aid_scan_worker, aid_recheck_worker, aid_reporter;
 
 -- A version 7 UUID: ids in time order keep index inserts on the same few pages.
 CREATE FUNCTION aid.new_id() RETURNS uuid
@@ -45,15 +45,22 @@ $$;
 
 
 CREATE TABLE aid.workspace (
-  workspace_id uuid        PRIMARY KEY DEFAULT aid.new_id(),
-  name         text        NOT NULL,
-  created_at   timestamptz NOT NULL DEFAULT now()
+  workspace_id    uuid        PRIMARY KEY DEFAULT aid.new_id(),
+  name            text        NOT NULL,
+  -- An empty list allows every type that is not denied.
+  allowed_types   text[]      NOT NULL DEFAULT '{}',
+  denied_types    text[]      NOT NULL DEFAULT '{}',
+  max_upload_size bigint      CHECK (max_upload_size > 0),
+  created_at      timestamptz NOT NULL DEFAULT now()
 );
 
 ALTER TABLE aid.workspace ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
 CREATE POLICY own_workspace ON aid.workspace
   USING (workspace_id = (SELECT aid.current_workspace())
          OR (SELECT aid.reports_across_workspaces()));
+-- Its size limit is looked up together with a key.
+CREATE POLICY authentication ON aid.workspace FOR SELECT TO aid_owner
+  USING (true);
 
 GRANT SELECT ON aid.workspace TO aid_reporter;
 

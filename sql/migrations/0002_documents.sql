@@ -33,6 +33,10 @@ CREATE TABLE aid.document_version (
   workspace_id     uuid        NOT NULL,
   document_id      uuid        NOT NULL,
   version_number   integer     NOT NULL,
+  -- A rescan is a new version over the same blob, with the same version_number.
+  rescan_number    integer     NOT NULL DEFAULT 0,
+  rescan_of        uuid,
+  superseded_by    uuid,
   blob_id          uuid        NOT NULL,
   size             bigint      NOT NULL,
   content_sha256   bytea       NOT NULL,
@@ -41,16 +45,18 @@ CREATE TABLE aid.document_version (
   security_status  text        NOT NULL DEFAULT 'pending',
   reason           text,
   scanned_sha256   bytea,
+  media_type       text,
   scan_engine      text,
   scan_signatures  text,
   scan_threat      text,
   scan_finished_at timestamptz,
 
   PRIMARY KEY (version_id, workspace_id),
-  CONSTRAINT one_version_per_place UNIQUE (document_id, workspace_id, version_number),
+  CONSTRAINT one_version_per_place UNIQUE (document_id, workspace_id, version_number, rescan_number),
   FOREIGN KEY (workspace_id, document_id) REFERENCES aid.document (workspace_id, document_id),
   FOREIGN KEY (workspace_id, blob_id) REFERENCES aid.blob (workspace_id, blob_id),
 
+  CONSTRAINT rescan_names_its_origin CHECK ((rescan_number = 0) = (rescan_of IS NULL)),
   CONSTRAINT security_status_is_known CHECK (
     security_status = ANY ('{pending,scanning,clean,malicious,unscannable,failed,timed_out}')),
   -- finish_scans compares the digests too. This stops any other writer.
@@ -70,18 +76,43 @@ CREATE TRIGGER starts_pending
   EXECUTE FUNCTION aid.refuse_change('a version starts as pending');
 
 CREATE TRIGGER content_is_immutable
-  BEFORE UPDATE OF version_id, workspace_id, document_id, version_number,
-                   blob_id, size, content_sha256, created_at
+  BEFORE UPDATE OF version_id, workspace_id, document_id, version_number, rescan_number,
+                   rescan_of, blob_id, size, content_sha256, created_at
   ON aid.document_version
   EXECUTE FUNCTION aid.refuse_change('the content of a version is immutable');
 
 CREATE TRIGGER verdict_is_written_once
-  BEFORE UPDATE OF security_status, reason, scanned_sha256,
+  BEFORE UPDATE OF security_status, reason, scanned_sha256, media_type,
                    scan_engine, scan_signatures, scan_threat, scan_finished_at
   ON aid.document_version FOR EACH ROW
   WHEN (NOT (OLD.security_status = 'pending' AND NEW.security_status = 'scanning'
              OR OLD.security_status = 'scanning' AND NEW.security_status <> 'pending'))
   EXECUTE FUNCTION aid.refuse_change('a version goes from pending to scanning to one verdict');
+
+CREATE TRIGGER is_superseded_once
+  BEFORE UPDATE OF superseded_by ON aid.document_version FOR EACH ROW
+  WHEN (OLD.superseded_by IS NOT NULL)
+  EXECUTE FUNCTION aid.refuse_change('a version is superseded only once');
+
+
+-- Closes the gate on the versions that a blob had when a later scan found a threat in it. Their
+-- verdicts stay. It is never lifted: only a rescan, which is a newer version, can be released.
+CREATE TABLE aid.hold (
+  blob_id            uuid        NOT NULL,
+  workspace_id       uuid        NOT NULL,
+  last_rescan_number integer     NOT NULL,
+  engine             text,
+  signatures         text,
+  threat             text,
+  created_at         timestamptz NOT NULL DEFAULT now(),
+
+  PRIMARY KEY (blob_id, workspace_id, last_rescan_number),
+  FOREIGN KEY (workspace_id, blob_id) REFERENCES aid.blob (workspace_id, blob_id)
+);
+
+CREATE TRIGGER is_immutable
+  BEFORE UPDATE ON aid.hold
+  EXECUTE FUNCTION aid.refuse_change('a hold is immutable');
 
 
 -- Apart from the immutable version, so that a name can be erased and reports cannot read it.
@@ -132,7 +163,7 @@ DECLARE
   name text;
 BEGIN
   FOREACH name IN ARRAY
-    '{blob,document,document_version,version_name,idempotency_key,fact}'::text[]
+    '{blob,document,document_version,hold,version_name,idempotency_key,fact}'::text[]
   LOOP
     EXECUTE format(
       'ALTER TABLE aid.%1$I ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
@@ -145,23 +176,49 @@ END
 $$;
 
 
+-- A version with the first hold on it, if there is one.
+CREATE VIEW aid.version_with_hold WITH (security_invoker) AS
+SELECT version.*,
+       hold.created_at AS held_at,
+       hold.engine AS hold_engine,
+       hold.signatures AS hold_signatures,
+       hold.threat AS hold_threat
+FROM aid.document_version AS version
+LEFT JOIN LATERAL (
+  SELECT *
+  FROM aid.hold
+  WHERE blob_id = version.blob_id
+    AND workspace_id = version.workspace_id
+    AND last_rescan_number >= version.rescan_number
+  ORDER BY last_rescan_number
+  LIMIT 1
+) AS hold ON true;
+
 -- A version as the API reads it.
 CREATE VIEW aid.version_detail WITH (security_invoker) AS
 SELECT version.workspace_id,
        version.document_id,
        version.version_id,
        version.version_number,
+       version.rescan_number,
+       version.rescan_of,
+       version.superseded_by,
        (SELECT name FROM aid.version_name WHERE version_id = version.version_id) AS name,
        version.size,
        encode(version.content_sha256, 'hex') AS sha256,
        aid.rfc3339(version.created_at) AS created_at,
        version.security_status,
        version.reason,
+       version.media_type,
        version.scan_engine,
        version.scan_signatures,
        version.scan_threat,
-       aid.rfc3339(version.scan_finished_at) AS scan_finished_at
-FROM aid.document_version AS version;
+       aid.rfc3339(version.scan_finished_at) AS scan_finished_at,
+       aid.rfc3339(version.held_at) AS held_at,
+       version.hold_engine,
+       version.hold_signatures,
+       version.hold_threat
+FROM aid.version_with_hold AS version;
 
 -- A version with the columns of its document.
 CREATE VIEW aid.document_detail WITH (security_invoker) AS
@@ -192,7 +249,9 @@ CREATE TYPE aid.upload AS (
 );
 
 GRANT SELECT
-  ON aid.blob, aid.document, aid.document_version, aid.version_name,
-     aid.version_detail, aid.document_detail
+  ON aid.blob, aid.document, aid.document_version, aid.hold, aid.version_name,
+     aid.version_with_hold, aid.version_detail, aid.document_detail
   TO aid_api;
-GRANT SELECT ON aid.blob, aid.document, aid.document_version, aid.fact TO aid_reporter;
+GRANT SELECT
+  ON aid.blob, aid.document, aid.document_version, aid.hold, aid.fact, aid.version_with_hold
+  TO aid_reporter;

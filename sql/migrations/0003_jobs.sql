@@ -6,6 +6,8 @@ CREATE TABLE aid.job_kind (
   longest_backoff interval NOT NULL DEFAULT '10 minutes',
   attempt_timeout interval NOT NULL DEFAULT '15 minutes',
   raises_incident boolean  NOT NULL DEFAULT true,
+  -- No wake-up of this kind is sent while one of that kind waits.
+  yields_to       text     REFERENCES aid.job_kind,
   -- See dispatch_allowance.
   smallest_window integer  NOT NULL DEFAULT 16,
   largest_window  integer  NOT NULL DEFAULT 64,

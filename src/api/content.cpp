@@ -9,21 +9,27 @@
 namespace aid::api {
 namespace {
 
+std::string why_blocked(const documents::Withheld& withheld) {
+  return withheld.security_status == "clean"
+             ? "This version is withdrawn: a later scan of the same bytes found a threat."
+             : fmt::format("Only a clean version can be downloaded, and this one is {}.",
+                           withheld.security_status);
+}
+
 http::Response refusal(const documents::Withheld& withheld) {
   const json::Object state{{"security_status", withheld.security_status},
                            {"reason", json::string_or_null(withheld.reason)}};
   http::Response response =
       documents::is_verdict(withheld.security_status)
-          ? http::problem(403, "content_blocked",
-                          fmt::format("Only a clean version can be downloaded, and this one is {}.",
-                                      withheld.security_status),
-                          state)
+          ? http::problem(403, "content_blocked", why_blocked(withheld), state)
           : http::problem(
                 409, "content_pending",
                 "The scan has not finished. Ask for the version with ?wait= until it has.", state)
                 .with("Retry-After", "1");
   // The answer to HEAD has no body to say it in.
-  return std::move(response).with("AID-Security-Status", withheld.security_status);
+  return std::move(response).with("AID-Security-Status", withheld.security_status == "clean"
+                                                             ? "withdrawn"
+                                                             : withheld.security_status);
 }
 
 http::Response download(const http::Request& request, documents::Released released) {

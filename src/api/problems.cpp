@@ -9,9 +9,9 @@ namespace {
 
 int status_of_mistake(std::string_view code) {
   static const std::map<std::string_view, int> kStatuses{
-      {"insufficient_scope", 403},   {"not_found", 404},
-      {"length_required", 411},      {"upload_too_large", 413},
-      {"unsupported_encoding", 415}, {"idempotency_key_reused", 422},
+      {"insufficient_scope", 403},     {"not_found", 404},      {"length_required", 411},
+      {"upload_too_large", 413},       {"body_too_large", 413}, {"unsupported_encoding", 415},
+      {"idempotency_key_reused", 422},
   };
   const auto known = kStatuses.find(code);
   return known == kStatuses.end() ? 400 : known->second;

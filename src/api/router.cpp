@@ -22,6 +22,8 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"POST", "/v1/documents/{id}/versions", post_upload},
     {"GET", "/v1/versions/{id}", get_version},
     {"GET", "/v1/versions/{id}/content", get_content},
+    {"GET", "/v1/workspace", get_workspace},
+    {"PATCH", "/v1/workspace", patch_workspace},
 });
 
 struct Match {
@@ -87,6 +89,8 @@ void authenticate(Service& service, const http::ExchangePtr& exchange, const Rou
         const Call call{.service = service,
                         .exchange = exchange,
                         .workspace = access->workspace,
+                        .largest_upload = std::min(service.largest_upload,
+                                                   access->max_upload_size.value_or(UINT64_MAX)),
                         .id = found.id};
         service.blocking.post([&route, found, scopes = access->scopes, call] {
           if (const auto answered = authorize_and_answer(route, found, scopes, call); !answered) {

@@ -10,5 +10,7 @@ namespace aid::api {
 [[nodiscard]] Result<> get_content(const Call& call);
 [[nodiscard]] Result<> get_document(const Call& call);
 [[nodiscard]] Result<> list_documents(const Call& call);
+[[nodiscard]] Result<> get_workspace(const Call& call);
+[[nodiscard]] Result<> patch_workspace(const Call& call);
 
 }  // namespace aid::api

@@ -34,6 +34,8 @@ struct Call {
   Service& service;
   http::ExchangePtr exchange;
   WorkspaceId workspace;
+  // The lower of the deployment's limit and the workspace's.
+  std::uint64_t largest_upload = 0;
   // The id in the path, for a route that has one.
   std::optional<Uuid> id;
 

@@ -121,7 +121,7 @@ Result<> post_upload(const Call& call) {
     upload.parent = call.document();
   }
   AID_LET(body,
-          UploadBody::begin(call.request(), service.blobs, call.workspace, service.largest_upload));
+          UploadBody::begin(call.request(), service.blobs, call.workspace, call.largest_upload));
   std::make_shared<UploadFlow>(call, wait, std::move(upload), std::move(body))->read_next();
   return {};
 }

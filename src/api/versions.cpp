@@ -21,17 +21,28 @@ json::Object to_json(const documents::Version& version) {
                         {"threat", json::string_or_null(version.scan_threat)},
                         {"finished_at", *version.scan_finished_at}};
   }
+  json::Value hold;
+  if (version.hold) {
+    hold = json::Object{{"engine", json::string_or_null(version.hold->engine)},
+                        {"signatures", json::string_or_null(version.hold->signatures)},
+                        {"threat", json::string_or_null(version.hold->threat)},
+                        {"created_at", version.hold->created_at}};
+  }
   return {{"document_id", version.document.text()},
           {"version_id", version.ref.version.text()},
           {"version_number", version.number},
           {"name", version.name},
           {"size", version.size},
           {"sha256", version.sha256},
+          {"media_type", json::string_or_null(version.media_type)},
           {"security_status", version.security_status},
           {"reason", json::string_or_null(version.reason)},
-          {"downloadable", version.security_status == "clean"},
+          {"downloadable", version.security_status == "clean" && !version.hold},
           {"created_at", version.created_at},
-          {"scan", scan}};
+          {"scan", scan},
+          {"hold", hold},
+          {"rescan_of", json::string_or_null(version.rescan_of)},
+          {"superseded_by", json::string_or_null(version.superseded_by)}};
 }
 
 Result<Duration> requested_wait(const http::Request& request) {

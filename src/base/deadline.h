@@ -23,6 +23,11 @@ class Deadline {
  public:
   [[nodiscard]] static Deadline after(Duration allowance) { return Deadline(now() + allowance); }
 
+  // This one, or an earlier one.
+  [[nodiscard]] Deadline within(Duration allowance) const {
+    return Deadline(std::min(at_, now() + allowance));
+  }
+
   [[nodiscard]] Instant instant() const { return at_; }
   [[nodiscard]] bool passed() const { return now() >= at_; }
   [[nodiscard]] Duration remaining() const {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -36,6 +37,18 @@ bool write_all(const Descriptor& file, std::string_view bytes) {
       return false;
     }
     bytes.remove_prefix(written < 0 ? 0 : written);
+  }
+  return true;
+}
+
+bool await(const Descriptor& file, short events, Deadline deadline) {
+  constexpr Duration kLongestPoll = std::chrono::hours(1);
+  pollfd watched{.fd = file.get(), .events = events};
+  while (poll(&watched, 1,
+              static_cast<int>(std::min(deadline.remaining(), kLongestPoll).count())) <= 0) {
+    if (deadline.passed()) {
+      return false;
+    }
   }
   return true;
 }

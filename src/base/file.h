@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/deadline.h"
 #include "base/result.h"
 
 namespace aid {
@@ -36,6 +37,9 @@ class Descriptor {
 
 // Returns false with errno set.
 [[nodiscard]] bool write_all(const Descriptor& file, std::string_view bytes);
+
+// Whether one of the poll `events`, or an error, came before the deadline.
+[[nodiscard]] bool await(const Descriptor& file, short events, Deadline deadline);
 
 // For settings and state: refuses more than 1 MiB. The error does not repeat the path.
 [[nodiscard]] Result<std::string> read_small_file(const std::string& path);

@@ -47,8 +47,8 @@ using Result = std::expected<T, Error>;
 
 // Returns the error of a failed Result from the calling function.
 #define AID_TRY(expression)                               \
-  if (auto aid_tried = (expression); !aid_tried) {        \
-    return std::unexpected(std::move(aid_tried).error()); \
+  if (const auto& aid_tried = (expression); !aid_tried) { \
+    return std::unexpected(aid_tried.error());            \
   }                                                       \
   static_assert(true)
 

@@ -44,14 +44,13 @@ Result<> run_api(const Invocation& invocation) {
   std::unique_ptr<http::Server> server;
   api::Service service(*database, *blobs, settings.number("AID_MAX_UPLOAD_SIZE"));
   const db::Listener verdicts(url, db::kJobEndedChannel, [&] { service.verdicts.wake(); });
-  AID_LET(
-      listening,
-      http::serve(
-          {.address = http::Address::parse(settings.text("AID_LISTEN")).value_or(http::Address()),
-           .most_connections = affordable_connections(settings.number("AID_MAX_CONNECTIONS")),
-           .idle_timeout = settings.duration("AID_IDLE_TIMEOUT")},
-          service.blocking,
-          [&](const http::ExchangePtr& exchange) { api::handle(service, exchange); }));
+  AID_LET(listening,
+          http::serve(
+              {.address = Address::parse(settings.text("AID_LISTEN")).value_or(Address()),
+               .most_connections = affordable_connections(settings.number("AID_MAX_CONNECTIONS")),
+               .idle_timeout = settings.duration("AID_IDLE_TIMEOUT")},
+              service.blocking,
+              [&](const http::ExchangePtr& exchange) { api::handle(service, exchange); }));
   server = std::move(listening);
   log::info("started", {{"address", server->address().text()}});
   announce_ready();

@@ -24,6 +24,7 @@ class CommandLine : Pinned {
     app_.require_subcommand(0, 1);
     add_processes();
     add_operator_commands();
+    add_second_scans();
   }
 
   int run(int count, const char* const* words) {
@@ -64,8 +65,8 @@ class CommandLine : Pinned {
     add(app_, "dispatcher", "Move committed events to their queues", kForDispatcher,
         run_dispatcher);
     add(app_, "worker", "Run jobs of one kind", kForWorker, run_worker)
-        .add_option("--kind", "The job kind")
-        ->check(CLI::IsMember({"scan"}));
+        .add_option("--kind", arguments_.kind, "The job kind (default: scan)")
+        ->check(CLI::IsMember({"scan", "recheck"}));
 
     CLI::App& local =
         add(app_, "local", "Run a private PostgreSQL and every process", kForLocal, run_local);
@@ -77,7 +78,7 @@ class CommandLine : Pinned {
             "The API's port; 0 picks a free one (default: 8080)")
         ->check(CLI::Range(0, UINT16_MAX));
     local.add_option("--scanner", arguments_.scanner, "development gives NO MALWARE PROTECTION")
-        ->check(CLI::IsMember({"development", "clamd"}));
+        ->check(CLI::IsMember({"development", "clamd", "icap"}));
   }
 
   void add_operator_commands() {
@@ -104,6 +105,44 @@ class CommandLine : Pinned {
     add_operator(key, "revoke", "Revoke a key, from its next request on", run_key_revoke)
         .add_option("KEY_ID", arguments_.key, "As `aid key list` shows it")
         ->required();
+  }
+
+  void add_second_scans() {
+    CLI::App& rescan =
+        add_operator(app_, "rescan", "Scan closed versions again, as new versions", run_rescan);
+    add_selection(rescan);
+    rescan.add_option("--status", arguments_.statuses, "Only those that ended so")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember({"malicious", "unscannable", "failed", "timed_out", "withdrawn"}));
+    rescan.add_option("--reason", arguments_.reason, "Only those with this reason")
+        ->check(not_blank_);
+    rescan
+        .add_option("--threat", arguments_.threat,
+                    "Only those with this threat; * stands for anything")
+        ->check(not_blank_);
+    rescan.add_flag("--dry-run", arguments_.dry_run, "List them and change nothing");
+
+    CLI::App& recheck = add_operator(
+        app_, "recheck", "Scan released versions again, and withdraw those with a threat",
+        run_recheck, kForRecheck);
+    add_selection(recheck);
+    recheck
+        .add_flag("--watch", arguments_.watch,
+                  "Keep running, and queue the rechecks that new signatures call for")
+        ->excludes("VERSION_ID", "--workspace", "--since", "--until");
+  }
+
+  void add_selection(CLI::App& command) {
+    command.add_option("VERSION_ID", arguments_.version, "Only this version")->check(not_blank_);
+    command.add_option("--workspace", arguments_.workspace, "Only this workspace's, by id or name")
+        ->check(not_blank_);
+    command
+        .add_option("--since", arguments_.since,
+                    "Only those created since 2026-03-02T09:15Z, or in the last 36h")
+        ->check(not_blank_);
+    command.add_option("--until", arguments_.until, "Only those created before such a time")
+        ->check(not_blank_);
   }
 
   CLI::App& add_operator(CLI::App& parent, const std::string& name, const std::string& help,
@@ -144,6 +183,9 @@ class CommandLine : Pinned {
   }
 
   CLI::App app_{"AID quarantines uploaded files until a scanner has found them clean.", "aid"};
+  // An unset shell variable must not widen a selection.
+  CLI::Validator not_blank_{
+      [](const std::string& value) { return trim(value).empty() ? "it is empty" : ""; }, ""};
   Variables flags_;
   Arguments arguments_;
   Command chosen_ = nullptr;

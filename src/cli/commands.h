@@ -21,6 +21,15 @@ struct Arguments {
   std::vector<std::string> scopes;
   std::optional<std::uint16_t> port;
   std::string scanner;
+  std::string kind = "scan";
+  std::string version;
+  std::vector<std::string> statuses;
+  std::string reason;
+  std::string threat;
+  std::string since;
+  std::string until;
+  bool dry_run = false;
+  bool watch = false;
 };
 
 struct Invocation {
@@ -33,7 +42,7 @@ struct Invocation {
 [[nodiscard]] Result<> run_api(const Invocation& invocation);
 [[nodiscard]] Result<> run_dispatcher(const Invocation& invocation);
 [[nodiscard]] Result<> run_worker(const Invocation& invocation);
-[[nodiscard]] Result<> run_scan_worker(const Settings& settings, ScanEngine& engine);
+[[nodiscard]] Result<> run_scan_worker(const Invocation& invocation, ScanEngine& engine);
 [[nodiscard]] Result<> run_local(const Invocation& invocation);
 [[nodiscard]] Result<> run_migrate(const Invocation& invocation);
 [[nodiscard]] Result<> run_workspace_create(const Invocation& invocation);
@@ -41,5 +50,7 @@ struct Invocation {
 [[nodiscard]] Result<> run_key_create(const Invocation& invocation);
 [[nodiscard]] Result<> run_key_list(const Invocation& invocation);
 [[nodiscard]] Result<> run_key_revoke(const Invocation& invocation);
+[[nodiscard]] Result<> run_rescan(const Invocation& invocation);
+[[nodiscard]] Result<> run_recheck(const Invocation& invocation);
 
 }  // namespace aid::cli

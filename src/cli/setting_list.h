@@ -15,6 +15,7 @@ enum Audience : std::uint8_t {
   kForMigrate = 1U << 3U,
   kForOperator = 1U << 4U,
   kForLocal = 1U << 5U,
+  kForRecheck = 1U << 6U,
 };
 
 struct Setting {

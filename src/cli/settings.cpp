@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
+#include "base/address.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/setting_list.h"
 #include "cli/settings_file.h"
-#include "http/server.h"
 
 namespace aid::cli {
 namespace {
@@ -57,8 +57,8 @@ Result<std::string> checked(const Setting& setting, std::string_view value) {
     }
     return choice;
   }
-  if (setting.type == Type::kAddress && !http::Address::parse(value)) {
-    return refuse(setting.name, fmt::format("must be HOST:PORT, such as {}", setting.fallback));
+  if (setting.type == Type::kAddress && !Address::parse(value)) {
+    return refuse(setting.name, "must be HOST:PORT, such as 127.0.0.1:8080");
   }
   if (!allowed.empty()) {
     const auto amount = quantity(setting.type, value);

@@ -2,22 +2,11 @@
 
 #include <algorithm>
 
-#include "base/json.h"
-#include "base/unicode.h"
-#include "cli/wiring.h"
+#include "cli/operator.h"
 #include "tenants/api_keys.h"
 
 namespace aid::cli {
 namespace {
-
-Result<std::unique_ptr<db::Pool>> connect_as_operator(const Invocation& invocation) {
-  AID_LET(url, database_url(invocation, "operator"));
-  return connect(url, db::Principal::kOperator, 1);
-}
-
-void print_json(const json::Object& object) {
-  fmt::print("{}\n", json::serialize(object));
-}
 
 void print_issued(const Invocation& invocation, const tenants::IssuedKey& key) {
   if (invocation.arguments.json) {
@@ -29,24 +18,6 @@ void print_issued(const Invocation& invocation, const tenants::IssuedKey& key) {
         "Workspace  {}\nKey id     {}\nAPI key    {}\n\nThe API key is shown only this once.\n",
         key.workspace.text(), key.id.text(), key.secret);
   }
-}
-
-Result<WorkspaceId> find_workspace(db::Database& database, std::string_view id_or_name) {
-  AID_LET(workspaces, tenants::list_workspaces(database));
-  const auto id = WorkspaceId::parse(id_or_name);
-  const auto name = normalize_label(id_or_name, id_or_name.size());
-  std::erase_if(workspaces, [&](const tenants::WorkspaceRecord& workspace) {
-    return id ? workspace.id != *id : name != workspace.name;
-  });
-  if (workspaces.empty()) {
-    return fail(Fault::kNotFound, "no_such_workspace",
-                "there is no workspace with that id or name: see `aid workspace list`");
-  }
-  if (workspaces.size() > 1) {
-    return fail(Fault::kInvalid, "ambiguous_workspace",
-                "several workspaces have that name: give an id from `aid workspace list`");
-  }
-  return workspaces.front().id;
 }
 
 }  // namespace

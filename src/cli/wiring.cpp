@@ -1,9 +1,9 @@
 #include "cli/wiring.h"
 
-#include <fmt/core.h>
-
+#include "adapters/clamd/clamd_engine.h"
 #include "adapters/development/development_engine.h"
 #include "adapters/directory/directory_store.h"
+#include "adapters/icap/icap_engine.h"
 #include "adapters/postgres/postgres_queue.h"
 #include "cli/local/data_folder.h"
 
@@ -32,19 +32,20 @@ Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings, Blo
 
 Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings) {
   const std::string engine = settings.text("AID_SCAN_ENGINE");
-  if (engine != "development") {
-    return fail(
-        Fault::kInvalid, "invalid_setting",
-        fmt::format(
-            "AID_SCAN_ENGINE is {}, for which this version of aid has no adapter. "
-            "To try aid without malware protection, run "
-            "`aid local --scanner development`, or give a worker AID_SCAN_ENGINE=development, "
-            "DEPLOYMENT_ENVIRONMENT=local and ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE=true.",
-            engine));
+  if (engine == "development") {
+    return adapters::make_development_engine(
+        settings.text("DEPLOYMENT_ENVIRONMENT"),
+        settings.text("ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE") == "true");
   }
-  return adapters::make_development_engine(
-      settings.text("DEPLOYMENT_ENVIRONMENT"),
-      settings.text("ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE") == "true");
+  AID_LET(address, settings.required(engine == "icap" ? "AID_ICAP_URL" : "AID_CLAMD_ADDRESS"));
+  const adapters::ScannerOptions options{
+      .address = address,
+      .connections = settings.number("AID_SCANNER_CONNECTIONS"),
+      .largest_content = settings.number("AID_MAX_SCAN_SIZE"),
+      .max_signature_age = settings.duration("AID_MAX_SIGNATURE_AGE")};
+  return engine == "icap"
+             ? adapters::make_icap_engine(options, settings.duration("AID_ICAP_PROBE_EVERY"))
+             : adapters::make_clamd_engine(options);
 }
 
 db::JobPolicy given_job_policy(const Settings& settings) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/file.h"
 #include "base/ids.h"
 #include "contracts/byte_stream.h"
 
@@ -36,12 +37,14 @@ class BlobWriter : public Interface {
 };
 
 // Yields the bytes of one generation only: if the blob changes meanwhile, read fails.
-class BlobReader : public ByteStream {
+class BlobReader : public SizedStream {
  public:
   // The store's mark for these bytes. It changes whenever they might have.
   [[nodiscard]] virtual const std::string& generation() const = 0;
-  [[nodiscard]] virtual std::uint64_t size() const = 0;
   virtual void seek(std::uint64_t offset) = 0;
+  // The same bytes as a file that is open only for reading. What is read from it was of this
+  // generation if a later call of read succeeds.
+  [[nodiscard]] virtual const Descriptor& file() const = 0;
 };
 
 enum class BlobAccess : std::uint8_t { kRead, kReadAndWrite };
@@ -52,6 +55,8 @@ class BlobStore : public Interface {
   [[nodiscard]] virtual Result<std::unique_ptr<BlobWriter>> create(const BlobKey& key) = 0;
   // kNotFound if there is no such blob.
   [[nodiscard]] virtual Result<std::unique_ptr<BlobReader>> open(const BlobKey& key) = 0;
+  // Whether the store is there. It is called before each claim, so it must be cheap.
+  [[nodiscard]] virtual Result<> check() = 0;
 };
 
 }  // namespace aid

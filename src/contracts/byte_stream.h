@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "base/interface.h"
@@ -15,6 +16,11 @@ class ByteStream : public Interface {
  public:
   // Fills the front of `buffer` and says how far. Zero means the end, and never a fault.
   [[nodiscard]] virtual Result<std::size_t> read(std::span<char> buffer) = 0;
+};
+
+class SizedStream : public ByteStream {
+ public:
+  [[nodiscard]] virtual std::uint64_t size() const = 0;
 };
 
 }  // namespace aid

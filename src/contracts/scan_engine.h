@@ -16,17 +16,28 @@ struct ScanReport {
   // Why the content is unscannable, as a stable snake_case word.
   std::optional<std::string> reason;
   std::optional<std::string> threat;
-  std::string engine;
   std::optional<std::string> signatures;
 };
 
 // Callable from any thread.
 class ScanEngine : public Interface {
  public:
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  // Anything larger is unscannable.
+  [[nodiscard]] virtual std::uint64_t largest_content() const = 0;
+
+  // Whether a scan could be believed now, found out without anybody's file. Returns the version
+  // of the signatures. kInvalid names a setting that must change.
+  [[nodiscard]] virtual Result<std::string> check() = 0;
+
   // "Clean" needs `content` read to its end; empty content is unscannable. A fault of `content`
   // is returned as it is. A passed deadline is kTimeout, and an engine that dies under this
-  // content is kCrashed.
-  [[nodiscard]] virtual Result<ScanReport> scan(ByteStream& content, Deadline deadline) = 0;
+  // content is kCrashed. An engine that has not passed its check gives no verdict.
+  [[nodiscard]] virtual Result<ScanReport> scan(SizedStream& content, Deadline deadline) = 0;
+
+  // Must succeed after a file's last scan, before the file counts as clean. It is for an engine
+  // that could stop scanning without saying so.
+  [[nodiscard]] virtual Result<> confirm(Deadline /*deadline*/) { return {}; }
 };
 
 }  // namespace aid

@@ -45,8 +45,16 @@ Profile reporter() {
   return Profile()
       .named("aid_reporter")
       .member_of({"aid_background"})
-      .reads({"workspace", "blob", "document", "document_version", "fact", "job_kind",
-              "background_job", "domain_event_outbox", "queue_message"});
+      .reads({"workspace", "blob", "document", "document_version", "hold", "version_with_hold",
+              "fact", "job_kind", "recheck_sweep", "background_job", "domain_event_outbox",
+              "queue_message"});
+}
+
+Profile worker(std::string_view role) {
+  return Profile()
+      .named(role)
+      .member_of({"aid_background"})
+      .executes({"send_messages", "receive_messages", "hide_messages", "delete_messages"});
 }
 
 Profile profile_of(Principal principal) {
@@ -54,31 +62,33 @@ Profile profile_of(Principal principal) {
     case Principal::kApi:
       return Profile()
           .named("aid_api")
-          .reads({"blob", "document", "document_version", "version_name", "version_detail",
-                  "document_detail"})
+          .reads({"blob", "document", "document_version", "hold", "version_name",
+                  "version_with_hold", "version_detail", "document_detail"})
           .executes({"enter_workspace", "authenticate_keys", "commit_uploads", "read_version",
                      "read_started_versions", "read_document", "list_documents", "open_content",
-                     "confirm_blob_generation"});
+                     "confirm_blob_generation", "read_workspace", "change_workspace"});
     case Principal::kDispatcher:
       return Profile()
           .named("aid_dispatcher")
           .member_of({"aid_background"})
           .executes({"claim_outbox", "renew_outbox_claims", "finalize_outbox", "send_messages"});
     case Principal::kScanWorker:
-      return Profile()
-          .named("aid_scan_worker")
-          .member_of({"aid_background"})
-          .executes({"claim_scans", "renew_scans", "finish_scans", "send_messages",
-                     "receive_messages", "hide_messages", "delete_messages"});
+      return worker("aid_scan_worker").executes({"claim_scans", "renew_scans", "finish_scans"});
+    case Principal::kRecheckWorker:
+      return worker("aid_recheck_worker")
+          .executes({"claim_rechecks", "renew_rechecks", "finish_rechecks", "report_signatures"});
     case Principal::kReporter:
       return reporter();
     case Principal::kRepair:
       return reporter().named("aid_repair").executes({"rearm_wakeups"});
+    case Principal::kMaintenance:
+      return reporter().named("aid_maintenance").executes({"advance_sweep"});
     case Principal::kOperator:
       return reporter()
           .named("aid_operator")
-          .executes(
-              {"create_workspace", "list_workspaces", "create_key", "list_keys", "revoke_key"});
+          .executes({"create_workspace", "list_workspaces", "create_key", "list_keys", "revoke_key",
+                     "resolve_time", "find_rescans", "rescan_versions", "begin_sweep",
+                     "advance_sweep"});
   }
   stop_on_bug("every principal has a profile");
 }

@@ -11,8 +11,10 @@ enum class Principal : std::uint8_t {
   kApi,
   kDispatcher,
   kScanWorker,
+  kRecheckWorker,
   kReporter,
   kRepair,
+  kMaintenance,
   kOperator,
 };
 

@@ -100,7 +100,8 @@ Result<std::vector<std::string>> try_to_migrate(const std::string& url, const Jo
   }
   AID_TRY(connection.query(
       statement_for("set_job_policy", 4),
-      {"scan", policy.max_attempts, policy.first_backoff, policy.attempt_timeout}, deadline));
+      {"{scan,recheck}", policy.max_attempts, policy.first_backoff, policy.attempt_timeout},
+      deadline));
   AID_TRY(connection.run_script("COMMIT", deadline));
   return applied;
 }

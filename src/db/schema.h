@@ -10,7 +10,7 @@
 
 namespace aid::db {
 
-// What the database keeps for scan jobs. An empty member leaves the stored value as it is.
+// What the database keeps for scans and rechecks. An empty member leaves the stored value as it is.
 struct JobPolicy {
   std::optional<std::uint64_t> max_attempts;
   std::optional<Duration> first_backoff;

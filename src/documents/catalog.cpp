@@ -7,6 +7,16 @@
 namespace aid::documents {
 namespace {
 
+std::optional<Hold> hold_of(const db::Row& row) {
+  if (row.is_null("held_at")) {
+    return std::nullopt;
+  }
+  return Hold{.threat = row.optional_text("hold_threat"),
+              .engine = row.optional_text("hold_engine"),
+              .signatures = row.optional_text("hold_signatures"),
+              .created_at = row.text("held_at")};
+}
+
 Version version_of(const db::Row& row) {
   return {.ref = {.workspace = row.id<WorkspaceId>("workspace_id"),
                   .version = row.id<VersionId>("version_id")},
@@ -21,7 +31,11 @@ Version version_of(const db::Row& row) {
           .scan_engine = row.optional_text("scan_engine"),
           .scan_signatures = row.optional_text("scan_signatures"),
           .scan_threat = row.optional_text("scan_threat"),
-          .scan_finished_at = row.optional_text("scan_finished_at")};
+          .scan_finished_at = row.optional_text("scan_finished_at"),
+          .media_type = row.optional_text("media_type"),
+          .rescan_of = row.optional_text("rescan_of"),
+          .superseded_by = row.optional_text("superseded_by"),
+          .hold = hold_of(row)};
 }
 
 Document document_of(std::span<const db::Row> rows) {

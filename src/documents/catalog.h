@@ -27,6 +27,14 @@ struct VersionRef {
   auto operator<=>(const VersionRef&) const = default;
 };
 
+// What closes the gate on a version after its verdict: a later scan of the same bytes.
+struct Hold {
+  std::optional<std::string> threat;
+  std::optional<std::string> engine;
+  std::optional<std::string> signatures;
+  std::string created_at;
+};
+
 struct Version {
   VersionRef ref;
   DocumentId document;
@@ -41,6 +49,10 @@ struct Version {
   std::optional<std::string> scan_signatures;
   std::optional<std::string> scan_threat;
   std::optional<std::string> scan_finished_at;
+  std::optional<std::string> media_type;
+  std::optional<std::string> rescan_of;
+  std::optional<std::string> superseded_by;
+  std::optional<Hold> hold;
 };
 
 struct Document {

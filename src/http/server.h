@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "base/address.h"
 #include "base/deadline.h"
 #include "base/interface.h"
 #include "base/thread_pool.h"
@@ -38,15 +39,6 @@ class Exchange : public Interface {
 using ExchangePtr = std::shared_ptr<Exchange>;
 // Called on the server's one network thread, so it must not block.
 using Handler = std::function<void(const ExchangePtr&)>;
-
-struct Address {
-  std::string host;
-  std::uint16_t port = 0;
-
-  // HOST:PORT, with brackets around an IPv6 address.
-  [[nodiscard]] static std::optional<Address> parse(std::string_view text);
-  [[nodiscard]] std::string text() const;
-};
 
 struct ServerOptions {
   Address address;

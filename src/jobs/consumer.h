@@ -28,6 +28,9 @@ class Consumer : public Interface {
   // renew_scans and finish_scans.
   [[nodiscard]] virtual std::string_view kind() const = 0;
 
+  // Whether what attempts need is up, found out without any job. Called before each claim.
+  [[nodiscard]] virtual Result<> check() = 0;
+
   // Makes one attempt, on any thread. Returns JSON for the kind's finish command. A fault is
   // stored by its code alone; one that ends in "timeout" marks the job as timed out.
   [[nodiscard]] virtual Result<std::string> run(const Grant& grant) = 0;

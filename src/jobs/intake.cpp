@@ -15,11 +15,16 @@ Result<IntakeCounts> Intake::run_pass() {
   std::size_t junk = 0;
   if (unclaimed_.empty() && !closed_) {
     claiming_alone_ = false;
-    if (suspects_.empty()) {
+    if (!breaker_.admits()) {
+      give_back();
+    } else if (suspects_.empty()) {
       AID_LET(received, receive());
       junk = received - unclaimed_.size();
     } else {
       approach_suspect();
+    }
+    if (!unclaimed_.empty() && !breaker_.admits_now()) {
+      give_back();
     }
   }
   AID_LET(counts, claim());
@@ -29,15 +34,19 @@ Result<IntakeCounts> Intake::run_pass() {
 
 void Intake::close() {
   closed_ = true;
+  give_back();
+}
+
+void Intake::give_back() {
   Dispositions returned;
-  const auto give_back = [&](const Candidate& candidate) {
+  const auto is_returned = [&](const Candidate& candidate) {
     if (!candidate.may_hold_lease) {
       returned.deferred.push_back({.receipt = candidate.delivery.receipt, .delay = 0ms});
     }
     return !candidate.may_hold_lease;
   };
-  std::erase_if(unclaimed_, give_back);
-  std::erase_if(suspects_, give_back);
+  std::erase_if(unclaimed_, is_returned);
+  std::erase_if(suspects_, is_returned);
   inbox_.apply(returned);
 }
 

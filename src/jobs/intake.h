@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "jobs/attempts.h"
+#include "jobs/breaker.h"
 #include "jobs/inbox.h"
 #include "jobs/job_commands.h"
 
@@ -18,8 +19,9 @@ struct IntakeCounts {
 // Turns messages into attempts. One thread at a time.
 class Intake {
  public:
-  Intake(const Inbox& inbox, const JobCommands& commands, Attempts& attempts, Duration lease)
-      : inbox_(inbox), commands_(commands), attempts_(attempts), lease_(lease) {}
+  Intake(const Inbox& inbox, const JobCommands& commands, Attempts& attempts, Breaker& breaker,
+         Duration lease)
+      : inbox_(inbox), commands_(commands), attempts_(attempts), breaker_(breaker), lease_(lease) {}
 
   // Claims for the free slots only: a lease that waited for a slot would be charged for a crash
   // that it had no part in. After a fault, the next pass repeats the same claims.
@@ -39,12 +41,14 @@ class Intake {
 
   [[nodiscard]] Result<std::size_t> receive();
   void approach_suspect();
+  void give_back();
   [[nodiscard]] Result<IntakeCounts> claim();
   void start(Candidate candidate, const Claim& claim, const log::Field& about);
 
   const Inbox& inbox_;
   const JobCommands& commands_;
   Attempts& attempts_;
+  Breaker& breaker_;
   Duration lease_;
   bool closed_ = false;
 

@@ -14,7 +14,8 @@ Worker::Worker(db::Database& database, Queue& queue, Consumer& consumer, WorkerO
       inbox_(queue, consumer.kind()),
       commands_(database, consumer.kind()),
       attempts_(options.slots),
-      intake_(inbox_, commands_, attempts_, options.lease) {}
+      breaker_(consumer, options.longest_pause),
+      intake_(inbox_, commands_, attempts_, breaker_, options.lease) {}
 
 Result<IntakeCounts> Worker::claim() {
   AID_LET(counts, intake_.run_pass());

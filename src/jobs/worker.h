@@ -12,6 +12,8 @@ struct WorkerOptions {
   std::size_t slots = 16;
   // Of the job's lease and of its message's visibility alike.
   Duration lease = std::chrono::seconds(30);
+  // See Breaker.
+  Duration longest_pause = std::chrono::hours(6);
 };
 
 // The runtime that every job kind shares, as passes that WorkerService or a test calls.
@@ -53,6 +55,7 @@ class Worker : Pinned {
   Inbox inbox_;
   JobCommands commands_;
   Attempts attempts_;
+  Breaker breaker_;
   Intake intake_;
 };
 

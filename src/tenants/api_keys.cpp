@@ -4,6 +4,7 @@
 
 #include "base/encoding.h"
 #include "base/map.h"
+#include "base/text.h"
 #include "base/unicode.h"
 
 namespace aid::tenants {
@@ -44,8 +45,13 @@ Result<std::vector<std::optional<Access>>> authenticate(db::Database& database,
                                                         std::span<const std::string> secrets) {
   AID_LET(rows, database.call_batch("authenticate_keys", secrets.size(),
                                     {db::Param::array(secrets, sha256)}));
-  return map(rows, [](const db::Row& row) {
-    return row.is_null("workspace_id") ? std::nullopt : std::optional(access_of(row));
+  return map(rows, [](const db::Row& row) -> std::optional<Access> {
+    if (row.is_null("workspace_id")) {
+      return std::nullopt;
+    }
+    Access access = access_of(row);
+    access.max_upload_size = parse_unsigned(row.text("max_upload_size"));
+    return access;
   });
 }
 

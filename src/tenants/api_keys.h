@@ -18,6 +18,8 @@ struct Scopes {
 struct Access {
   WorkspaceId workspace;
   Scopes scopes;
+  // The workspace's own limit. Only authenticate gives it.
+  std::optional<std::uint64_t> max_upload_size;
 };
 
 // The only time that the secret is known: the database keeps just its digest.

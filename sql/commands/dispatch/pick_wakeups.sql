@@ -15,6 +15,11 @@ BEGIN
     RETURN '{}';
   END IF;
 
+  IF p_policy.yields_to IS NOT NULL
+     AND aid.workspaces_in_turn(p_policy.yields_to, last_served, 1, p_moment) <> '{}' THEN
+    RETURN '{}';
+  END IF;
+
   room := least(p_most, aid.dispatch_allowance(p_policy, p_moment));
   IF room = 0 THEN
     RETURN NULL;

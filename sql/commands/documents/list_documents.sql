@@ -25,6 +25,7 @@ BEGIN
         AND security_status = p_security_status
         AND document_id < below
         AND version_number > 0
+        AND superseded_by IS NULL
         AND version_number = (SELECT version_number
                               FROM aid.document_version
                               WHERE document_id = version.document_id
@@ -40,7 +41,7 @@ BEGIN
        LATERAL (SELECT *
                 FROM aid.document_detail
                 WHERE document_id = listed.document_id
-                ORDER BY workspace_id DESC, version_number DESC
+                ORDER BY workspace_id DESC, version_number DESC, rescan_number DESC
                 LIMIT 1) AS latest
   ORDER BY latest.document_id DESC;
 END

@@ -1,4 +1,5 @@
--- The database's half of the content gate: it says where the bytes are only for a clean version.
+-- The database's half of the content gate: it says where the bytes are only for a clean version
+-- without a hold.
 CREATE OR REPLACE FUNCTION aid.open_content(p_workspace_id uuid, p_version_id uuid)
 RETURNS TABLE (
   security_status text, reason text,
@@ -8,14 +9,19 @@ BEGIN
   PERFORM aid.enter_workspace(p_workspace_id);
 
   RETURN QUERY
-  SELECT version.security_status, version.reason,
+  SELECT version.security_status,
+         CASE
+           WHEN version.security_status = 'clean' AND version.held_at IS NOT NULL THEN 'withdrawn'
+           ELSE version.reason
+         END,
          (SELECT version_name.name FROM aid.version_name WHERE version_id = p_version_id),
          released.blob_id, released.size, encode(version.scanned_sha256, 'hex'), released.generation
-  FROM aid.document_version AS version
+  FROM aid.version_with_hold AS version
   LEFT JOIN LATERAL (
     SELECT *
     FROM aid.blob
-    WHERE blob.blob_id = version.blob_id AND version.security_status = 'clean'
+    WHERE blob.blob_id = version.blob_id
+      AND version.security_status = 'clean' AND version.held_at IS NULL
     LIMIT 1
   ) AS released ON true
   WHERE version.version_id = p_version_id;

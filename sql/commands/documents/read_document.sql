@@ -11,9 +11,9 @@ BEGIN
   FROM (SELECT *
         FROM aid.document_detail
         WHERE document_id = p_document_id
-        ORDER BY workspace_id DESC, version_number DESC
+        ORDER BY workspace_id DESC, version_number DESC, rescan_number DESC
         LIMIT p_most_versions) AS newest
-  ORDER BY version_number;
+  ORDER BY version_number, rescan_number;
 END
 $$;
 

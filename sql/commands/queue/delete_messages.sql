@@ -16,4 +16,4 @@ BEGIN
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.delete_messages TO aid_scan_worker;
+GRANT EXECUTE ON FUNCTION aid.delete_messages TO aid_scan_worker, aid_recheck_worker;

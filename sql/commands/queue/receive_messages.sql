@@ -34,4 +34,4 @@ BEGIN
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.receive_messages TO aid_scan_worker;
+GRANT EXECUTE ON FUNCTION aid.receive_messages TO aid_scan_worker, aid_recheck_worker;

@@ -1,5 +1,4 @@
 -- Claims scan jobs: one row for each wake-up, in order. See claim_jobs for the outcomes.
--- Only a grant has a subject, so a worker learns where a blob is only from its own claim.
 CREATE OR REPLACE FUNCTION aid.claim_scans(
   p_job_ids uuid[], p_workspace_ids uuid[], p_event_ids uuid[], p_event_types text[],
   p_tokens uuid[], p_lease interval, p_alone boolean)
@@ -10,9 +9,7 @@ LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
   outcomes aid.job_outcome[] := aid.claim_jobs(
     'scan', p_job_ids, p_workspace_ids, p_event_ids, p_event_types, p_tokens, p_lease, p_alone);
-  subjects jsonb[] := array_fill(NULL::jsonb, ARRAY[cardinality(p_job_ids)]);
   share record;
-  granted record;
 BEGIN
   FOR share IN
     SELECT workspace_id,
@@ -32,22 +29,9 @@ BEGIN
     IF share.has_exhausted THEN
       PERFORM aid.record_verdicts(share.workspace_id, outcomes, '{}');
     END IF;
-
-    FOR granted IN
-      SELECT place,
-             (SELECT jsonb_build_object('blob_id', blob_id, 'size', size)
-              FROM aid.document_version
-              WHERE version_id = claim.version_id) AS subject
-      FROM unnest(outcomes) AS claim
-      WHERE workspace_id = share.workspace_id AND outcome IN ('granted', 'granted_again')
-    LOOP
-      subjects[granted.place] := granted.subject;
-    END LOOP;
   END LOOP;
 
-  RETURN QUERY
-  SELECT outcome, attempt, aid.milliseconds(wait), error, correlation_id, subjects[place]
-  FROM unnest(outcomes);
+  RETURN QUERY SELECT * FROM aid.describe_scan_claims(outcomes, p_with_policy => true);
 END
 $$;
 

@@ -2,53 +2,18 @@
 -- An attempt has an error, or a result such as
 --
 --   {"status": "clean", "sha256": "...", "engine": "...", "signatures": "...",
---    "reason": null, "threat": null}
+--    "media_type": "...", "reason": null, "threat": null}
 --
--- sha256 is the digest of what the engine read, if it read to the end. A result about other bytes
--- than the uploaded ones, or "clean" without a digest, counts as a failed attempt.
+-- sha256 is the digest of what the engine read, if it read to the end.
 CREATE OR REPLACE FUNCTION aid.finish_scans(
   p_job_ids uuid[], p_tokens uuid[], p_results jsonb[], p_errors text[], p_crashed boolean[])
 RETURNS TABLE (outcome text, wait_ms bigint, error text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 #variable_conflict use_column
 DECLARE
-  errors text[] := p_errors;
-  outcomes aid.job_outcome[];
-  share record;
-  refused record;
+  outcomes aid.job_outcome[] := aid.finish_jobs(
+    'scan', p_job_ids, p_tokens, aid.judge_scan_results(p_job_ids, p_results, p_errors), p_crashed);
 BEGIN
-  PERFORM aid.enter_background();
-
-  FOR share IN
-    SELECT job.workspace_id, array_agg(job.version_id) AS version_ids, array_agg(place) AS places
-    FROM unnest(p_job_ids) WITH ORDINALITY AS attempt (job_id, place),
-         LATERAL (SELECT * FROM aid.background_job WHERE job_id = attempt.job_id LIMIT 1) AS job
-    WHERE p_errors[place] IS NULL
-    GROUP BY job.workspace_id
-  LOOP
-    PERFORM aid.enter_workspace(share.workspace_id);
-
-    FOR refused IN
-      SELECT place,
-             CASE
-               WHEN (status IN ('clean', 'malicious', 'unscannable')) IS NOT TRUE
-                 THEN 'result_refused'
-               WHEN (status = 'clean' OR sha256 IS NOT NULL)
-                AND sha256 IS DISTINCT FROM (SELECT encode(content_sha256, 'hex')
-                                             FROM aid.document_version
-                                             WHERE version_id = attempt.version_id)
-                 THEN 'digest_mismatch'
-             END AS error
-      FROM unnest(share.version_ids, share.places) AS attempt (version_id, place),
-           LATERAL (SELECT p_results[place] ->> 'status', p_results[place] ->> 'sha256')
-             AS result (status, sha256)
-    LOOP
-      errors[refused.place] := refused.error;
-    END LOOP;
-  END LOOP;
-
-  outcomes := aid.finish_jobs('scan', p_job_ids, p_tokens, errors, p_crashed);
-
   PERFORM aid.record_verdicts(workspace_id, outcomes, p_results)
   FROM (SELECT DISTINCT workspace_id
         FROM unnest(outcomes)

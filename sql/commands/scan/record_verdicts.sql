@@ -23,10 +23,12 @@ BEGIN
 
   WITH judged AS (
     UPDATE aid.document_version AS version
-    SET (security_status, reason, scanned_sha256, scan_engine, scan_signatures, scan_threat) = (
+    SET (security_status, reason, scanned_sha256, media_type,
+         scan_engine, scan_signatures, scan_threat) = (
           SELECT verdict ->> 'status',
                  left(verdict ->> 'reason', 64),
                  decode(verdict ->> 'sha256', 'hex'),
+                 left(verdict ->> 'media_type', 255),
                  left(verdict ->> 'engine', 64),
                  left(verdict ->> 'signatures', 200),
                  left(verdict ->> 'threat', 200)
@@ -39,5 +41,11 @@ BEGIN
   INSERT INTO aid.fact (workspace_id, version_id, fact_type)
   SELECT workspace_id, version_id, 'document_version.' || security_status
   FROM judged;
+
+  PERFORM aid.place_hold(version_id, verdict)
+  FROM unnest(ended, verdicts) AS scan (version_id, verdict)
+  WHERE CASE WHEN verdict ->> 'status' = 'malicious' THEN
+          (SELECT rescan_number > 0 FROM aid.document_version WHERE version_id = scan.version_id)
+        END;
 END
 $$;

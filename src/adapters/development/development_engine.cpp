@@ -6,14 +6,21 @@
 #include <cstring>
 #include <vector>
 
+#include "adapters/scanner/probe_files.h"
 #include "base/log.h"
 
 namespace aid::adapters {
 namespace {
 
+constexpr const char* kSignatures = "eicar-only";
+
 class DevelopmentEngine final : public ScanEngine {
  public:
-  Result<ScanReport> scan(ByteStream& content, Deadline deadline) override {
+  [[nodiscard]] std::string_view name() const override { return "development"; }
+  [[nodiscard]] std::uint64_t largest_content() const override { return UINT64_MAX; }
+  Result<std::string> check() override { return kSignatures; }
+
+  Result<ScanReport> scan(SizedStream& content, Deadline deadline) override {
     const std::string& signature = eicar();
     // The tail of one read stays in front of the next, so a match may span the two.
     std::vector<char> window(signature.size() + kReadSize);
@@ -36,8 +43,7 @@ class DevelopmentEngine final : public ScanEngine {
 
  private:
   static ScanReport report(bool found, bool empty) {
-    ScanReport report{
-        .verdict = Verdict::kClean, .engine = "development", .signatures = "eicar-only"};
+    ScanReport report{.verdict = Verdict::kClean, .signatures = kSignatures};
     if (found) {
       report.verdict = Verdict::kMalicious;
       report.threat = "Eicar-Test-Signature";
@@ -68,14 +74,6 @@ Result<> check_allowed(std::string_view deployment_environment, bool opted_in) {
 }
 
 }  // namespace
-
-const std::string& eicar() {
-  // Stored backwards, or antivirus products would flag this file and the program itself.
-  constexpr std::string_view kReversed =
-      R"(*H+H$!ELIF-TSET-SURIVITNA-DRADNATS-RACIE$}7)CC7)^P(45XZP\4[PA@%P!O5X)";
-  static const std::string kSignature(kReversed.rbegin(), kReversed.rend());
-  return kSignature;
-}
 
 Result<std::unique_ptr<ScanEngine>> make_development_engine(std::string_view deployment_environment,
                                                             bool opted_in) {

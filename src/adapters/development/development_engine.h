@@ -1,15 +1,11 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <string_view>
 
 #include "contracts/scan_engine.h"
 
 namespace aid::adapters {
-
-// The harmless test string that every antivirus product reports.
-[[nodiscard]] const std::string& eicar();
 
 // An engine that knows only EICAR and empty content. It proves the pipeline and protects against
 // nothing, so it is refused unless the operator has opted in and declared an environment without

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <filesystem>
 #include <mutex>
@@ -70,6 +71,7 @@ class FileReader final : public BlobReader {
   [[nodiscard]] const std::string& generation() const override { return stamp_.generation; }
   [[nodiscard]] std::uint64_t size() const override { return stamp_.size; }
   void seek(std::uint64_t offset) override { offset_ = offset; }
+  [[nodiscard]] const Descriptor& file() const override { return file_; }
 
   Result<std::size_t> read(std::span<char> buffer) override {
     const ssize_t size =
@@ -181,11 +183,28 @@ class DirectoryStore final : public BlobStore {
   Result<std::unique_ptr<BlobReader>> open(const BlobKey& key) override {
     Descriptor file(::open(path_of(key).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     if (!file) {
-      return errno == ENOENT && open_folder(root_) ? fail(Fault::kNotFound, "blob_missing")
-                                                   : store_error("open a blob");
+      if (errno != ENOENT) {
+        return store_error("open a blob");
+      }
+      AID_TRY(check());
+      return fail(Fault::kNotFound, "blob_missing");
     }
     AID_LET(stamp, stamp_of(file));
     return std::make_unique<FileReader>(std::move(file), std::move(stamp));
+  }
+
+  Result<> check() override {
+    if (!open_folder(root_)) {
+      return store_error("open AID_BLOB_DIR");
+    }
+    // Workspaces' folders are never removed, but a lost mount leaves an empty folder behind.
+    if (any_workspace_folder(root_) != root_) {
+      has_held_blobs_ = true;
+    } else if (has_held_blobs_) {
+      return fail(Fault::kUnavailable, "blob_store_unavailable",
+                  "AID_BLOB_DIR has become empty: is it still mounted?");
+    }
+    return {};
   }
 
  private:
@@ -216,6 +235,7 @@ class DirectoryStore final : public BlobStore {
   }
 
   std::string root_;
+  std::atomic<bool> has_held_blobs_ = false;
   std::mutex mutex_;
   std::unordered_set<std::string> durable_folders_;
 };

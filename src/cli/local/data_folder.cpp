@@ -44,7 +44,8 @@ Result<DataFolder> DataFolder::take(const std::string& path) {
 
   // Before anything is touched: `--data-dir .` is an easy slip.
   const std::filesystem::path inside(root);
-  for (const std::string_view name : {kDescription, kSecrets, "postgres"sv, "postgres.new"sv}) {
+  for (const std::string_view name :
+       {kDescription, kSecrets, "postgres"sv, "postgres.new"sv, "clamd"sv}) {
     if (exists(inside / name, error) && !exists(inside / kLock, error)) {
       return fail(Fault::kInvalid, "invalid_data_dir",
                   fmt::format("{} has a {} that is not AID's: choose an empty folder", root, name));
@@ -61,7 +62,7 @@ Result<DataFolder> DataFolder::take(const std::string& path) {
   }
   DataFolder folder(root, std::move(lock));
   folder.unpublish();
-  for (const auto* name : {"logs", "blobs"}) {
+  for (const auto* name : {"logs", "blobs", "scratch"}) {
     if (mkdir(folder.path(name).c_str(), 0700) != 0 && errno != EEXIST) {
       return fail_system("create " + folder.path(name));
     }

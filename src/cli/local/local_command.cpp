@@ -4,8 +4,11 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "adapters/clamd/clamd_engine.h"
 #include "base/encoding.h"
 #include "base/log.h"
+#include "base/text.h"
+#include "cli/local/clamd.h"
 #include "cli/local/postgres.h"
 #include "cli/local/supervisor.h"
 #include "cli/wiring.h"
@@ -22,18 +25,39 @@ struct Login {
   std::string_view name;
   std::string_view role;
   db::Principal principal;
-  bool is_process = false;
+  // The subcommand that runs under it. Empty for a login that is only offered.
+  std::string_view command;
 };
 
 // The processes start in this order and stop in reverse, so the API is the first to go.
 constexpr auto kLogins = std::to_array<Login>({
-    {"worker", "aid_scan_worker", db::Principal::kScanWorker, true},
-    {"dispatcher", "aid_dispatcher", db::Principal::kDispatcher, true},
-    {"api", "aid_api", db::Principal::kApi, true},
+    {"worker", "aid_scan_worker", db::Principal::kScanWorker, "worker"},
+    {"recheck_worker", "aid_recheck_worker", db::Principal::kRecheckWorker,
+     "worker --kind recheck"},
+    {"maintenance", "aid_maintenance", db::Principal::kMaintenance, "recheck --watch"},
+    {"dispatcher", "aid_dispatcher", db::Principal::kDispatcher, "dispatcher"},
+    {"api", "aid_api", db::Principal::kApi, "api"},
     {"reporter", "aid_reporter", db::Principal::kReporter},
     {"repair", "aid_repair", db::Principal::kRepair},
     {"operator", "aid_operator", db::Principal::kOperator},
 });
+
+bool wants_private_clamd(const Settings& settings) {
+  return settings.text("AID_SCAN_ENGINE") == "clamd" && !settings.is_given("AID_CLAMD_ADDRESS");
+}
+
+// A scanner that is only down is no reason not to start: files wait for it.
+Result<> try_scanner(const Settings& settings) {
+  AID_LET(engine, make_scan_engine(settings));
+  const auto checked = engine->check();
+  if (!checked && checked.error().fault == Fault::kInvalid) {
+    return std::unexpected(checked.error());
+  }
+  if (!checked) {
+    fmt::print(stderr, "aid local: files will wait, because {}\n", checked.error().detail);
+  }
+  return {};
+}
 
 // The settings for the processes. What they would refuse is refused here, before anything starts.
 Result<Settings> stack_settings(const Invocation& invocation) {
@@ -46,7 +70,22 @@ Result<Settings> stack_settings(const Invocation& invocation) {
     settings.set_unless_given("DEPLOYMENT_ENVIRONMENT", "local");
     settings.set_unless_given("ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE", "true");
   }
-  AID_TRY(make_scan_engine(settings));
+  if (wants_private_clamd(settings)) {
+    settings.set_unless_given("AID_MAX_SCAN_SIZE",
+                              std::to_string(std::min(settings.number("AID_MAX_UPLOAD_SIZE"),
+                                                      adapters::kLargestForClamd)));
+  } else if (settings.is_given("AID_CLAMD_SIGNATURES")) {
+    return fail(Fault::kInvalid, "invalid_setting",
+                "AID_CLAMD_SIGNATURES is only for a private clamd, which takes --scanner clamd and "
+                "no AID_CLAMD_ADDRESS");
+  } else {
+    // The processes run in another folder.
+    if (const std::string address = settings.text("AID_CLAMD_ADDRESS");
+        address.contains('/') && !address.contains("://")) {
+      settings.set("AID_CLAMD_ADDRESS", std::filesystem::absolute(address));
+    }
+    AID_TRY(try_scanner(settings));
+  }
   // Here the settings of this start hold, and not what an earlier one stored.
   for (const auto* stored : {"AID_MAX_ATTEMPTS", "AID_RETRY_BACKOFF", "AID_ATTEMPT_TIMEOUT"}) {
     settings.set(stored, settings.text(stored));
@@ -62,6 +101,7 @@ class LocalStack {
   Result<> run(std::optional<std::uint16_t> port) {
     AID_TRY(place_api(port));
     AID_TRY(place_blobs());
+    AID_TRY(start_clamd());
     AID_TRY(start_database());
     AID_TRY(provision());
     AID_TRY(ensure_workspace());
@@ -71,18 +111,24 @@ class LocalStack {
                settings_.text("AID_LISTEN"), folder_.path("local.json"));
     std::ignore = std::fflush(stdout);
 
-    supervisor_.run([this] {
-      if (const auto published = publish(); !published) {
-        log::error("local_json_not_written", {published.error()});
-      }
-    });
+    supervisor_.run(
+        [this] {
+          if (const auto published = publish(); !published) {
+            log::error("local_json_not_written", {published.error()});
+          }
+        },
+        [this] {
+          if (clamd_) {
+            clamd_->follow_signatures();
+          }
+        });
     folder_.unpublish();
     return {};
   }
 
  private:
   Result<> place_api(std::optional<std::uint16_t> port) {
-    auto wanted = http::Address::parse(settings_.text("AID_LISTEN")).value_or(http::Address());
+    auto wanted = Address::parse(settings_.text("AID_LISTEN")).value_or(Address());
     wanted.port = port.value_or(wanted.port);
     auto address = http::probe(wanted);
     if (!address) {
@@ -96,7 +142,23 @@ class LocalStack {
   Result<> place_blobs() {
     settings_.set_unless_given("AID_BLOB_DIR", folder_.path("blobs"));
     AID_TRY(make_blob_store(settings_, BlobAccess::kReadAndWrite));
-    settings_.set("AID_BLOB_DIR", std::filesystem::absolute(settings_.text("AID_BLOB_DIR")));
+    settings_.set_unless_given("AID_SCRATCH_DIR", folder_.path("scratch"));
+    for (const auto* name : {"AID_BLOB_DIR", "AID_SCRATCH_DIR"}) {
+      settings_.set(name, std::filesystem::absolute(settings_.text(name)));
+    }
+    return {};
+  }
+
+  Result<> start_clamd() {
+    if (!wants_private_clamd(settings_)) {
+      return {};
+    }
+    AID_LET(clamd, local::PrivateClamd::prepare(folder_, settings_));
+    AID_TRY(supervisor_.start("clamd", clamd.server(), [&] { return clamd.probe(); }));
+    settings_.set("AID_CLAMD_ADDRESS", clamd.address_from_here());
+    AID_TRY(try_scanner(settings_));
+    settings_.set("AID_CLAMD_ADDRESS", local::PrivateClamd::address());
+    clamd_ = std::move(clamd);
     return {};
   }
 
@@ -168,13 +230,26 @@ class LocalStack {
     }
     const std::string program = std::filesystem::read_symlink("/proc/self/exe");
     for (const Login& login : kLogins) {
-      if (login.is_process) {
-        const std::string name(login.name);
-        environment["AID_DATABASE_URL"] = urls_[name];
-        AID_TRY(supervisor_.start(
-            name,
-            {.words = {program, name}, .environment = environment, .log = folder_.log_of(name)}));
+      if (login.command.empty()) {
+        continue;
       }
+      const std::string name(login.name);
+      local::Program process{
+          .words = {program}, .environment = environment, .log = folder_.log_of(name)};
+      const auto words = split(login.command, ' ');
+      process.words.insert(process.words.end(), words.begin(), words.end());
+      process.environment["AID_DATABASE_URL"] = urls_[name];
+      process.environment.erase("AID_METRICS_LISTEN");
+      if (name == "worker") {
+        AID_LET(address, http::probe(Address::parse(settings_.text("AID_METRICS_LISTEN"))
+                                         .value_or(Address{.host = "127.0.0.1"})));
+        process.environment["AID_METRICS_LISTEN"] = address.text();
+        metrics_urls_[name] = fmt::format("http://{}/metrics", address.text());
+      }
+      if (clamd_ && login.command.starts_with("worker")) {
+        process.folder = clamd_->server().folder;
+      }
+      AID_TRY(supervisor_.start(name, std::move(process)));
     }
     return {};
   }
@@ -192,13 +267,16 @@ class LocalStack {
                             {"api_key", folder_.recall("api_key")},
                             {"blob_dir", settings_.text("AID_BLOB_DIR")},
                             {"pids", object_of(supervisor_.pids())},
-                            {"database_urls", object_of(urls_)}});
+                            {"database_urls", object_of(urls_)},
+                            {"metrics_urls", object_of(metrics_urls_)}});
   }
 
   Settings settings_;
   DataFolder folder_;
   local::PrivatePostgres postgres_;
+  std::optional<local::PrivateClamd> clamd_;
   Variables urls_;
+  Variables metrics_urls_;
   // Last, so that every child has stopped before the folder's lock goes.
   local::Supervisor supervisor_;
 };

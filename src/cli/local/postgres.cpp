@@ -1,7 +1,6 @@
 #include "cli/local/postgres.h"
 
 #include <fmt/core.h>
-#include <pwd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,29 +50,7 @@ Result<std::optional<Account>> account_for(const std::string& cluster) {
   if (struct stat status{}; stat(cluster.c_str(), &status) == 0 && status.st_uid != 0) {
     return Account{.user = status.st_uid, .group = status.st_gid};
   }
-  for (const char* name : {"postgres", "nobody"}) {
-    if (const passwd* entry = getpwnam(name)) {  // NOLINT(concurrency-mt-unsafe): one thread.
-      return Account{.user = entry->pw_uid, .group = entry->pw_gid};
-    }
-  }
-  return fail(Fault::kNotFound, "no_account", "there is no user postgres or nobody to run as");
-}
-
-// A folder that root has copied belongs to root.
-Result<> hand_over(const std::string& folder, const std::optional<Account>& account) {
-  struct stat status{};
-  if (!account || (stat(folder.c_str(), &status) == 0 && status.st_uid == account->user)) {
-    return {};
-  }
-  std::error_code error;
-  bool handed = true;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder, error)) {
-    handed = handed && lchown(entry.path().c_str(), account->user, account->group) == 0;
-  }
-  if (!handed || chown(folder.c_str(), account->user, account->group) != 0) {
-    return fail_system("hand over " + folder);
-  }
-  return {};
+  return unprivileged_account("postgres");
 }
 
 // Under another name until it is whole, so that an interrupted first start leaves no half cluster.

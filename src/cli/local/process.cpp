@@ -3,12 +3,15 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <grp.h>
+#include <pwd.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -34,6 +37,36 @@ bool become(const Account& account) {
 }
 
 }  // namespace
+
+Result<std::optional<Account>> unprivileged_account(const char* preferred) {
+  if (geteuid() != 0) {
+    return std::nullopt;
+  }
+  for (const char* name : {preferred, "nobody"}) {
+    if (const passwd* entry = getpwnam(name)) {  // NOLINT(concurrency-mt-unsafe): one thread.
+      return Account{.user = entry->pw_uid, .group = entry->pw_gid};
+    }
+  }
+  return fail(Fault::kNotFound, "no_account",
+              fmt::format("there is no user {} or nobody to run as", preferred));
+}
+
+// A folder that root has copied belongs to root.
+Result<> hand_over(const std::string& folder, const std::optional<Account>& account) {
+  struct stat status{};
+  if (!account || (stat(folder.c_str(), &status) == 0 && status.st_uid == account->user)) {
+    return {};
+  }
+  std::error_code error;
+  bool handed = true;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder, error)) {
+    handed = handed && lchown(entry.path().c_str(), account->user, account->group) == 0;
+  }
+  if (!handed || chown(folder.c_str(), account->user, account->group) != 0) {
+    return fail_system("hand over " + folder);
+  }
+  return {};
+}
 
 Result<pid_t> spawn(const Program& program) {
   const Descriptor log(open(program.log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));

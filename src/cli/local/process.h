@@ -36,6 +36,11 @@ struct Program {
   int orphan_signal = SIGKILL;
 };
 
+// For root, the user `preferred` or else nobody. Empty for any other user, who stays who they are.
+[[nodiscard]] Result<std::optional<Account>> unprivileged_account(const char* preferred);
+// Gives the folder and all in it to the account, if there is one.
+[[nodiscard]] Result<> hand_over(const std::string& folder, const std::optional<Account>& account);
+
 // Starts it in a session of its own, where Ctrl-C reaches only us. The caller has one thread.
 [[nodiscard]] Result<pid_t> spawn(const Program& program);
 

@@ -91,7 +91,7 @@ Result<> Supervisor::start(const std::string& name, Program program,
   }
 }
 
-void Supervisor::run(const std::function<void()>& changed) {
+void Supervisor::run(const std::function<void()>& changed, const std::function<void()>& tend) {
   bool has_changed = false;
   Instant changed_at;
   while (!stopping_) {
@@ -102,7 +102,8 @@ void Supervisor::run(const std::function<void()>& changed) {
       has_changed = false;
       changed();
     }
-    await_events(all_up ? Duration(1h) : 20ms);
+    tend();
+    await_events(all_up ? Duration(1s) : 20ms);
     if (!stopping_ && restart_those_due() && !has_changed) {
       has_changed = true;
       changed_at = now();

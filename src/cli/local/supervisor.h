@@ -26,8 +26,9 @@ class Supervisor : Pinned {
   [[nodiscard]] Result<> start(const std::string& name, Program program,
                                const std::function<Result<>()>& probe = {});
 
-  // Restarts whatever dies, until we are told to stop. `changed` is called after restarts.
-  void run(const std::function<void()>& changed);
+  // Restarts whatever dies, until we are told to stop. `changed` is called after restarts, and
+  // `tend` at least once a second.
+  void run(const std::function<void()>& changed, const std::function<void()>& tend);
 
   [[nodiscard]] Pids pids() const;
 

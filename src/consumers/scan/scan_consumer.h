@@ -1,23 +1,37 @@
 #pragma once
 
-#include "contracts/blob_store.h"
-#include "contracts/scan_engine.h"
-#include "jobs/consumer.h"
+#include <functional>
+
+#include "consumers/scan/examiner.h"
 
 namespace aid::scan {
 
-// Shows a version's bytes to the engine, and reports the verdict with the digest of exactly what
-// the engine read. The database compares that with the upload's.
+// Examines a version's bytes, and reports the verdict with the digest of exactly what the engine
+// read. The database compares that with the upload's. It serves the kinds "scan" and "recheck",
+// which differ only in what their commands make of the report.
 class ScanConsumer final : public jobs::Consumer {
  public:
-  ScanConsumer(BlobStore& blobs, ScanEngine& engine) : blobs_(blobs), engine_(engine) {}
+  // Gets the version of the signatures after each check that passes.
+  using OnSignatures = std::function<void(const std::string&)>;
 
-  [[nodiscard]] std::string_view kind() const override { return "scan"; }
+  ScanConsumer(std::string kind, BlobStore& blobs, Inspector& inspector, ScanEngine& engine,
+               OnSignatures on_signatures = {})
+      : kind_(std::move(kind)),
+        blobs_(blobs),
+        inspector_(inspector),
+        engine_(engine),
+        on_signatures_(std::move(on_signatures)) {}
+
+  [[nodiscard]] std::string_view kind() const override { return kind_; }
+  [[nodiscard]] Result<> check() override;
   [[nodiscard]] Result<std::string> run(const jobs::Grant& grant) override;
 
  private:
+  std::string kind_;
   BlobStore& blobs_;
+  Inspector& inspector_;
   ScanEngine& engine_;
+  OnSignatures on_signatures_;
 };
 
 }  // namespace aid::scan

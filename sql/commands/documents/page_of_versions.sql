@@ -1,0 +1,21 @@
+-- The next versions of all workspaces below p_last, newest first, for a walk that filters them
+-- itself. So each call is short, however few match. The caller has entered the background.
+CREATE OR REPLACE FUNCTION aid.page_of_versions(
+  p_last uuid, p_created_from timestamptz, p_only_version_id uuid)
+RETURNS SETOF aid.version_with_hold
+LANGUAGE plpgsql AS $$
+DECLARE
+  -- An id starts with the API's time at the start of the upload, so it may be older than its row.
+  oldest_ms bigint := greatest(0, date_part('epoch', p_created_from - interval '1 day') * 1000);
+  lowest uuid := coalesce(p_only_version_id, rpad(lpad(to_hex(oldest_ms), 12, '0'), 32, '0')::uuid);
+  highest uuid := coalesce(p_only_version_id, 'ffffffff-ffff-ffff-ffff-ffffffffffff');
+  below uuid := coalesce(p_last, 'ffffffff-ffff-ffff-ffff-ffffffffffff');
+BEGIN
+  RETURN QUERY
+  SELECT *
+  FROM aid.version_with_hold
+  WHERE version_id BETWEEN lowest AND highest AND version_id < below
+  ORDER BY version_id DESC
+  LIMIT 1000;
+END
+$$;

@@ -1,0 +1,17 @@
+-- Claims recheck jobs: one row for each wake-up, in order. See claim_jobs for the outcomes.
+CREATE OR REPLACE FUNCTION aid.claim_rechecks(
+  p_job_ids uuid[], p_workspace_ids uuid[], p_event_ids uuid[], p_event_types text[],
+  p_tokens uuid[], p_lease interval, p_alone boolean)
+RETURNS TABLE (
+  outcome text, attempt integer, wait_ms bigint, error text, correlation_id text, subject jsonb)
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+DECLARE
+  outcomes aid.job_outcome[] := aid.claim_jobs(
+    'recheck', p_job_ids, p_workspace_ids, p_event_ids, p_event_types, p_tokens, p_lease, p_alone);
+BEGIN
+  -- A type that has been denied since must still reach the scanner.
+  RETURN QUERY SELECT * FROM aid.describe_scan_claims(outcomes, p_with_policy => false);
+END
+$$;
+
+GRANT EXECUTE ON FUNCTION aid.claim_rechecks TO aid_recheck_worker;

@@ -1,0 +1,41 @@
+-- The answer to a claim of scans or rechecks. Only a grant has a subject, so a worker learns where
+-- a blob is only from its own claim.
+CREATE OR REPLACE FUNCTION aid.describe_scan_claims(
+  p_outcomes aid.job_outcome[], p_with_policy boolean)
+RETURNS TABLE (
+  outcome text, attempt integer, wait_ms bigint, error text, correlation_id text, subject jsonb)
+LANGUAGE plpgsql AS $$
+#variable_conflict use_column
+DECLARE
+  subjects jsonb[] := array_fill(NULL::jsonb, ARRAY[cardinality(p_outcomes)]);
+  entered uuid;
+  policy jsonb := '{}';
+  granted record;
+BEGIN
+  FOR entered IN
+    SELECT DISTINCT workspace_id
+    FROM unnest(p_outcomes)
+    WHERE outcome IN ('granted', 'granted_again')
+  LOOP
+    PERFORM aid.enter_workspace(entered);
+    IF p_with_policy THEN
+      policy := (aid.read_workspace(entered)).policy;
+    END IF;
+
+    FOR granted IN
+      SELECT place,
+             (SELECT jsonb_build_object('blob_id', blob_id, 'size', size)
+              FROM aid.document_version
+              WHERE version_id = claim.version_id) AS version
+      FROM unnest(p_outcomes) AS claim
+      WHERE workspace_id = entered AND outcome IN ('granted', 'granted_again')
+    LOOP
+      subjects[granted.place] := granted.version || policy;
+    END LOOP;
+  END LOOP;
+
+  RETURN QUERY
+  SELECT outcome, attempt, aid.milliseconds(wait), error, correlation_id, subjects[place]
+  FROM unnest(p_outcomes);
+END
+$$;

@@ -1,0 +1,35 @@
+-- Closes the gate on every version that this version's blob has so far, for the threat in
+-- p_result. The caller has entered the workspace.
+CREATE OR REPLACE FUNCTION aid.place_hold(p_version_id uuid, p_result jsonb) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  WITH sibling AS MATERIALIZED (
+    SELECT other.*
+    FROM aid.document_version AS version,
+         LATERAL (SELECT *
+                  FROM aid.document_version
+                  WHERE document_id = version.document_id
+                    AND workspace_id = version.workspace_id
+                    AND version_number = version.version_number
+                  ORDER BY rescan_number) AS other
+    WHERE version.version_id = p_version_id
+  ),
+  held AS (
+    INSERT INTO aid.hold (blob_id, workspace_id, last_rescan_number, engine, signatures, threat)
+    SELECT blob_id, workspace_id, max(rescan_number),
+           left(p_result ->> 'engine', 64),
+           left(p_result ->> 'signatures', 200),
+           left(p_result ->> 'threat', 200)
+    FROM sibling
+    GROUP BY blob_id, workspace_id
+    ON CONFLICT DO NOTHING
+  )
+  -- Also for a version without a verdict: it may be turning clean at this moment.
+  INSERT INTO aid.fact (workspace_id, version_id, fact_type)
+  SELECT workspace_id, version_id, 'document_version.withdrawn'
+  FROM sibling
+  WHERE security_status IN ('pending', 'scanning', 'clean')
+  ORDER BY rescan_number
+  ON CONFLICT ON CONSTRAINT happens_once DO NOTHING;
+END
+$$;

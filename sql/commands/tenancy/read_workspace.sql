@@ -1,0 +1,15 @@
+CREATE OR REPLACE FUNCTION aid.read_workspace(p_workspace_id uuid)
+RETURNS TABLE (name text, policy jsonb)
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+BEGIN
+  RETURN QUERY
+  SELECT workspace.name,
+         jsonb_build_object('allowed_types', allowed_types,
+                            'denied_types', denied_types,
+                            'max_upload_size', max_upload_size)
+  FROM aid.workspace
+  WHERE workspace_id = p_workspace_id;
+END
+$$;
+
+GRANT EXECUTE ON FUNCTION aid.read_workspace TO aid_api;

@@ -1,0 +1,213 @@
+#include "adapters/clamd/clamd_engine.h"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+
+#include <cstring>
+#include <ctime>
+#include <vector>
+
+#include "adapters/scanner/probe_files.h"
+#include "base/address.h"
+#include "base/log.h"
+#include "base/text.h"
+
+namespace aid::adapters {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace std::string_view_literals;
+
+// It is past the defaults of Debian and of ClamAV. With the alerts proven, a limit above it that
+// is too low makes files unscannable and never clean, so a larger probe would only cost time.
+constexpr std::uint64_t kLargestProbe = 101 * kMiB;
+constexpr Duration kLabelLifetime = 5s;
+
+constexpr std::string_view kOk = "stream: OK";
+constexpr std::string_view kStreamTooLong = "INSTREAM size limit exceeded. ERROR";
+
+// Empty unless the reply is "stream: NAME FOUND".
+std::string_view threat_in(std::string_view reply) {
+  constexpr std::string_view kBefore = "stream: ";
+  constexpr std::string_view kAfter = " FOUND";
+  if (!reply.starts_with(kBefore) || !reply.substr(kBefore.size()).ends_with(kAfter)) {
+    return {};
+  }
+  const auto name = reply.substr(kBefore.size(), reply.size() - kBefore.size() - kAfter.size());
+  return name == "(null)" ? "" : name;
+}
+
+// "ClamAV 1.4.6/27500/Fri Dec 25 08:00:00 2026". Without official signatures it ends before the
+// first slash.
+Signatures signatures_in(std::string_view reply) {
+  const auto [number, date] = cut(cut(reply, '/').second, '/');
+  std::tm built{.tm_isdst = -1};
+  if (!parse_unsigned(number) ||
+      strptime(std::string(date).c_str(), "%a %b %d %T %Y", &built) == nullptr) {
+    return {.version = "custom"};
+  }
+  // The date is in clamd's time zone, which it does not name. Ours is the best guess.
+  const std::chrono::seconds age(std::time(nullptr) - std::mktime(&built));
+  return {.version = std::string(number), .age = std::max(age, 0s)};
+}
+
+class ClamdSession final : public Session {
+ public:
+  explicit ClamdSession(Line line) : line_(std::move(line)) {}
+
+  Result<Signatures> greet(Deadline deadline) override {
+    AID_TRY(line_.send(commands_ == 0 ? "zIDSESSION\0zVERSION\0"sv : "zVERSION\0"sv, deadline));
+    AID_LET(version, read_reply(deadline));
+    if (!version.starts_with("ClamAV ") && version != "COMMAND UNAVAILABLE") {
+      return unknown_reply("what listens at AID_CLAMD_ADDRESS does not answer as clamd does");
+    }
+    Signatures signatures = signatures_in(version);
+    has_official_signatures_ = signatures.age.has_value();
+    if (!label_ || (!label_->empty() && since(labelled_at_) > kLabelLifetime)) {
+      AID_LET(reply, probe(ProbeStream(std::string(kLabelProbe)), deadline));
+      const std::string_view name = threat_in(reply);
+      label_ =
+          name.starts_with(kLabelPrefix) ? cut(name.substr(kLabelPrefix.size()), '.').first : "";
+      labelled_at_ = now();
+    }
+    signatures.version += label_->empty() ? "" : '+' + *label_;
+    return signatures;
+  }
+
+  Result<> prove(Deadline deadline) override {
+    AID_LET(of_eicar, probe(ProbeStream(eicar()), deadline));
+    if (threat_in(of_eicar).empty() && of_eicar != kOk) {
+      return verdict_missing(of_eicar);
+    }
+    // Custom signatures need not know EICAR. The two alerts below then show that it scans.
+    if (of_eicar == kOk && has_official_signatures_) {
+      return misconfigured(
+          "clamd does not detect the EICAR test file: check that its DatabaseDirectory holds the "
+          "whole of the official signatures");
+    }
+    AID_LET(of_nested, probe(ProbeStream(bottomless_zip()), deadline));
+    AID_LET(of_encrypted, probe(ProbeStream(encrypted_zip()), deadline));
+    const bool hides_limits = !threat_in(of_nested).starts_with("Heuristics.Limits.Exceeded");
+    const bool hides_encryption = !threat_in(of_encrypted).starts_with("Heuristics.Encrypted");
+    if (hides_limits || hides_encryption) {
+      return misconfigured(fmt::format(
+          "clamd answers OK for content that it has not read: in clamd.conf set {}{}{} (and leave "
+          "ScanArchive and HeuristicAlerts on), and restart it",
+          hides_limits ? "`AlertExceedsMax yes`" : "",
+          hides_limits && hides_encryption ? " and " : "",
+          hides_encryption ? "`AlertEncrypted yes`" : ""));
+    }
+    return {};
+  }
+
+  Result<> prove_capacity(std::uint64_t size, Deadline deadline) override {
+    // clamd measures a file of this type but does not search it, which is quick.
+    const std::string head = "OggS";
+    const std::uint64_t zeros = std::clamp(size, head.size(), kLargestProbe) - head.size();
+    AID_LET(reply, probe(ProbeStream(head, zeros), deadline));
+    if (reply == kStreamTooLong || threat_in(reply).starts_with("Heuristics.Limits.Exceeded")) {
+      return misconfigured(fmt::format(
+          "clamd reads less of a file than AID_MAX_SCAN_SIZE: lower that, or in clamd.conf set "
+          "`StreamMaxLength {0}M`, `MaxFileSize {0}M` and `MaxScanSize {1}M`, and restart it",
+          (size + kMiB - 1) / kMiB, std::min<std::uint64_t>(4 * ((size + kMiB - 1) / kMiB), 4000)));
+    }
+    if (reply != kOk) {
+      return verdict_missing(reply);
+    }
+    return {};
+  }
+
+  Result<ScanReport> scan(SizedStream& content, Deadline deadline) override {
+    AID_LET(reply, stream(content, deadline));
+    if (reply == kOk) {
+      return ScanReport{.verdict = Verdict::kClean};
+    }
+    if (const std::string_view threat = threat_in(reply); !threat.empty()) {
+      return report_of_threat(threat);
+    }
+    if (reply == kStreamTooLong) {
+      log::warning("scanner_limit_too_low",
+                   {{"detail", "clamd's StreamMaxLength is below AID_MAX_SCAN_SIZE"}});
+      return ScanReport{.reason = "too_large"};
+    }
+    return verdict_missing(reply);
+  }
+
+  [[nodiscard]] bool is_spent() const override { return is_spent_; }
+
+ private:
+  static std::unexpected<Error> verdict_missing(std::string_view reply) {
+    return reply.ends_with("ERROR")
+               ? fail(Fault::kUnavailable, "scanner_error", "clamd failed; its log has the cause")
+               : unknown_reply("clamd's reply is neither OK nor a named threat");
+  }
+
+  Result<std::string> probe(ProbeStream&& file, Deadline deadline) {
+    return stream(file, deadline);
+  }
+
+  Result<std::string> stream(ByteStream& content, Deadline deadline) {
+    constexpr std::size_t kLengthSize = 4;
+    AID_LET(listening, line_.send("zINSTREAM\0"sv, deadline));
+    // The chunk of no bytes ends the stream, so after a fault clamd gives no verdict on a prefix.
+    for (std::size_t last = 1; listening && last > 0;) {
+      AID_LET(size, content.read(std::span(chunk_).subspan(kLengthSize)));
+      const std::uint32_t length = htonl(static_cast<std::uint32_t>(size));
+      std::memcpy(chunk_.data(), &length, kLengthSize);
+      AID_LET(taken, line_.send({chunk_.data(), kLengthSize + size}, deadline));
+      listening = taken;
+      last = size;
+    }
+    AID_LET(reply, read_reply(deadline));
+    is_spent_ = !listening || reply.ends_with("ERROR");
+    if (!listening && reply == kOk) {
+      return unknown_reply("clamd answered before it had all of the content");
+    }
+    return reply;
+  }
+
+  Result<std::string> read_reply(Deadline deadline) {
+    auto reply = line_.read_until("\0"sv, deadline);
+    // This one ends with a newline whatever was asked for.
+    if (!reply && line_.unread().contains("COMMAND READ TIMED OUT")) {
+      return fail(Fault::kTimeout, "scanner_timeout", "clamd gave up waiting for the content");
+    }
+    AID_TRY(reply);
+    const std::string number = fmt::format("{}: ", ++commands_);
+    if (reply->starts_with(number)) {
+      return reply->substr(number.size());
+    }
+    if (!reply->ends_with("ERROR") && *reply != "COMMAND UNAVAILABLE") {
+      return unknown_reply("clamd's reply is not to the command that was sent");
+    }
+    return reply;
+  }
+
+  Line line_;
+  std::vector<char> chunk_ = std::vector<char>(kReadSize);
+  std::uint64_t commands_ = 0;
+  bool is_spent_ = false;
+  bool has_official_signatures_ = false;
+  std::optional<std::string> label_;
+  Instant labelled_at_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<ScanEngine>> make_clamd_engine(ScannerOptions options) {
+  if (!Address::parse(options.address) &&
+      (!options.address.contains('/') || options.address.contains("://"))) {
+    return fail(Fault::kInvalid, "invalid_setting",
+                "AID_CLAMD_ADDRESS must be HOST:PORT, or the path of a socket");
+  }
+  if (options.largest_content > kLargestForClamd) {
+    return fail(Fault::kInvalid, "invalid_setting",
+                "AID_MAX_SCAN_SIZE must be at most 2000MiB: clamd cannot read more of one file");
+  }
+  return make_remote_engine(std::move(options),
+                            {.name = "clamd", .begin = [](Line line) {
+                               return std::make_unique<ClamdSession>(std::move(line));
+                             }});
+}
+
+}  // namespace aid::adapters

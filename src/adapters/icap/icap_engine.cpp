@@ -1,0 +1,178 @@
+#include "adapters/icap/icap_engine.h"
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "adapters/icap/icap_reply.h"
+#include "adapters/scanner/probe_files.h"
+#include "base/address.h"
+#include "base/text.h"
+#include "base/units.h"
+
+// Content goes inside a tar archive. Servers pass some types unscanned, judging by the first
+// bytes, and this way every request is of the one type that the probes have proven.
+namespace aid::adapters {
+namespace {
+
+// A header, padding to a whole block, and two blocks that end the archive.
+constexpr std::uint64_t kEnvelopeSize = 4 * kTarBlock;
+// Where the size field of a tar header ends.
+constexpr std::uint64_t kLargestEnvelope = 8192 * kMiB;
+
+std::string chunk_of(std::string_view bytes) {
+  return fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes);
+}
+
+class IcapSession final : public Session {
+ public:
+  IcapSession(Line line, std::string url, std::string host)
+      : line_(std::move(line)), url_(std::move(url)), host_(std::move(host)) {}
+
+  Result<Signatures> greet(Deadline deadline) override {
+    AID_TRY(line_.send(request_head("OPTIONS", "null-body=0"), deadline));
+    AID_LET(reply, read_reply(true, deadline));
+    if (reply.status == 404 ||
+        (reply.status == 200 && !reply.header("methods").contains("RESPMOD"))) {
+      return misconfigured("the ICAP server has no RESPMOD service at the path of AID_ICAP_URL");
+    }
+    if (reply.status != 200) {
+      return fail(Fault::kUnavailable, "scanner_error",
+                  fmt::format("the ICAP server answered OPTIONS with {}", reply.status));
+    }
+    // The tag changes with the server's state, of which the signatures are a part.
+    std::string tag(reply.header("istag"));
+    std::erase_if(tag, [](char c) { return c == '"' || c < ' ' || c > '~'; });
+    return Signatures{.version = tag};
+  }
+
+  Result<> prove(Deadline deadline) override {
+    ProbeStream file(eicar());
+    AID_LET(reply, submit(file, deadline));
+    const auto report = verdict_of(reply);
+    if (reply.status != 200 && reply.status != 204) {
+      AID_TRY(report);
+    }
+    if (!report || report->verdict != Verdict::kMalicious) {
+      return misconfigured(
+          "the service at AID_ICAP_URL does not report the EICAR test file in a tar archive: check "
+          "that it is a virus scanner, has its engine and signatures, and scans archives");
+    }
+    return {};
+  }
+
+  Result<> prove_capacity(std::uint64_t size, Deadline deadline) override {
+    ProbeStream harmless("A harmless probe from AID.\n");
+    if (const auto report = scan(harmless, deadline);
+        !report || report->verdict != Verdict::kClean) {
+      return !report && report.error().code != "scanner_reply_unknown"
+                 ? std::unexpected(report.error())
+                 : misconfigured(
+                       "the service at AID_ICAP_URL does not answer 204 for a harmless file: "
+                       "allow 204 replies (for c-icap, add ?allow204=on&mode=simple)");
+    }
+    // As large as content can be, with EICAR at its very end.
+    const std::string tail = tar_header(eicar().size()) + eicar() + tar_trailer(eicar().size());
+    const std::uint64_t overhead = kTarBlock + tail.size();
+    const std::uint64_t zeros = (std::max(size, overhead) - overhead) / kTarBlock * kTarBlock;
+    ProbeStream large(tar_header(zeros), zeros, tail);
+    const auto report = scan(large, deadline);
+    if (report ? report->verdict != Verdict::kMalicious
+               : report.error().code == "scanner_reply_unknown") {
+      return misconfigured(
+          "the service at AID_ICAP_URL does not scan all of a file of AID_MAX_SCAN_SIZE: lower "
+          "that, "
+          "or raise the server's limits (for c-icap, add ?sizelimit=off&mode=simple, and raise "
+          "StreamMaxLength, MaxFileSize and MaxScanSize of its clamd)");
+    }
+    AID_TRY(report);
+    return {};
+  }
+
+  Result<ScanReport> scan(SizedStream& content, Deadline deadline) override {
+    AID_LET(reply, submit(content, deadline));
+    return verdict_of(reply);
+  }
+
+  [[nodiscard]] bool is_spent() const override { return is_spent_; }
+
+ private:
+  [[nodiscard]] std::string request_head(std::string_view method, std::string_view sections) const {
+    return fmt::format("{} {} ICAP/1.0\r\nHost: {}\r\nAllow: 204\r\nEncapsulated: {}\r\n\r\n",
+                       method, url_, host_, sections);
+  }
+
+  Result<IcapReply> submit(SizedStream& content, Deadline deadline) {
+    const std::string trailer = tar_trailer(content.size());
+    const std::string request = "GET /content.tar HTTP/1.1\r\nHost: aid.invalid\r\n\r\n";
+    const std::string response = fmt::format(
+        "HTTP/1.1 200 OK\r\nContent-Type: application/x-tar\r\nContent-Length: {}\r\n\r\n",
+        kTarBlock + content.size() + trailer.size());
+    const std::string sections = fmt::format("req-hdr=0, res-hdr={}, res-body={}", request.size(),
+                                             request.size() + response.size());
+    AID_LET(listening, line_.send(request_head("RESPMOD", sections) + request + response +
+                                      chunk_of(tar_header(content.size())),
+                                  deadline));
+    std::uint64_t sent = 0;
+    for (std::size_t last = 1; listening && last > 0;) {
+      AID_LET(size, content.read(buffer_));
+      sent += size;
+      if (sent > content.size() || (size == 0 && sent < content.size())) {
+        return fail(Fault::kConflict, "blob_changed", "the content is not of the size it had");
+      }
+      AID_LET(taken, line_.send(size > 0 ? chunk_of({buffer_.data(), size})
+                                         : chunk_of(trailer) + chunk_of(""),
+                                deadline));
+      listening = taken;
+      last = size;
+    }
+    AID_LET(reply, read_reply(listening, deadline));
+    if (!listening && reply.status == 204) {
+      return unknown_reply("the ICAP server passed the content before it had all of it");
+    }
+    return reply;
+  }
+
+  Result<IcapReply> read_reply(bool request_is_whole, Deadline deadline) {
+    AID_LET(reply, read_icap_head(line_, deadline));
+    is_spent_ = !request_is_whole || to_lower(reply.header("connection")) == "close" ||
+                !skip_icap_body(reply, line_, deadline);
+    return reply;
+  }
+
+  Line line_;
+  std::string url_;
+  std::string host_;
+  std::vector<char> buffer_ = std::vector<char>(kReadSize);
+  bool is_spent_ = false;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<ScanEngine>> make_icap_engine(ScannerOptions options,
+                                                     Duration proof_lifetime) {
+  constexpr std::string_view kScheme = "icap://";
+  const std::string url = options.address;
+  const std::string host(
+      cut(std::string_view(url).substr(std::min(url.size(), kScheme.size())), '/').first);
+  options.address = Address::parse(host) ? host : host + ":1344";
+  if (!to_lower(url).starts_with(kScheme) || !Address::parse(options.address) ||
+      host.contains('@') || std::ranges::any_of(url, [](char c) { return c <= ' ' || c > '~'; })) {
+    return fail(Fault::kInvalid, "invalid_setting",
+                "AID_ICAP_URL must be like icap://HOST:1344/SERVICE");
+  }
+  if (options.largest_content <= kEnvelopeSize || options.largest_content > kLargestEnvelope) {
+    return fail(Fault::kInvalid, "invalid_setting",
+                "AID_MAX_SCAN_SIZE must be above 2KiB and at most 8GiB for ICAP");
+  }
+  options.largest_content -= kEnvelopeSize;
+  return make_remote_engine(std::move(options), {.name = "icap",
+                                                 .begin =
+                                                     [url, host](Line line) {
+                                                       return std::make_unique<IcapSession>(
+                                                           std::move(line), url, host);
+                                                     },
+                                                 .proof_lifetime = proof_lifetime});
+}
+
+}  // namespace aid::adapters

@@ -1,0 +1,138 @@
+#include "adapters/scanner/line.h"
+
+#include <fmt/core.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <array>
+#include <memory>
+
+#include "base/address.h"
+#include "base/units.h"
+
+namespace aid::adapters {
+namespace {
+
+constexpr std::size_t kLongestReply = 64 * kKiB;
+
+std::unexpected<Error> timed_out() {
+  return fail(Fault::kTimeout, "scanner_timeout", "the scanner did not answer in time");
+}
+
+// An empty descriptor, with errno set, if it fails.
+Descriptor connect_to(const sockaddr* address, socklen_t size, Deadline deadline) {
+  Descriptor line(socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  if (!line || (connect(line.get(), address, size) != 0 && errno != EINPROGRESS)) {
+    return {};
+  }
+  int error = ETIMEDOUT;
+  socklen_t error_size = sizeof error;
+  if (await(line, POLLOUT, deadline)) {
+    getsockopt(line.get(), SOL_SOCKET, SO_ERROR, &error, &error_size);
+  }
+  const int on = 1;
+  setsockopt(line.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  errno = error;
+  return error == 0 ? std::move(line) : Descriptor();
+}
+
+Descriptor connect_to_path(const std::string& path, Deadline deadline) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  if (path.size() >= sizeof address.sun_path) {
+    errno = ENAMETOOLONG;
+    return {};
+  }
+  std::ranges::copy(path, std::begin(address.sun_path));
+  return connect_to(reinterpret_cast<const sockaddr*>(&address), sizeof address, deadline);
+}
+
+Descriptor connect_to_host(const Address& address, Deadline deadline) {
+  const addrinfo wanted{.ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (getaddrinfo(address.host.c_str(), std::to_string(address.port).c_str(), &wanted, &found) !=
+      0) {
+    errno = EHOSTUNREACH;
+    return {};
+  }
+  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owned(found, freeaddrinfo);
+  Descriptor line;
+  for (; found != nullptr && !line; found = found->ai_next) {
+    line = connect_to(found->ai_addr, found->ai_addrlen, deadline);
+  }
+  return line;
+}
+
+}  // namespace
+
+Result<Line> Line::open(const std::string& address, Deadline deadline) {
+  const auto host = Address::parse(address);
+  Descriptor socket = host ? connect_to_host(*host, deadline) : connect_to_path(address, deadline);
+  if (!socket) {
+    return fail(
+        Fault::kUnavailable, "scanner_unavailable",
+        fmt::format("cannot connect to the scanner at {}: {}", address, last_system_error()));
+  }
+  return Line(std::move(socket));
+}
+
+Result<bool> Line::send(std::string_view bytes, Deadline deadline) {
+  while (!bytes.empty()) {
+    if (deadline.passed()) {
+      return timed_out();
+    }
+    // A verdict that comes before the end of the content cannot be about all of it.
+    if (char early = 0; !unread_.empty() || recv(socket_.get(), &early, 1, MSG_PEEK) >= 0) {
+      return false;
+    }
+    const ssize_t size = ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (size >= 0) {
+      bytes.remove_prefix(size);
+    } else if (errno != EAGAIN) {
+      return false;
+    } else if (!await(socket_, POLLIN | POLLOUT, deadline)) {
+      return timed_out();
+    }
+  }
+  return true;
+}
+
+Result<std::string> Line::read_until(std::string_view terminator, Deadline deadline) {
+  std::size_t end = 0;
+  while ((end = unread_.find(terminator)) == std::string::npos) {
+    if (unread_.size() > kLongestReply) {
+      return unknown_reply("the scanner's reply does not end");
+    }
+    AID_TRY(receive(deadline));
+  }
+  std::string text = unread_.substr(0, end);
+  unread_.erase(0, end + terminator.size());
+  return text;
+}
+
+Result<> Line::skip(std::uint64_t size, Deadline deadline) {
+  while (unread_.size() < size) {
+    size -= std::exchange(unread_, {}).size();
+    AID_TRY(receive(deadline));
+  }
+  unread_.erase(0, size);
+  return {};
+}
+
+Result<> Line::receive(Deadline deadline) {
+  if (deadline.passed() || !await(socket_, POLLIN, deadline)) {
+    return timed_out();
+  }
+  std::array<char, 4 * kKiB> piece{};
+  const ssize_t size = recv(socket_.get(), piece.data(), piece.size(), 0);
+  if (size > 0) {
+    unread_.append(piece.data(), size);
+  } else if (size == 0 || errno != EAGAIN) {
+    return fail(Fault::kCrashed, "scanner_hung_up", "the scanner closed the connection");
+  }
+  return {};
+}
+
+}  // namespace aid::adapters

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/deadline.h"
+#include "base/file.h"
+
+namespace aid::adapters {
+
+// A connection to a scanner. Every call ends by its deadline, with "scanner_timeout".
+// One thread at a time.
+class Line {
+ public:
+  // `address` is HOST:PORT, or the path of a socket.
+  [[nodiscard]] static Result<Line> open(const std::string& address, Deadline deadline);
+
+  // False if the scanner has answered or hung up before it took everything. What it said can
+  // still be read.
+  [[nodiscard]] Result<bool> send(std::string_view bytes, Deadline deadline);
+
+  // What comes before the next `terminator`, which is dropped. kCrashed if the scanner hangs up.
+  [[nodiscard]] Result<std::string> read_until(std::string_view terminator, Deadline deadline);
+  [[nodiscard]] Result<> skip(std::uint64_t size, Deadline deadline);
+
+  // What has arrived and was not read.
+  [[nodiscard]] std::string_view unread() const { return unread_; }
+
+ private:
+  explicit Line(Descriptor socket) : socket_(std::move(socket)) {}
+
+  [[nodiscard]] Result<> receive(Deadline deadline);
+
+  Descriptor socket_;
+  std::string unread_;
+};
+
+// No reply is repeated in a fault: a scanner may quote the content.
+[[nodiscard]] inline std::unexpected<Error> unknown_reply(std::string detail) {
+  return fail(Fault::kUnavailable, "scanner_reply_unknown", std::move(detail));
+}
+
+}  // namespace aid::adapters

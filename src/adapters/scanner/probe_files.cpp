@@ -1,0 +1,93 @@
+#include "adapters/scanner/probe_files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace aid::adapters {
+namespace {
+
+std::string little_endian(std::uint64_t number, unsigned width) {
+  std::string bytes;
+  for (unsigned i = 0; i < width; ++i) {
+    bytes += static_cast<char>(number >> (8 * i));
+  }
+  return bytes;
+}
+
+// One stored member. Scanners do not check its checksum.
+std::string zip_of(std::string_view member, bool encrypted) {
+  const std::string fields = little_endian(20, 2) + little_endian(encrypted ? 1 : 0, 2) +
+                             std::string(10, '\0') + little_endian(member.size(), 4) +
+                             little_endian(member.size(), 4) + little_endian(1, 4);
+  const std::string entry = fmt::format("PK\3\4{}a{}", fields, member);
+  const std::string directory =
+      fmt::format("PK\1\2{}{}{}a", little_endian(20, 2), fields, std::string(14, '\0'));
+  return fmt::format("{}{}PK\5\6{}{}{}{}{}", entry, directory, little_endian(0, 4),
+                     little_endian(0x10001, 4), little_endian(directory.size(), 4),
+                     little_endian(entry.size(), 4), little_endian(0, 2));
+}
+
+}  // namespace
+
+const std::string& eicar() {
+  // Stored backwards, or antivirus products would flag this file and the program itself.
+  constexpr std::string_view kReversed =
+      R"(*H+H$!ELIF-TSET-SURIVITNA-DRADNATS-RACIE$}7)CC7)^P(45XZP\4[PA@%P!O5X)";
+  static const std::string kSignature(kReversed.rbegin(), kReversed.rend());
+  return kSignature;
+}
+
+std::string encrypted_zip() {
+  return zip_of("This stands for an encrypted member.", true);
+}
+
+std::string bottomless_zip() {
+  constexpr int kDepth = 110;
+  std::string zip = "This lies at the bottom.";
+  for (int level = 0; level < kDepth; ++level) {
+    zip = zip_of(zip, false);
+  }
+  return zip;
+}
+
+std::string tar_header(std::uint64_t size) {
+  std::string header(kTarBlock, '\0');
+  const auto put = [&](std::size_t offset, std::string_view field) {
+    header.replace(offset, field.size(), field);
+  };
+  put(0, "content");
+  put(100, "0000644");
+  put(108, "0000000");
+  put(116, "0000000");
+  put(124, fmt::format("{:011o}", size));
+  put(136, "00000000000");
+  put(148, "        0");
+  put(257, "ustar");
+  put(263, "00");
+  put(148, fmt::format("{:06o}", std::accumulate(header.begin(), header.end(), 0)) + '\0');
+  return header;
+}
+
+std::string tar_trailer(std::uint64_t size) {
+  std::string trailer((kTarBlock - size % kTarBlock) % kTarBlock + 2 * kTarBlock, '\0');
+  return trailer;
+}
+
+Result<std::size_t> ProbeStream::read(std::span<char> buffer) {
+  const std::uint64_t tail_offset = head_.size() + zeros_;
+  std::size_t size = 0;
+  if (offset_ < head_.size()) {
+    size = head_.copy(buffer.data(), buffer.size(), offset_);
+  } else if (offset_ < tail_offset) {
+    size = std::min(buffer.size(), tail_offset - offset_);
+    std::ranges::fill(buffer.first(size), '\0');
+  } else {
+    size = tail_.copy(buffer.data(), buffer.size(), offset_ - tail_offset);
+  }
+  offset_ += size;
+  return size;
+}
+
+}  // namespace aid::adapters

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "contracts/byte_stream.h"
+
+// Harmless files whose right verdict is known.
+namespace aid::adapters {
+
+// The test string that every antivirus product reports.
+[[nodiscard]] const std::string& eicar();
+
+// A signature for exactly this content, named kLabelPrefix and a version, tells which custom
+// signatures a clamd has loaded. clamd itself reports a version only for the official ones.
+inline constexpr std::string_view kLabelProbe = "Which custom signatures are loaded? (AID)\n";
+inline constexpr std::string_view kLabelPrefix = "AID.Signatures.";
+
+[[nodiscard]] std::string encrypted_zip();
+// Nested deeper than clamd can be set to go.
+[[nodiscard]] std::string bottomless_zip();
+
+inline constexpr std::uint64_t kTarBlock = 512;
+[[nodiscard]] std::string tar_header(std::uint64_t size);
+// What ends a tar archive after a member of this size.
+[[nodiscard]] std::string tar_trailer(std::uint64_t size);
+
+// `head`, then zeros, then `tail`.
+class ProbeStream final : public SizedStream {
+ public:
+  explicit ProbeStream(std::string head, std::uint64_t zeros = 0, std::string tail = {})
+      : head_(std::move(head)), zeros_(zeros), tail_(std::move(tail)) {}
+
+  [[nodiscard]] std::uint64_t size() const override { return head_.size() + zeros_ + tail_.size(); }
+  [[nodiscard]] Result<std::size_t> read(std::span<char> buffer) override;
+
+ private:
+  std::string head_;
+  std::uint64_t zeros_;
+  std::string tail_;
+  std::uint64_t offset_ = 0;
+};
+
+}  // namespace aid::adapters

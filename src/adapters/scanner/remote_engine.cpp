@@ -1,0 +1,208 @@
+#include "adapters/scanner/remote_engine.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <cmath>
+#include <condition_variable>
+#include <mutex>
+#include <vector>
+
+#include "base/log.h"
+#include "base/metrics.h"
+
+namespace aid::adapters {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kGreetingTimeout = 5s;
+constexpr Duration kProofTimeout = 30s;
+constexpr Duration kCapacityTimeout = 5min;
+
+constexpr metrics::Gauge kSignatureAge{"aid_scanner_signature_age_seconds",
+                                       "Age of the scanner's signatures; NaN if it does not say."};
+
+class RemoteEngine final : public ScanEngine {
+ public:
+  RemoteEngine(ScannerOptions options, Protocol protocol)
+      : options_(std::move(options)), protocol_(std::move(protocol)) {}
+
+  [[nodiscard]] std::string_view name() const override { return protocol_.name; }
+  [[nodiscard]] std::uint64_t largest_content() const override { return options_.largest_content; }
+
+  Result<std::string> check() override {
+    const std::lock_guard lock(watch_mutex_);
+    auto signatures = watch();
+    trusted_ = signatures.has_value();
+    AID_TRY(signatures);
+    kSignatureAge.set(signatures->age ? static_cast<double>(signatures->age->count()) / 1000 : NAN);
+    if (!signatures->age && !std::exchange(warned_of_age_, true)) {
+      log::warning("signature_age_unknown",
+                   {{"detail",
+                     "the scanner does not say how old its signatures are, so "
+                     "AID_MAX_SIGNATURE_AGE has no effect"}});
+    }
+    AID_TRY(require_fresh(*signatures));
+    return signatures->version;
+  }
+
+  Result<ScanReport> scan(SizedStream& content, Deadline deadline) override {
+    if (content.size() == 0 || content.size() > options_.largest_content) {
+      return ScanReport{.reason = content.size() == 0 ? "empty" : "too_large"};
+    }
+    return with_session<ScanReport>(deadline, [&](Link& link) -> Result<ScanReport> {
+      AID_TRY(require_fresh(link.signatures));
+      AID_LET(report, link.session->scan(content, deadline));
+      report.signatures = link.signatures.version;
+      return report;
+    });
+  }
+
+  Result<> confirm(Deadline deadline) override {
+    if (!protocol_.proof_lifetime || since(proven_at_) < *protocol_.proof_lifetime) {
+      return {};
+    }
+    return with_session<void>(deadline, [&](Link& link) { return prove(link, deadline); });
+  }
+
+ private:
+  struct Link {
+    std::unique_ptr<Session> session;
+    Signatures signatures;
+  };
+
+  // A connection of its own, so that a check never waits for scans. While it lasts, the scanner
+  // is the one that was proven.
+  Result<Signatures> watch() {
+    const auto deadline = Deadline::after(kCapacityTimeout);
+    if (trusted_ && watched_.session && !watched_.session->is_spent() &&
+        greet(watched_, deadline)) {
+      return watched_.signatures;
+    }
+    const bool is_same_scanner = trusted_ && watched_.session && watched_.session->is_spent();
+    AID_LET(link, connect(deadline));
+    if (!is_same_scanner) {
+      AID_TRY(link.session->prove_capacity(options_.largest_content, deadline));
+      log::info("scanner_proven",
+                {{"engine", protocol_.name}, {"signatures", link.signatures.version}});
+    }
+    watched_ = std::move(link);
+    return watched_.signatures;
+  }
+
+  static Result<> greet(Link& link, Deadline deadline) {
+    AID_LET(signatures, link.session->greet(deadline.within(kGreetingTimeout)));
+    link.signatures = std::move(signatures);
+    return {};
+  }
+
+  Result<> prove(Link& link, Deadline deadline) {
+    AID_TRY(link.session->prove(deadline));
+    proven_at_ = now();
+    return {};
+  }
+
+  // Each connection is proven: behind one address there may be many scanners.
+  Result<Link> connect(Deadline deadline) {
+    AID_LET(line, Line::open(options_.address, deadline.within(kGreetingTimeout)));
+    Link link{.session = protocol_.begin(std::move(line))};
+    Result<> ready = greet(link, deadline);
+    ready = ready ? prove(link, deadline.within(kProofTimeout)) : ready;
+    if (!ready && ready.error().fault == Fault::kCrashed) {
+      // No file had a part in it.
+      ready.error().fault = Fault::kUnavailable;
+    }
+    AID_TRY(ready);
+    return link;
+  }
+
+  template <typename T>
+  Result<T> with_session(Deadline deadline, const std::function<Result<T>(Link&)>& use) {
+    if (!trusted_) {
+      AID_TRY(check());
+    }
+    std::unique_lock lock(pool_mutex_);
+    if (!released_.wait_until(lock, deadline.instant(),
+                              [&] { return busy_ < options_.connections; }) ||
+        deadline.passed()) {
+      return fail(Fault::kTimeout, "scanner_timeout", "no connection to the scanner became free");
+    }
+    ++busy_;
+    Result<Link> link;
+    if (!idle_.empty()) {
+      link = std::move(idle_.back());
+      idle_.pop_back();
+    }
+    lock.unlock();
+
+    // The greeting finds out whether the scanner has closed it, before a file could be blamed.
+    if (!link->session || !greet(*link, deadline) || link->session->is_spent()) {
+      link = connect(deadline);
+    }
+    Result<T> result = link ? use(*link) : std::unexpected(link.error());
+    if (!result && result.error().code.starts_with("scanner")) {
+      trusted_ = false;
+    }
+
+    lock.lock();
+    if (result && !link->session->is_spent()) {
+      idle_.push_back(std::move(*link));
+    }
+    --busy_;
+    released_.notify_one();
+    return result;
+  }
+
+  [[nodiscard]] Result<> require_fresh(const Signatures& signatures) const {
+    if (options_.max_signature_age == 0s || !signatures.age ||
+        *signatures.age <= options_.max_signature_age) {
+      return {};
+    }
+    return fail(Fault::kUnavailable, "signatures_too_old",
+                fmt::format("the scanner's signatures are {} hours old, which is more than "
+                            "AID_MAX_SIGNATURE_AGE: update them, as freshclam does",
+                            std::chrono::floor<std::chrono::hours>(*signatures.age).count()));
+  }
+
+  ScannerOptions options_;
+  Protocol protocol_;
+  // False until every probe has passed, and again after any fault of the scanner.
+  std::atomic<bool> trusted_ = false;
+  std::atomic<Instant> proven_at_;
+
+  std::mutex watch_mutex_;
+  Link watched_;
+  bool warned_of_age_ = false;
+
+  std::mutex pool_mutex_;
+  std::condition_variable released_;
+  std::size_t busy_ = 0;
+  std::vector<Link> idle_;
+};
+
+}  // namespace
+
+std::unique_ptr<ScanEngine> make_remote_engine(ScannerOptions options, Protocol protocol) {
+  return std::make_unique<RemoteEngine>(std::move(options), std::move(protocol));
+}
+
+ScanReport report_of_threat(std::string_view name) {
+  if (name.starts_with("Heuristics.Encrypted.")) {
+    return {.reason = "encrypted"};
+  }
+  if (name.starts_with("Heuristics.Limits.Exceeded.MaxRecursion")) {
+    return {.reason = "too_deep"};
+  }
+  if (name.starts_with("Heuristics.Limits.Exceeded.MaxFiles")) {
+    return {.reason = "too_many_members"};
+  }
+  if (name.starts_with("Heuristics.Limits.Exceeded")) {
+    return {.reason = "too_large"};
+  }
+  std::string printable(name);
+  std::ranges::replace_if(printable, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return {.verdict = Verdict::kMalicious, .threat = printable};
+}
+
+}  // namespace aid::adapters

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/json.h"
+#include "cli/wiring.h"
+#include "documents/selection.h"
+
+// What the operator's commands share.
+namespace aid::cli {
+
+[[nodiscard]] Result<std::unique_ptr<db::Pool>> connect_as_operator(const Invocation& invocation);
+[[nodiscard]] Result<WorkspaceId> find_workspace(db::Database& database,
+                                                 std::string_view id_or_name);
+// From VERSION_ID, --workspace, --since and --until.
+[[nodiscard]] Result<documents::Selection> selection_of(db::Database& database,
+                                                        const Arguments& arguments);
+void print_json(const json::Object& object);
+
+}  // namespace aid::cli

@@ -1,0 +1,158 @@
+#include "consumers/scan/inspector.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "base/log.h"
+#include "base/units.h"
+#include "tenants/file_policy.h"
+
+extern "C" const char aid_inspector_image[];  // NOLINT(modernize-avoid-c-arrays): the assembler's.
+extern "C" const std::uint64_t aid_inspector_image_size;
+
+namespace aid::scan {
+namespace {
+
+using namespace std::chrono_literals;
+using inspector::Obstacle;
+using inspector::Part;
+
+constexpr std::uint64_t kMostDepth = 16;
+constexpr std::uint64_t kMemory = 512 * kMiB;
+constexpr std::uint64_t kLeastFreeSpace = 16 * kMiB;
+constexpr std::string_view kUnknownType = "application/octet-stream";
+
+// Logs shrink fiftyfold and bombs a thousandfold. The second bound is ClamAV's own proportion.
+std::uint64_t most_unpacked(std::uint64_t size, std::uint64_t largest_part) {
+  return std::min(256 * kMiB + 50 * size, 4 * largest_part);
+}
+
+// The slowest honest decoders make a few megabytes a second.
+std::uint64_t cpu_seconds(std::uint64_t size) {
+  return 30 + size / kMiB;
+}
+
+Result<> read_answer(std::string_view answer, const inspector::Request& request,
+                     Inspection& inspection) {
+  const auto unbelievable = [] {
+    return fail(Fault::kInternal, "inspection_crashed", "its answer is malformed");
+  };
+  inspector::Summary summary;
+  if (answer.size() < sizeof summary || (answer.size() - sizeof summary) % sizeof(Part) != 0) {
+    return unbelievable();
+  }
+  answer.copy(reinterpret_cast<char*>(&summary), sizeof summary);
+  inspection.parts.resize((answer.size() - sizeof summary) / sizeof(Part));
+  answer.copy(reinterpret_cast<char*>(inspection.parts.data()), answer.size(), sizeof summary);
+
+  std::uint64_t end = 0;
+  for (const Part& part : inspection.parts) {
+    if (part.offset != end || part.size == 0 || part.size > request.most_bytes - end) {
+      return unbelievable();
+    }
+    end += part.size;
+  }
+  if (static_cast<std::size_t>(summary.obstacle) >= inspector::kObstacleNames.size()) {
+    return unbelievable();
+  }
+  const std::string type(summary.media_type.data(),
+                         strnlen(summary.media_type.data(), summary.media_type.size()));
+  inspection.media_type = tenants::is_media_type(type) ? type : kUnknownType;
+  inspection.obstacle = summary.obstacle;
+  inspection.input_behind_filler = summary.input_behind_filler != 0;
+  return {};
+}
+
+}  // namespace
+
+Inspector::Inspector(InspectorOptions options)
+    : options_(std::move(options)),
+      sandbox_("aid-inspector", {aid_inspector_image, aid_inspector_image_size}) {}
+
+Result<std::unique_ptr<Inspector>> Inspector::start(InspectorOptions options) {
+  const bool is_waived = std::exchange(options.may_run_unconfined, false);
+  auto inspector = std::make_unique<Inspector>(std::move(options));
+  auto empty = inspector->new_scratch_file();
+  if (!empty) {
+    return fail(Fault::kInvalid, "invalid_setting", empty.error().detail);
+  }
+  const auto trial = [&] { return inspector->inspect(*empty, 0, kMiB, Deadline::after(60s)); };
+  auto tried = trial();
+  if (!tried && tried.error().code == "confinement_unavailable") {
+    if (!is_waived) {
+      return fail(
+          Fault::kInvalid, "confinement_unavailable",
+          "the code that parses files cannot be confined, because the kernel refuses "
+          "seccomp filters here. To let a hostile file run with all of the worker's rights, "
+          "set AID_ALLOW_UNCONFINED_PARSING=true.");
+    }
+    log::always("parsing_unconfined", {tried.error()});
+    inspector->options_.may_run_unconfined = true;
+    tried = trial();
+  }
+  AID_TRY(tried);
+  return inspector;
+}
+
+Result<Inspection> Inspector::inspect(const Descriptor& file, std::uint64_t size,
+                                      std::uint64_t largest_part, Deadline deadline) {
+  inspector::Request request;
+  if (options_.unpacks && size <= largest_part) {
+    request = {.unpack = true,
+               .largest_part = largest_part,
+               .most_bytes = most_unpacked(size, largest_part),
+               .most_members = options_.most_members,
+               .most_depth = kMostDepth};
+  }
+  AID_LET(scratch, new_scratch_file());
+  const sandbox::Task task{.request = {reinterpret_cast<const char*>(&request), sizeof request},
+                           .input = file,
+                           .scratch = scratch,
+                           .caps = {.cpu_seconds = cpu_seconds(size),
+                                    .memory = kMemory,
+                                    .scratch = request.most_bytes,
+                                    .may_run_unconfined = options_.may_run_unconfined},
+                           // Between any two members there may be a run of fragments.
+                           .longest_answer = kMiB + 3 * options_.most_members * sizeof(Part)};
+  AID_LET(answer, sandbox_.run(task, deadline));
+
+  Inspection inspection{.media_type = std::string(kUnknownType),
+                        .obstacle = Obstacle::kTooLarge,
+                        .scratch = std::move(scratch)};
+  if (answer) {
+    AID_TRY(read_answer(*answer, request, inspection));
+  }
+  return inspection;
+}
+
+Result<> Inspector::check() const {
+  AID_LET(file, new_scratch_file());
+  if (struct statvfs disk{}; fstatvfs(file.get(), &disk) == 0 && disk.f_blocks > 0 &&
+                             disk.f_bavail * disk.f_frsize < kLeastFreeSpace) {
+    return fail(Fault::kNoSpace, "scratch_full", "the disk of AID_SCRATCH_DIR is full");
+  }
+  return {};
+}
+
+Result<Descriptor> Inspector::new_scratch_file() const {
+  Descriptor file(
+      open(options_.scratch_dir.c_str(), O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600));
+  if (std::string path = options_.scratch_dir + "/aid-XXXXXX"; !file && errno == EOPNOTSUPP) {
+    file = Descriptor(mkostemp(path.data(), O_CLOEXEC));
+    if (file) {
+      unlink(path.c_str());
+    }
+  }
+  if (!file) {
+    return fail(Fault::kUnavailable, "scratch_unavailable",
+                fmt::format("AID_SCRATCH_DIR: cannot create a file in {}: {}", options_.scratch_dir,
+                            last_system_error()));
+  }
+  return file;
+}
+
+}  // namespace aid::scan

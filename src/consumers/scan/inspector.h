@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "inspector/protocol.h"
+#include "sandbox/sandbox.h"
+
+namespace aid::scan {
+
+struct InspectorOptions {
+  // For unpacked members. Its files have no names, so nothing outlives a crash.
+  std::string scratch_dir;
+  // False finds only the media type.
+  bool unpacks = true;
+  std::uint64_t most_members = 0;
+  bool may_run_unconfined = false;
+};
+
+struct Inspection {
+  std::string media_type;
+  inspector::Obstacle obstacle = inspector::Obstacle::kNone;
+  bool input_behind_filler = false;
+  Descriptor scratch;
+  std::vector<inspector::Part> parts;
+};
+
+// The coverage check: has a confined child name a file's type and unpack all that it holds.
+// Callable from any thread.
+class Inspector : Pinned {
+ public:
+  // Refuses, by naming the setting, if it has no scratch space or cannot confine a child.
+  [[nodiscard]] static Result<std::unique_ptr<Inspector>> start(InspectorOptions options);
+
+  explicit Inspector(InspectorOptions options);
+
+  // No part is larger than `largest_part`, and a larger file is not unpacked.
+  [[nodiscard]] Result<Inspection> inspect(const Descriptor& file, std::uint64_t size,
+                                           std::uint64_t largest_part, Deadline deadline);
+
+  // Whether there is scratch space.
+  [[nodiscard]] Result<> check() const;
+
+ private:
+  [[nodiscard]] Result<Descriptor> new_scratch_file() const;
+
+  InspectorOptions options_;
+  sandbox::Sandbox sandbox_;
+};
+
+}  // namespace aid::scan

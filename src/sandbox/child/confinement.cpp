@@ -1,0 +1,87 @@
+#include "sandbox/child/confinement.h"
+
+#include <fcntl.h>
+#include <linux/seccomp.h>
+#include <seccomp.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <memory>
+
+namespace aid::sandbox {
+namespace {
+
+constexpr auto kAllowed =
+    std::to_array({"read",         "pread64",         "write",        "writev",    "pwrite64",
+                   "lseek",        "close",           "brk",          "munmap",    "mremap",
+                   "madvise",      "futex",           "sched_yield",  "getrandom", "getpid",
+                   "gettid",       "clock_gettime",   "gettimeofday", "time",      "rt_sigprocmask",
+                   "rt_sigreturn", "restart_syscall", "exit",         "exit_group"});
+
+bool limit(int resource, rlim_t soft, rlim_t hard) {
+  rlimit current{};
+  if (getrlimit(resource, &current) != 0) {
+    return false;
+  }
+  const rlimit wanted{.rlim_cur = std::min(soft, current.rlim_max),
+                      .rlim_max = std::min(hard, current.rlim_max)};
+  return setrlimit(resource, &wanted) == 0;
+}
+
+bool limit_memory([[maybe_unused]] rlim_t most) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  // A sanitizer's shadow memory counts, and is terabytes.
+  return true;
+#else
+  return limit(RLIMIT_DATA, most, most);
+#endif
+}
+
+}  // namespace
+
+Confinement::Confinement() {
+  // An error and not death: libraries look for locale and configuration files, and do without.
+  const std::unique_ptr<void, void (*)(void*)> rules(seccomp_init(SCMP_ACT_ERRNO(EPERM)),
+                                                     seccomp_release);
+  bool whole = rules != nullptr;
+  for (const char* name : kAllowed) {
+    whole = whole && seccomp_rule_add(rules.get(), SCMP_ACT_ALLOW,
+                                      seccomp_syscall_resolve_name(name), 0) == 0;
+  }
+  // No new code, and no shared or growing memory, which the cap on memory would not count.
+  const auto without = [](unsigned argument, scmp_datum_t bits) {
+    return scmp_arg_cmp{.arg = argument, .op = SCMP_CMP_MASKED_EQ, .datum_a = bits, .datum_b = 0};
+  };
+  const std::array conditions{without(2, PROT_EXEC), without(3, MAP_SHARED | MAP_GROWSDOWN)};
+  const Descriptor compiled(memfd_create("filter", 0));
+  if (!whole || !compiled ||
+      seccomp_rule_add_array(rules.get(), SCMP_ACT_ALLOW, SCMP_SYS(mmap), 2, conditions.data()) !=
+          0 ||
+      seccomp_rule_add_array(rules.get(), SCMP_ACT_ALLOW, SCMP_SYS(mprotect), 1,
+                             conditions.data()) != 0 ||
+      seccomp_export_bpf(rules.get(), compiled.get()) != 0) {
+    return;
+  }
+  filter_.resize(BPF_MAXINSNS);
+  const ssize_t size = pread(compiled.get(), filter_.data(), BPF_MAXINSNS * sizeof(sock_filter), 0);
+  filter_.resize(std::max(size, ssize_t{0}) / sizeof(sock_filter));
+}
+
+bool Confinement::enter(const Caps& caps) {
+  const sock_fprog program{.len = static_cast<unsigned short>(filter_.size()),
+                           .filter = filter_.data()};
+  // A core dump would hold the file's content.
+  return prctl(PR_SET_DUMPABLE, 0) == 0 && limit(RLIMIT_CORE, 0, 0) &&
+         limit(RLIMIT_CPU, caps.cpu_seconds, caps.cpu_seconds + 1) &&
+         limit(RLIMIT_FSIZE, caps.scratch, caps.scratch) && limit_memory(caps.memory) &&
+         prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0 &&
+         // Some emulators accept a filter and ignore it.
+         !Descriptor(open("/", O_PATH));
+}
+
+}  // namespace aid::sandbox

@@ -1,0 +1,119 @@
+#include "sandbox/child/launcher.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <map>
+#include <new>
+
+#include "sandbox/child/confinement.h"
+
+namespace aid::sandbox {
+namespace {
+
+class Launcher {
+ public:
+  explicit Launcher(const Work& work) : work_(work) {
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGCHLD);
+    // A service manager sends these to every process, and the worker needs us while it drains.
+    sigaddset(&blocked, SIGTERM);
+    sigaddset(&blocked, SIGINT);
+    pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
+    signals_ = Descriptor(signalfd(-1, &blocked, SFD_NONBLOCK));
+    std::ignore = std::signal(SIGXFSZ, SIG_DFL);
+  }
+
+  // False once the Sandbox has gone.
+  bool run_pass() {
+    std::vector<pollfd> watched{{.fd = kControlDescriptor, .events = POLLIN},
+                                {.fd = signals_.get(), .events = POLLIN}};
+    for (const auto& [pid, status] : children_) {
+      watched.push_back({.fd = status.get(), .events = POLLIN});
+    }
+    poll(watched.data(), watched.size(), -1);
+
+    auto event = watched.begin() + 2;
+    for (auto& [pid, status] : children_) {
+      if ((event++)->revents != 0) {
+        kill(pid, SIGKILL);
+        status = Descriptor();
+      }
+    }
+    reap();
+    if (watched[0].revents == 0) {
+      return true;
+    }
+    auto order = receive_order(kControlDescriptor);
+    if (order) {
+      start(*order);
+    }
+    return order.has_value();
+  }
+
+ private:
+  void reap() {
+    for (signalfd_siginfo signal{}; read(signals_.get(), &signal, sizeof signal) > 0;) {
+    }
+    int status = 0;
+    for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+      if (const auto child = children_.extract(pid); child && child.mapped()) {
+        send(child.mapped().get(), &status, sizeof status, MSG_NOSIGNAL);
+      }
+    }
+  }
+
+  void start(Order& order) {
+    const pid_t launcher = getpid();
+    const pid_t child = fork();
+    if (child > 0) {
+      children_[child] = std::move(order.descriptors[kStatus]);
+    } else if (child == 0) {
+      _exit(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == launcher ? run_child(order) : 1);
+    }
+  }
+
+  int run_child(Order& order) {
+    children_.clear();
+    signals_ = Descriptor();
+    order.descriptors[kStatus] = Descriptor();
+    // Libraries print the names of members, which must reach no log.
+    for (int number = 0; number <= kControlDescriptor; ++number) {
+      close(number);
+    }
+    // When memory runs out, the kernel should take this process and not the worker.
+    if (const Descriptor score(open("/proc/self/oom_score_adj", O_WRONLY)); score) {
+      std::ignore = write_all(score, "1000");
+    }
+    if (!confinement_.enter(order.caps) && !order.caps.may_run_unconfined) {
+      return kExitUnconfined;
+    }
+    std::set_new_handler([] { _exit(kExitOutOfMemory); });
+    return write_all(order.descriptors[kAnswer], work_(order)) ? 0 : 1;
+  }
+
+  const Work& work_;
+  Confinement confinement_;
+  Descriptor signals_;
+  std::map<pid_t, Descriptor> children_;
+};
+
+}  // namespace
+
+int serve(const Work& work) {
+  closefrom(kControlDescriptor + 1);
+  Launcher launcher(work);
+  while (launcher.run_pass()) {
+  }
+  return 0;
+}
+
+}  // namespace aid::sandbox

@@ -1,0 +1,165 @@
+#include "sandbox/sandbox.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+namespace aid::sandbox {
+namespace {
+
+// MFD_EXEC, which Linux 6.3 and later can be set to insist on, and earlier ones refuse.
+constexpr unsigned kExecutable = 0x10;
+constexpr int kImageDescriptor = kControlDescriptor + 1;
+
+std::unexpected<Error> unavailable(std::string_view action) {
+  return fail(Fault::kUnavailable, "inspection_unavailable",
+              fmt::format("cannot {}: {}", action, last_system_error()));
+}
+
+struct Ends {
+  Descriptor ours;
+  Descriptor theirs;
+};
+
+Result<Ends> connected_ends(int type) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    return unavailable("create a socket pair");
+  }
+  return Ends{.ours = Descriptor(ends[0]), .theirs = Descriptor(ends[1])};
+}
+
+// Stops early once it has more than `most`.
+Result<std::string> read_to_end(const Descriptor& source, std::size_t most, Deadline deadline) {
+  std::string all;
+  std::array<char, 4096> piece{};
+  while (all.size() <= most) {
+    if (!await(source, POLLIN, deadline)) {
+      return fail(Fault::kTimeout, "inspection_timeout");
+    }
+    const ssize_t size = read(source.get(), piece.data(), piece.size());
+    if (size <= 0) {
+      break;
+    }
+    all.append(piece.data(), size);
+  }
+  return all;
+}
+
+Result<std::optional<std::string>> outcome_of(std::string_view reported, std::string answer) {
+  int status = 0;
+  if (reported.size() != sizeof status) {
+    return fail(Fault::kUnavailable, "inspection_unavailable",
+                "the launcher of confined processes ended, or could not start one");
+  }
+  reported.copy(reinterpret_cast<char*>(&status), sizeof status);
+  if (WIFSIGNALED(status)) {
+    if (WTERMSIG(status) == SIGXCPU || WTERMSIG(status) == SIGXFSZ) {
+      return std::nullopt;
+    }
+    return fail(Fault::kInternal, "inspection_crashed", fmt::format("signal {}", WTERMSIG(status)));
+  }
+  switch (WEXITSTATUS(status)) {
+    case 0:
+      return answer;
+    case kExitOutOfMemory:
+      return std::nullopt;
+    case kExitOutOfSpace:
+      return fail(Fault::kNoSpace, "scratch_full", "the disk of AID_SCRATCH_DIR is full");
+    case kExitUnconfined:
+      return fail(Fault::kInvalid, "confinement_unavailable", "the kernel refuses seccomp filters");
+    default:
+      return fail(Fault::kInternal, "inspection_crashed",
+                  fmt::format("exit status {}", WEXITSTATUS(status)));
+  }
+}
+
+}  // namespace
+
+Result<std::optional<std::string>> Sandbox::run(const Task& task, Deadline deadline) {
+  AID_LET(answer_ends, connected_ends(SOCK_STREAM));
+  AID_LET(status_ends, connected_ends(SOCK_STREAM));
+  AID_TRY(submit(task, std::array{task.input.get(), task.scratch.get(), answer_ends.theirs.get(),
+                                  status_ends.theirs.get()}));
+  answer_ends.theirs = Descriptor();
+  status_ends.theirs = Descriptor();
+
+  AID_LET(answer, read_to_end(answer_ends.ours, task.longest_answer, deadline));
+  if (answer.size() > task.longest_answer) {
+    return std::nullopt;
+  }
+  // It comes once the child is gone, so nothing can change the scratch file any more.
+  AID_LET(status, read_to_end(status_ends.ours, sizeof(int), deadline));
+  return outcome_of(status, std::move(answer));
+}
+
+Result<> Sandbox::submit(const Task& task, std::span<const int, kSlots> descriptors) {
+  const std::lock_guard lock(mutex_);
+  if (control_ && send_order(control_.get(), task.caps, task.request, descriptors)) {
+    return {};
+  }
+  // A launcher that is only behind keeps its children.
+  if (!control_ || errno != EAGAIN) {
+    stop_launcher();
+    AID_TRY(start_launcher());
+  }
+  if (!send_order(control_.get(), task.caps, task.request, descriptors)) {
+    return unavailable("reach the launcher of confined processes");
+  }
+  return {};
+}
+
+Result<> Sandbox::start_launcher() {
+  Descriptor image(memfd_create(name_.c_str(), MFD_CLOEXEC | kExecutable));
+  if (!image && errno == EINVAL) {
+    image = Descriptor(memfd_create(name_.c_str(), MFD_CLOEXEC));
+  }
+  if (!image || !write_all(image, image_)) {
+    return unavailable("create an executable memory file (see the sysctl vm.memfd_noexec)");
+  }
+  AID_LET(control, connected_ends(SOCK_SEQPACKET));
+  // Above the numbers that the child's descriptors are moved to.
+  const Descriptor high_image(fcntl(image.get(), F_DUPFD_CLOEXEC, kImageDescriptor + 1));
+
+  posix_spawn_file_actions_t actions{};
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, control.theirs.get(), kControlDescriptor);
+  posix_spawn_file_actions_adddup2(&actions, high_image.get(), kImageDescriptor);
+  posix_spawn_file_actions_addclosefrom_np(&actions, kImageDescriptor + 1);
+  posix_spawnattr_t attributes{};
+  posix_spawnattr_init(&attributes);
+  // In a session of its own, where Ctrl-C does not cut a drain short.
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+  std::array<char*, 2> words{name_.data(), nullptr};
+  std::array<char*, 1> no_variables{nullptr};
+  const std::string path = fmt::format("/proc/self/fd/{}", kImageDescriptor);
+  const int error = posix_spawn(&launcher_, path.c_str(), &actions, &attributes, words.data(),
+                                no_variables.data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    launcher_ = 0;
+    errno = error;
+    return unavailable("start the launcher of confined processes (is /proc mounted?)");
+  }
+  control_ = std::move(control.ours);
+  return {};
+}
+
+void Sandbox::stop_launcher() {
+  control_ = Descriptor();
+  if (launcher_ != 0) {
+    kill(launcher_, SIGKILL);
+    waitpid(std::exchange(launcher_, 0), nullptr, 0);
+  }
+}
+
+}  // namespace aid::sandbox

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/deadline.h"
+#include "base/interface.h"
+#include "sandbox/channel.h"
+
+namespace aid::sandbox {
+
+struct Task {
+  std::string request;
+  // All that the child can reach: a file opened only for reading, and one that it may write.
+  const Descriptor& input;
+  const Descriptor& scratch;
+  Caps caps;
+  std::size_t longest_answer = 0;
+};
+
+// Runs code that parses users' files, in a fresh confined process for each task. The processes
+// are forked from a launcher that has no environment and never sees a file's content, so that
+// none inherits a credential or another tenant's bytes. Callable from any thread.
+class Sandbox : Pinned {
+ public:
+  // `image` is the launcher's executable, whose main calls serve().
+  Sandbox(std::string name, std::string_view image) : name_(std::move(name)), image_(image) {}
+  ~Sandbox() { stop_launcher(); }
+
+  // The child's answer, which deserves no more trust than the input. Empty if the child reached
+  // its cap on time, memory or output. Fails with "confinement_unavailable" if it could not be
+  // confined, and with "inspection_crashed" if it died.
+  [[nodiscard]] Result<std::optional<std::string>> run(const Task& task, Deadline deadline);
+
+ private:
+  [[nodiscard]] Result<> submit(const Task& task, std::span<const int, kSlots> descriptors);
+  [[nodiscard]] Result<> start_launcher();
+  void stop_launcher();
+
+  std::string name_;
+  std::string_view image_;
+  std::mutex mutex_;
+  pid_t launcher_ = 0;
+  Descriptor control_;
+};
+
+}  // namespace aid::sandbox
