@@ -22,7 +22,11 @@ packages_for() {
       echo curl jq
       has_postgresql || echo postgresql
       ;;
-    test) echo libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-psycopg faketime ;;
+    test)
+      echo libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-psycopg faketime \
+        clamav-daemon c-icap libc-icap-mod-virus-scan \
+        brotli gcab libarchive-tools lz4 lzip ncompress openssl p7zip-full qpdf zip zstd
+      ;;
     lint) echo clang-format-19 clang-tidy-19 shellcheck black python3-flake8 python3-mypy ;;
     bench) echo python3 ;;
   esac
@@ -63,6 +67,11 @@ install_packages() {
   echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
   # One unreachable third-party source fails the update, and need not stop the install.
   "${as_root[@]}" apt-get update -qq || echo "Some package lists could not be updated." >&2
+  # The tests bring their own signatures, and must not start a download of the real ones.
+  if [[ " ${missing[*]} " == *" clamav-daemon "* ]] && ! command -v freshclam >/dev/null; then
+    echo 'clamav-freshclam clamav-freshclam/autoupdate_freshclam select manual' |
+      "${as_root[@]}" debconf-set-selections
+  fi
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }

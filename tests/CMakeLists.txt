@@ -6,8 +6,10 @@ find_program(AID_PYTHON python3 HINTS /usr/bin REQUIRED)
 # Tests gain nothing from optimisation, and compile twice as fast without.
 add_compile_options(-O0)
 
-add_library(aid_test_support STATIC support/cluster.cpp support/world.cpp)
+add_library(aid_test_support STATIC support/cluster.cpp support/scanners.cpp support/world.cpp)
 target_include_directories(aid_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(aid_test_support PRIVATE
+  AID_PYTHON="${AID_PYTHON}" AID_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(aid_test_support PUBLIC aid_cli GTest::gmock_main)
 
 foreach(suite IN ITEMS unit conformance runtime)

@@ -17,6 +17,8 @@ struct ScanReport {
   std::optional<std::string> reason;
   std::optional<std::string> threat;
   std::optional<std::string> signatures;
+  // It searched the content and found no threat, but could not decrypt a PDF in it.
+  bool stopped_at_pdf = false;
 };
 
 // Callable from any thread.

@@ -14,7 +14,7 @@ constexpr auto kIgnoredStarts = std::to_array(
      "SQLite format 3"sv, "\x37\x7f\x06"sv, "\xd9\xd5\x05\xf9"sv, "SIP-HIT"sv, "SYMC"sv});
 constexpr auto kTelltales =
     std::to_array({"<html"sv, "<head"sv, "<img"sv, "<script"sv, "<object"sv, "<iframe"sv,
-                   "<table"sv, "href"sv, "<%@"sv, "/rgb \nid"sv});
+                   "<table"sv, "href"sv, "<%@"sv, "/rgb\nid"sv});
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 #include <qpdf/Pipeline.hh>
 #include <qpdf/QPDF.hh>
 #include <qpdf/QPDFExc.hh>
+#include <qpdf/QPDFWriter.hh>
 #include <set>
 #include <stdexcept>
 
@@ -78,6 +79,10 @@ class Document {
 
   void unpack() {
     const std::vector<Object> objects = pdf_.getAllObjects();
+    if (pdf_.isEncrypted()) {
+      decrypt(objects);
+      return;
+    }
     const std::set<QPDFObjGen> files = files_among(objects);
     for (Object object : objects) {
       if (yield_.stopped()) {
@@ -87,7 +92,7 @@ class Document {
         unpack_stream(object, files.contains(object.getObjGen()));
       }
     }
-    // Strings can be encrypted, or written in hexadecimal.
+    // Strings can be written in hexadecimal, or with escapes.
     for (Object object : objects) {
       yield_.append((object.isStream() ? object.getDict() : object).unparseResolved() + '\n');
       yield_.keep_fragment();
@@ -95,16 +100,35 @@ class Document {
   }
 
  private:
+  [[nodiscard]] Bytes stored_bytes_of(Object stream) const {
+    Object length = stream.getDict().getKey("/Length");
+    return slice(bytes_, stream.getParsedOffset(), length.isInteger() ? length.getIntValue() : 0);
+  }
+
+  // A whole copy and not only its streams, because engines have signatures for PDF's structure.
+  void decrypt(const std::vector<Object>& objects) {
+    for (Object object : objects) {
+      yield_.cover(object.isStream() ? stored_bytes_of(object) : bytes_.substr(0, 0));
+    }
+    IntoYield output(yield_);
+    QPDFWriter writer(pdf_);
+    writer.setOutputPipeline(&output);
+    writer.setPreserveEncryption(false);
+    writer.setPreserveUnreferencedObjects(true);
+    writer.setStreamDataMode(qpdf_s_preserve);
+    writer.setObjectStreamMode(qpdf_o_disable);
+    writer.setStaticID(true);
+    writer.write();
+    yield_.keep_file();
+    yield_.note_decrypted_pdf();
+  }
+
   void unpack_stream(Object stream, bool is_file) {
     Object dictionary = stream.getDict();
-    Object length = dictionary.getKey("/Length");
-    const Bytes stored =
-        slice(bytes_, stream.getParsedOffset(), length.isInteger() ? length.getIntValue() : 0);
+    const Bytes stored = stored_bytes_of(stream);
     bool decodes = false;
     stream.pipeStreamData(nullptr, &decodes, 0, kDecodeLevel, true);
-    const bool is_as_stored =
-        !pdf_.isEncrypted() && (!decodes || dictionary.getKey("/Filter").isNull());
-    if (!is_file && is_as_stored) {
+    if (!is_file && (!decodes || dictionary.getKey("/Filter").isNull())) {
       return;
     }
     if (!is_file && is_large_picture(dictionary)) {

@@ -51,6 +51,8 @@ struct Summary {
   std::array<char, 128> media_type{};
   Obstacle obstacle = Obstacle::kNone;
   std::uint8_t input_behind_filler = 0;
+  // Among the parts is the decrypted copy of a PDF that needs no password.
+  std::uint8_t has_decrypted_pdf = 0;
 };
 
 }  // namespace aid::inspector

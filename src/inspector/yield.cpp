@@ -163,7 +163,8 @@ void Yield::count_touched(std::size_t size) {
 Summary Yield::summary() const {
   return {
       .obstacle = obstacle_,
-      .input_behind_filler = static_cast<std::uint8_t>(request_.unpack && is_blind_spot(input_))};
+      .input_behind_filler = static_cast<std::uint8_t>(request_.unpack && is_blind_spot(input_)),
+      .has_decrypted_pdf = static_cast<std::uint8_t>(has_decrypted_pdf_)};
 }
 
 }  // namespace aid::inspector

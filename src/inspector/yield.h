@@ -38,6 +38,7 @@ class Yield : Pinned {
   void add_file(Bytes bytes);
 
   void report(Obstacle obstacle);
+  void note_decrypted_pdf() { has_decrypted_pdf_ = true; }
   [[nodiscard]] bool stopped() const { return obstacle_ >= Obstacle::kTooLarge; }
   // Says that these bytes of the current item are unpacked, so that nothing searches them again.
   void cover(Bytes bytes);
@@ -71,6 +72,7 @@ class Yield : Pinned {
   std::uint64_t members_ = 0;
   std::uint64_t touched_ = 0;
   Obstacle obstacle_ = Obstacle::kNone;
+  bool has_decrypted_pdf_ = false;
 
   std::deque<Item> waiting_;
   Item current_;

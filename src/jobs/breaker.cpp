@@ -47,7 +47,7 @@ void Breaker::check() {
   }
   down_since_ = down_since_.value_or(now());
   next_check_at_ = now() + backoff_.next();
-  if (std::exchange(cause_, checked.error().code) != checked.error().code) {
+  if (std::exchange(cause_, checked.error().detail) != checked.error().detail) {
     log::error("breaker_open", {checked.error()});
   }
   if (!is_holding() && !std::exchange(pause_is_over_, true)) {

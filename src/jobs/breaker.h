@@ -28,7 +28,7 @@ class Breaker {
   Consumer& consumer_;
   Duration longest_pause_;
   std::optional<Instant> down_since_;
-  std::string_view cause_;
+  std::string cause_;
   bool pause_is_over_ = false;
   Instant next_check_at_;
   Backoff backoff_{std::chrono::milliseconds(100), std::chrono::seconds(5)};

@@ -1,9 +1,13 @@
 // What every ScanEngine must do. An adapter joins by adding its factory at the end.
 #include <gtest/gtest.h>
 
+#include <thread>
+
 #include "adapters/development/development_engine.h"
+#include "adapters/scanner/probe_files.h"
 #include "base/crypto.h"
 #include "support/helpers.h"
+#include "support/scanners.h"
 
 namespace aid::test {
 namespace {
@@ -25,7 +29,7 @@ TEST_P(ScanEngineContract, HarmlessContentIsCleanAndReadToItsEnd) {
     StringStream content(std::string(size, 'a'));
     const ScanReport report = must(engine->scan(content, Deadline::after(60s)));
     EXPECT_EQ(report.verdict, Verdict::kClean);
-    EXPECT_FALSE(report.engine.empty());
+    EXPECT_TRUE(report.signatures.has_value());
     EXPECT_TRUE(content.ended());
   }
 }
@@ -56,6 +60,19 @@ TEST_P(ScanEngineContract, FaultOfTheStreamGivesNoVerdictOnItsPrefix) {
     }
   } content("a harmless start");
   EXPECT_EQ(code_of(engine->scan(content, Deadline::after(60s))), "blob_store_unavailable");
+  EXPECT_EQ(scan(adapters::eicar()).verdict, Verdict::kMalicious);
+}
+
+TEST_P(ScanEngineContract, ConcurrentScansEachGetTheirOwnVerdict) {
+  std::vector<std::jthread> threads(8);
+  for (std::size_t i = 0; i < threads.size(); ++i) {
+    threads[i] = std::jthread([this, i] {
+      for (int round = 0; round < 40; ++round) {
+        EXPECT_EQ(scan(i % 2 == 0 ? adapters::eicar() : "harmless").verdict,
+                  i % 2 == 0 ? Verdict::kMalicious : Verdict::kClean);
+      }
+    });
+  }
 }
 
 TEST_P(ScanEngineContract, PassedDeadlineIsATimeout) {
@@ -68,6 +85,8 @@ std::unique_ptr<ScanEngine> development_engine() {
 }
 
 INSTANTIATE_TEST_SUITE_P(Development, ScanEngineContract, ::testing::Values(development_engine));
+INSTANTIATE_TEST_SUITE_P(Clamd, ScanEngineContract, ::testing::Values(clamd_engine));
+INSTANTIATE_TEST_SUITE_P(Icap, ScanEngineContract, ::testing::Values(icap_engine));
 
 TEST(DevelopmentEngine, FindsEicarAcrossEveryPlaceWhereAReadCanEnd) {
   const auto engine = development_engine();

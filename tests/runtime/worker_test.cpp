@@ -1,4 +1,4 @@
-#include "adapters/development/development_engine.h"
+#include "adapters/scanner/probe_files.h"
 #include "base/encoding.h"
 #include "db/schema.h"
 #include "support/world.h"

@@ -79,6 +79,7 @@ struct CountingStore final : BlobStore {
     ++opens;
     return real->open(key);
   }
+  Result<> check() override { return real->check(); }
 
   std::unique_ptr<BlobStore> real;
   int opens = 0;
@@ -87,7 +88,10 @@ struct CountingStore final : BlobStore {
 struct FaultyEngine final : ScanEngine {
   explicit FaultyEngine(std::unique_ptr<ScanEngine> wrapped) : real(std::move(wrapped)) {}
 
-  Result<ScanReport> scan(ByteStream& content, Deadline deadline) override {
+  [[nodiscard]] std::string_view name() const override { return real->name(); }
+  [[nodiscard]] std::uint64_t largest_content() const override { return real->largest_content(); }
+  Result<std::string> check() override { return real->check(); }
+  Result<ScanReport> scan(SizedStream& content, Deadline deadline) override {
     ++scans;
     return instead ? instead(content) : real->scan(content, deadline);
   }

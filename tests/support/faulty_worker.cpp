@@ -21,7 +21,11 @@ namespace {
 
 class ObedientEngine final : public ScanEngine {
  public:
-  Result<ScanReport> scan(ByteStream& content, Deadline deadline) override {
+  [[nodiscard]] std::string_view name() const override { return real_->name(); }
+  [[nodiscard]] std::uint64_t largest_content() const override { return real_->largest_content(); }
+  Result<std::string> check() override { return real_->check(); }
+
+  Result<ScanReport> scan(SizedStream& content, Deadline deadline) override {
     AID_LET(text, read_all(content));
     std::ofstream(folder_ + "/scans", std::ios::app) << fmt::format("{} {}\n", getpid(), text);
     const bool waits = text.starts_with("HOLD") || text.starts_with("KILL");
@@ -51,7 +55,7 @@ int main() try {
   using aid::test::must;
   aid::test::ObedientEngine engine;
   must(aid::cli::run_scan_worker(
-      must(aid::cli::Settings::load({}, aid::cli::process_environment())), engine));
+      {.settings = must(aid::cli::Settings::load({}, aid::cli::process_environment()))}, engine));
 } catch (const std::exception& error) {
   std::ignore = std::fputs(error.what(), stderr);
   return 2;

@@ -50,7 +50,7 @@ class TemporaryFolder : Pinned {
 };
 
 // Gives its bytes at most `step` at a time.
-class StringStream : public ByteStream {
+class StringStream : public SizedStream {
  public:
   explicit StringStream(std::string bytes, std::size_t step = kReadSize)
       : bytes_(std::move(bytes)), step_(step) {}
@@ -61,6 +61,7 @@ class StringStream : public ByteStream {
     ended_ = size == 0;
     return size;
   }
+  [[nodiscard]] std::uint64_t size() const override { return bytes_.size(); }
   [[nodiscard]] bool ended() const { return ended_; }
 
  private:

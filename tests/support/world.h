@@ -55,7 +55,9 @@ class World : public ::testing::Test {
   FaultyQueue worker_queue;
   CountingStore blobs;
   FaultyEngine engine;
-  scan::ScanConsumer consumer{blobs, engine};
+  std::unique_ptr<scan::Inspector> inspector =
+      must(scan::Inspector::start({.scratch_dir = blob_folder.path(), .most_members = 100}));
+  scan::ScanConsumer consumer{"scan", blobs, *inspector, engine};
   jobs::Dispatcher dispatcher{dispatcher_database, dispatcher_queue, {}};
   WorkspaceId workspace = new_workspace();
 };

@@ -7,6 +7,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 from harness import Stack  # noqa: E402
+from scanners import Clamd  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -50,3 +51,35 @@ def start(folder):
     yield start_stack
     for started in stacks:
         started.stop()
+
+
+@pytest.fixture
+def running():
+    """Stops the servers that it is given when the test ends."""
+    servers = []
+
+    def keep(server):
+        servers.append(server)
+        return server
+
+    yield keep
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture
+def clamd(folder, running):
+    return running(Clamd(folder))
+
+
+@pytest.fixture
+def start_on(start):
+    """Starts a stack on an outside scanner. The small limit keeps the probes quick."""
+
+    def start_stack(address, **settings):
+        engine = "icap" if str(address).startswith("icap:") else "clamd"
+        name = "AID_ICAP_URL" if engine == "icap" else "AID_CLAMD_ADDRESS"
+        quick = {"AID_MAX_SCAN_SIZE": "8MiB", "AID_RETRY_BACKOFF": "10ms"}
+        return start({name: address, **quick, **settings}, scanner=engine)
+
+    return start_stack

@@ -3,10 +3,12 @@
 import http.client
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
 import time
+import urllib.request
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -142,10 +144,10 @@ class Client:
 class Stack:
     """An `aid local`."""
 
-    def __init__(self, folder, settings=None, program=AID, **options):
+    def __init__(self, folder, settings=None, program=AID, scanner="development", **options):
         self.folder = Path(folder)
         self.process = subprocess.Popen(
-            [program, "local", "--scanner", "development", "--port", "0", "--data-dir", folder],
+            [program, "local", "--scanner", scanner, "--port", "0", "--data-dir", folder],
             env=environment(settings or {}),
             stdout=subprocess.PIPE,
             **options,
@@ -224,3 +226,25 @@ class Stack:
 
     def log(self, name):
         return (self.folder / "logs" / f"{name}.log").read_text()
+
+    def await_log(self, name, text):
+        until(lambda: text in self.log(name))
+
+    def metric(self, name):
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(self.described["metrics_urls"]["worker"]) as reply:
+            found = re.search(rf"^{name} (\S+)$", reply.read().decode(), re.MULTILINE)
+        return found and float(found[1])
+
+
+def outcome(version):
+    return version["security_status"], version["reason"]
+
+
+def children_of(pid):
+    children = []
+    for path in Path("/proc").glob("[0-9]*"):
+        with suppress(FileNotFoundError, ProcessLookupError):
+            if (path / "stat").read_text().rpartition(") ")[2].split()[1] == str(pid):
+                children.append(int(path.name))
+    return children

@@ -8,7 +8,9 @@ import pytest
 from harness import DEVELOPMENT, EICAR, aid
 from psycopg.errors import ForeignKeyViolation, InsufficientPrivilege, IntegrityError
 
-LOGINS = ["api", "dispatcher", "worker", "reporter", "repair", "operator"]
+WORKERS = {"worker", "recheck_worker"}
+REPORTERS = {"reporter", "repair", "maintenance", "operator"}
+LOGINS = sorted({"api", "dispatcher"} | WORKERS | REPORTERS)
 BACKGROUND = "SET app.background_service = 'true'"
 ONLY_FOR = {
     "commit_uploads": {"api"},
@@ -17,10 +19,18 @@ ONLY_FOR = {
     "claim_outbox": {"dispatcher"},
     "renew_outbox_claims": {"dispatcher"},
     "finalize_outbox": {"dispatcher"},
-    "send_messages": {"dispatcher", "worker"},
-    "receive_messages": {"worker"},
-    "hide_messages": {"worker"},
-    "delete_messages": {"worker"},
+    "read_workspace": {"api"},
+    "change_workspace": {"api"},
+    "send_messages": {"dispatcher"} | WORKERS,
+    "receive_messages": WORKERS,
+    "hide_messages": WORKERS,
+    "delete_messages": WORKERS,
+    **dict.fromkeys(
+        ["claim_rechecks", "renew_rechecks", "finish_rechecks", "report_signatures"],
+        {"recheck_worker"},
+    ),
+    "advance_sweep": {"maintenance", "operator"},
+    **dict.fromkeys(["find_rescans", "rescan_versions", "begin_sweep"], {"operator"}),
     "claim_scans": {"worker"},
     "renew_scans": {"worker"},
     "finish_scans": {"worker"},
@@ -32,13 +42,13 @@ ONLY_FOR = {
 }
 REPORTED = set(
     "workspace blob document document_version fact job_kind background_job domain_event_outbox"
-    " queue_message".split()
+    " queue_message hold recheck_sweep".split()
 )
 READS = {
-    "api": {"blob", "document", "document_version", "version_name"},
+    "api": {"blob", "document", "document_version", "hold", "version_name"},
     "dispatcher": set(),
-    "worker": set(),
-    **dict.fromkeys(["reporter", "repair", "operator"], REPORTED),
+    **dict.fromkeys(WORKERS, set()),
+    **dict.fromkeys(REPORTERS, REPORTED),
 }
 
 
@@ -64,12 +74,13 @@ def forged(stack, login, workspace):
 def test_each_login_runs_only_its_own_commands(stack, client, login):
     commands = stack.sql(
         "SELECT proname, pronargs FROM pg_proc WHERE pronamespace = 'aid'::regnamespace"
-        " AND (prosecdef OR proname ~ '_jobs$|^record_|^insert_')"
+        " AND (prosecdef OR proname ~ '_jobs$|^record_|^insert_|^place_')"
     )
     with forged(stack, login, client.workspace) as connection:
 
         def call(name, arguments):
-            queue = ["'aid-scan'"] if name.endswith("_messages") else []
+            own = "'aid-recheck'" if login == "recheck_worker" else "'aid-scan'"
+            queue = [own] if name.endswith("_messages") else []
             if name == "send_messages":
                 queue = ["'aid-poison'"]
             return f"SELECT aid.{name}({', '.join((queue + ['NULL'] * arguments)[:arguments])})"
@@ -106,6 +117,9 @@ def test_queues_are_granted_one_by_one(stack):
         assert is_permitted(worker, "SELECT aid.send_messages('aid-poison', '{x}')")
         assert not is_permitted(worker, "SELECT aid.send_messages('aid-scan', '{x}')")
         assert not is_permitted(worker, "SELECT aid.receive_messages('aid-poison', 1, '1s')")
+        assert not is_permitted(worker, "SELECT aid.receive_messages('aid-recheck', 1, '1s')")
+    with stack.login("recheck_worker") as worker:
+        assert not is_permitted(worker, "SELECT aid.receive_messages('aid-scan', 1, '1s')")
 
 
 def workspaces_seen(connection):

@@ -208,7 +208,8 @@ def test_development_engine_is_denied_by_default(deployment, opt_in, named):
 def test_no_engine_is_chosen_silently(folder):
     for result, named in (
         (aid("worker", AID_SCAN_ENGINE="magic"), "AID_SCAN_ENGINE must be one of"),
-        (aid("local", "--data-dir", folder), "AID_SCAN_ENGINE is clamd"),
+        (aid("local", "--data-dir", folder, "--clamd-signatures", folder), "no ClamAV signatures"),
+        (aid("worker"), "AID_CLAMD_ADDRESS is not set"),
         (aid(*LOCAL, "--data-dir", folder, DEPLOYMENT_ENVIRONMENT="production"), "is production"),
     ):
         assert result.returncode == 2 and named in result.stderr

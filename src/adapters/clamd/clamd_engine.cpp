@@ -97,6 +97,10 @@ class ClamdSession final : public Session {
           hides_limits && hides_encryption ? " and " : "",
           hides_encryption ? "`AlertEncrypted yes`" : ""));
     }
+    AID_LET(of_both, probe(ProbeStream(eicar_behind_encryption()), deadline));
+    if (of_eicar != kOk && threat_in(of_both).starts_with("Heuristics.")) {
+      return misconfigured(kAlertsHideThreats);
+    }
     return {};
   }
 

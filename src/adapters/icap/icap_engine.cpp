@@ -71,6 +71,11 @@ class IcapSession final : public Session {
                        "the service at AID_ICAP_URL does not answer 204 for a harmless file: "
                        "allow 204 replies (for c-icap, add ?allow204=on&mode=simple)");
     }
+    ProbeStream both(eicar_behind_encryption());
+    AID_LET(of_both, scan(both, deadline));
+    if (of_both.reason == "encrypted") {
+      return misconfigured(kAlertsHideThreats);
+    }
     // As large as content can be, with EICAR at its very end.
     const std::string tail = tar_header(eicar().size()) + eicar() + tar_trailer(eicar().size());
     const std::uint64_t overhead = kTarBlock + tail.size();

@@ -12,6 +12,8 @@ namespace aid::adapters {
 // One thread at a time.
 class Line {
  public:
+  explicit Line(Descriptor socket) : socket_(std::move(socket)) {}
+
   // `address` is HOST:PORT, or the path of a socket.
   [[nodiscard]] static Result<Line> open(const std::string& address, Deadline deadline);
 
@@ -27,8 +29,6 @@ class Line {
   [[nodiscard]] std::string_view unread() const { return unread_; }
 
  private:
-  explicit Line(Descriptor socket) : socket_(std::move(socket)) {}
-
   [[nodiscard]] Result<> receive(Deadline deadline);
 
   Descriptor socket_;

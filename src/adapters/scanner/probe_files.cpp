@@ -43,6 +43,13 @@ std::string encrypted_zip() {
   return zip_of("This stands for an encrypted member.", true);
 }
 
+std::string eicar_behind_encryption() {
+  std::string first = encrypted_zip();
+  first.resize(kTarBlock);
+  return tar_header(kTarBlock) + first + tar_header(eicar().size()) + eicar() +
+         tar_trailer(eicar().size());
+}
+
 std::string bottomless_zip() {
   constexpr int kDepth = 110;
   std::string zip = "This lies at the bottom.";

@@ -17,6 +17,8 @@ inline constexpr std::string_view kLabelProbe = "Which custom signatures are loa
 inline constexpr std::string_view kLabelPrefix = "AID.Signatures.";
 
 [[nodiscard]] std::string encrypted_zip();
+// EICAR behind an encrypted archive. A scanner that reports the archive has stopped there.
+[[nodiscard]] std::string eicar_behind_encryption();
 // Nested deeper than clamd can be set to go.
 [[nodiscard]] std::string bottomless_zip();
 

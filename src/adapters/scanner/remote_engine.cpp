@@ -189,7 +189,7 @@ std::unique_ptr<ScanEngine> make_remote_engine(ScannerOptions options, Protocol 
 
 ScanReport report_of_threat(std::string_view name) {
   if (name.starts_with("Heuristics.Encrypted.")) {
-    return {.reason = "encrypted"};
+    return {.reason = "encrypted", .stopped_at_pdf = name == "Heuristics.Encrypted.PDF"};
   }
   if (name.starts_with("Heuristics.Limits.Exceeded.MaxRecursion")) {
     return {.reason = "too_deep"};

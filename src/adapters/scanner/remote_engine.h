@@ -59,4 +59,8 @@ struct Protocol {
   return fail(Fault::kInvalid, "scanner_misconfigured", std::move(what_to_change));
 }
 
+inline constexpr const char* kAlertsHideThreats =
+    "clamd stops at the first thing that it cannot read, and misses the threats behind it: in "
+    "clamd.conf set `HeuristicScanPrecedence no`, and restart it";
+
 }  // namespace aid::adapters

@@ -47,9 +47,14 @@ class WitnessedStream final : public SizedStream {
   std::optional<std::string> digest_;
 };
 
-Result<Finding> show(ScanEngine& engine, SizedStream& content, const jobs::Grant& grant) {
+Result<Finding> show(ScanEngine& engine, SizedStream& content, const Inspection& inspection,
+                     const jobs::Grant& grant) {
   WitnessedStream witnessed(content, grant);
   AID_LET(report, engine.scan(witnessed, grant.deadline));
+  // ClamAV fails to open many PDFs that only restrict printing. It gets the decrypted copy too.
+  if (report.stopped_at_pdf && inspection.has_decrypted_pdf) {
+    report = {.verdict = Verdict::kClean, .signatures = report.signatures};
+  }
   if (report.verdict == Verdict::kClean && !witnessed.digest()) {
     return fail(Fault::kInternal, "scan_incomplete", "the engine did not read to the end");
   }
@@ -77,7 +82,7 @@ Result<Finding> Examiner::examine(BlobReader& blob, const tenants::FilePolicy& p
         .media_type = inspection.media_type};
   }
 
-  AID_LET(finding, show(engine_, blob, grant));
+  AID_LET(finding, show(engine_, blob, inspection, grant));
   finding.media_type = inspection.media_type;
   AID_LET(report, scan_parts(blob, inspection, std::move(finding.report), grant));
   finding.report = std::move(report);
@@ -103,7 +108,7 @@ Result<ScanReport> Examiner::scan_parts(const BlobReader& blob, const Inspection
       break;
     }
     ShowingStream content(std::move(showing));
-    AID_LET(part, show(engine_, content, grant));
+    AID_LET(part, show(engine_, content, inspection, grant));
     if (part.report.verdict == Verdict::kMalicious ||
         (part.report.verdict == Verdict::kUnscannable && so_far.verdict == Verdict::kClean)) {
       so_far = std::move(part.report);

@@ -64,6 +64,7 @@ Result<> read_answer(std::string_view answer, const inspector::Request& request,
   inspection.media_type = tenants::is_media_type(type) ? type : kUnknownType;
   inspection.obstacle = summary.obstacle;
   inspection.input_behind_filler = summary.input_behind_filler != 0;
+  inspection.has_decrypted_pdf = summary.has_decrypted_pdf != 0;
   return {};
 }
 

@@ -23,6 +23,7 @@ struct Inspection {
   std::string media_type;
   inspector::Obstacle obstacle = inspector::Obstacle::kNone;
   bool input_behind_filler = false;
+  bool has_decrypted_pdf = false;
   Descriptor scratch;
   std::vector<inspector::Part> parts;
 };

@@ -122,7 +122,6 @@ LOOKALIKES = {
     "book.epub": _epub,
     "3000-pages.pdf": lambda: pdfs.many_pages(3000),
     "wrong-xref.pdf": lambda: pdfs.with_shifted_offsets(b"Invoice 1042"),
-    "about-encryption.pdf": lambda: pdfs.pdf_of(b"The /Encrypt key names a dictionary."),
     "about-encryption.odt": lambda: office.odt(b"Look for manifest:encryption-data.", {}),
     "about-encryption.doc": lambda: office.doc("EncryptedPackage".encode("utf-16-le") + PROSE),
     "unencrypted.xls": lambda: office.xls(PROSE),

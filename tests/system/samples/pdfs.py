@@ -112,3 +112,9 @@ def locked(document: bytes, user_password: str, bits: int = 256, *options: str) 
     encryption = ["--encrypt", user_password, "owner", str(bits), *options, "--"]
     command = ["qpdf", "--allow-weak-crypto", *encryption, "in", "out.pdf"]
     return through(command, {"in": document}, "out.pdf")
+
+
+def print_restricted_for_the_web(document: bytes) -> bytes:
+    """ClamAV cannot open this one, though it needs no password."""
+    command = ["qpdf", "--linearize", "--allow-weak-crypto", "--encrypt", "", "owner", "40", "--"]
+    return through([*command, "in", "out.pdf"], {"in": document}, "out.pdf")

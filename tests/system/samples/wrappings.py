@@ -1,6 +1,6 @@
 """Ways to wrap a payload so that only unpacking shows it.
 
-Formats that merely store hold a compressed payload. The "ignored-" entries alone leave it plain.
+Formats that merely store hold a compressed payload. Only the "ignored-" entries leave it plain.
 """
 
 import base64
@@ -130,6 +130,7 @@ _DOCUMENTS = {
     "owner-rc4-128.pdf": _owner_locked(128, "--use-aes=n"),
     "owner-aes-128.pdf": _owner_locked(128, "--use-aes=y"),
     "owner-aes-256.pdf": _owner_locked(256),
+    "owner-linearized.pdf": lambda body: pdfs.print_restricted_for_the_web(pdfs.flate(body)),
     "superseded-revision.pdf": pdfs.superseded,
     "mini-stream.ole": lambda body: compound_file({"Contents": zstd(body)}),
     "fragmented-mini-stream.ole": lambda body: compound_file({"Contents": xz(body)}, True),
@@ -170,5 +171,10 @@ _AWKWARD = {
 }
 
 _IGNORED = {f"ignored-{name}": _after(start) for name, start in media.IGNORED_STARTS.items()}
+_IGNORED["ignored-html"] = _after(b"<html><body>")
+_IGNORED["ignored-html-member.zip"] = lambda body: note_zip(b"<html><body>" + body)
+_IGNORED["ignored-after-locked.pdf"] = lambda body: (
+    pdfs.print_restricted_for_the_web(pdfs.flate(b"Cover")) + body[len(body) // 2 - 100 :][:200]
+)
 
 WRAPPINGS = _ZIP | _ARCHIVES | _COMPRESSORS | _TEXT | _DOCUMENTS | _AWKWARD | _IGNORED

@@ -1,0 +1,77 @@
+"""A 204 is believed only from a server that has proven that it scans. Against real c-icap."""
+
+import pytest
+from harness import aid, outcome
+from samples import MARKED, PROSE
+from scanners import CIcap, Clamd
+
+
+def refusal(folder, url):
+    result = aid(
+        *("local", "--scanner", "icap", "--data-dir", folder / "data"),
+        AID_ICAP_URL=url,
+        AID_MAX_SCAN_SIZE="8MiB",
+    )
+    assert result.returncode == 2, result.stderr
+    return result.stderr
+
+
+@pytest.mark.parametrize(
+    "service, named",
+    [
+        ("echo", "does not report the EICAR test file"),
+        ("nothing", "no RESPMOD service"),
+        ("virus_scan?allow204=on&mode=simple", "sizelimit=off"),
+    ],
+)
+def test_a_service_that_would_pass_unread_content_is_refused(
+    folder, running, clamd, service, named
+):
+    assert named in refusal(folder, running(CIcap(folder, clamd)).url(service))
+
+
+@pytest.mark.parametrize(
+    "options, named",
+    [
+        ({"MaxFileSize": "2M", "AlertExceedsMax": "no"}, "does not scan all of a file"),
+        ({"ScanArchive": "no"}, "scans archives"),
+        ({"HeuristicScanPrecedence": "yes"}, "`HeuristicScanPrecedence no`"),
+    ],
+)
+def test_so_is_one_whose_engine_would(folder, running, options, named):
+    clamd = running(Clamd(folder, **options))
+    assert named in refusal(folder, running(CIcap(folder, clamd)).url())
+
+
+@pytest.mark.parametrize(
+    "url", ["http://a/b", "icap://", "icap://a:b/c", "icap://u:p@a/b", "icap://a/b c"]
+)
+def test_a_malformed_url_is_refused(folder, url):
+    assert "AID_ICAP_URL must be like" in refusal(folder, url)
+
+
+def test_a_type_that_the_server_would_skip_is_scanned(folder, running, clamd, start_on):
+    client = start_on(running(CIcap(folder, clamd)).url()).client
+    scan = client.scanned(b"\x89PNG\r\n\x1a\n" + MARKED)["scan"]
+    assert (scan["engine"], scan["threat"]) == ("icap", "Test.Marker.UNOFFICIAL")
+    assert scan["signatures"].startswith("CI0001-")
+
+
+def test_a_server_that_fails_open_releases_nothing(folder, running, clamd, start_on):
+    icap = running(CIcap(folder, clamd, "virus_scan.PassOnError on"))
+    stack = start_on(icap.url())
+    assert outcome(stack.client.scanned(PROSE)) == ("clean", None)
+
+    clamd.stop()
+    waiting = stack.client.upload(MARKED)
+    stack.await_log("worker", '"breaker_open","category":"scanner_misconfigured"')
+    assert stack.client.content(waiting).status == 409
+    clamd.start()
+    assert outcome(stack.client.verdict(waiting)) == ("malicious", None)
+
+
+def test_connections_that_the_server_retires_cost_no_attempt(folder, running, clamd, start_on):
+    icap = running(CIcap(folder, clamd, "MaxKeepAliveRequests 7"))
+    stack = start_on(icap.url(), AID_MAX_ATTEMPTS=1)
+    assert {outcome(stack.client.scanned(PROSE)) for _ in range(30)} == {("clean", None)}
+    assert stack.log("worker").count("scanner_proven") == 1
