@@ -25,7 +25,52 @@ show_outcome() {
     *) download="${reply: -3}, refused" ;;
   esac
   printf '  %-10s  %-9s  download: %s\n' "$1" "$status" "$download"
+  demo_engine=$(jq -r .scan.engine <<<"$version")
   [[ $status == "$3" && $download == "$4"* ]]
+}
+
+has_clamd() {
+  PATH=$PATH:/usr/sbin command -v clamd >/dev/null
+}
+
+has_signatures() {
+  compgen -G '/var/lib/clamav/daily.c[lv]d' >/dev/null
+}
+
+# Prints the scanner to use, or nothing if the flags or the environment have chosen one.
+default_scanner() {
+  local word
+  for word in "$@"; do
+    case ${word%%=*} in
+      --scanner | --clamd-address | --clamd-signatures) return ;;
+      --icap-url) AID_ICAP_URL=given ;;
+    esac
+  done
+  if [[ -n ${AID_SCAN_ENGINE:-}${AID_CLAMD_ADDRESS:-}${AID_CLAMD_SIGNATURES:-} ]]; then
+    return
+  elif [[ -n ${AID_ICAP_URL:-} ]]; then
+    echo icap
+  elif has_clamd && has_signatures; then
+    echo clamd
+  else
+    echo development
+  fi
+}
+
+describe_protection() {
+  local remedy='sudo apt-get install clamav-daemon clamav-freshclam'
+  if [[ $demo_engine != development ]]; then
+    echo "Files are scanned by $demo_engine."
+    return
+  fi
+  echo 'NO MALWARE PROTECTION: the development engine detects only the EICAR test string.'
+  if has_clamd && has_signatures; then
+    printf 'For real protection:\n\n  ./dev up --scanner clamd\n'
+    return
+  fi
+  has_clamd && remedy='sudo freshclam'
+  printf 'For real protection, let this fetch the signatures, and run ./dev up again:\n\n  %s\n' \
+    "$remedy"
 }
 
 stop_stack() {
@@ -36,13 +81,12 @@ stop_stack() {
 
 # demo PROGRAM [--once] [FLAGS OF aid local...]
 demo() {
-  local program=$1 once=false data_dir=aid-data scanner=(--scanner development) flags=() previous=''
-  local word description output ready
+  local program=$1 once=false data_dir=aid-data flags=() previous=''
+  local word description output ready scanner
   for word in "${@:2}"; do
     case $word in
       --once) once=true && continue ;;
       --help | -h) exec "$program" local --help ;;
-      --scanner | --scanner=*) scanner=() ;;
       --data-dir=*) data_dir=${word#*=} ;;
     esac
     [[ $previous == --data-dir ]] && data_dir=$word
@@ -50,8 +94,9 @@ demo() {
     previous=$word
   done
 
+  scanner=$(default_scanner "${flags[@]}")
   # Its first line of output says that it is ready. If it fails, it has said why on stderr.
-  exec {output}< <(exec "$program" local "${scanner[@]}" "${flags[@]}")
+  exec {output}< <(exec "$program" local ${scanner:+--scanner "$scanner"} "${flags[@]}")
   demo_stack=$!
   trap stop_stack EXIT
   trap 'exit 0' INT TERM
@@ -68,7 +113,7 @@ demo() {
   show_outcome eicar.txt "$(eicar)" malicious 403
   cat <<TEXT
 
-NO MALWARE PROTECTION: the development engine detects only the EICAR test string.
+$(describe_protection)
 
 Send a file of your own:
 

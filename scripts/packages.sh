@@ -22,9 +22,10 @@ packages_for() {
       echo curl jq
       has_postgresql || echo postgresql
       ;;
+    clamd) echo clamav-daemon ;;
     test)
       echo libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-psycopg faketime \
-        clamav-daemon c-icap libc-icap-mod-virus-scan \
+        c-icap libc-icap-mod-virus-scan \
         brotli gcab libarchive-tools lz4 lzip ncompress openssl p7zip-full qpdf zip zstd
       ;;
     lint) echo clang-format-19 clang-tidy-19 shellcheck black python3-flake8 python3-mypy ;;
@@ -38,6 +39,22 @@ has_postgresql() {
     [[ -x $server ]] && return 0
   done
   return 1
+}
+
+# unpack_promtool FOLDER
+# Its package also starts a Prometheus that listens on every address, so it is not installed.
+unpack_promtool() {
+  local staged package=prometheus
+  if command -v promtool >/dev/null || [[ -x $1/promtool ]]; then
+    return 0
+  fi
+  apt-cache show promtool 2>/dev/null | grep -q '^Filename' && package=promtool
+  echo "Unpacking promtool from the package $package into $1"
+  staged=$(mktemp -d)
+  (cd "$staged" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$package" &&
+    dpkg-deb --extract ./*.deb .)
+  install -D "$staged/usr/bin/promtool" "$1/promtool"
+  rm -r "$staged"
 }
 
 # install_packages GROUP...
