@@ -42,6 +42,7 @@ class BlobReader : public SizedStream {
   // The store's mark for these bytes. It changes whenever they might have.
   [[nodiscard]] virtual const std::string& generation() const = 0;
   virtual void seek(std::uint64_t offset) = 0;
+  void rewind() final { seek(0); }
   // The same bytes as a file that is open only for reading. What is read from it was of this
   // generation if a later call of read succeeds.
   [[nodiscard]] virtual const Descriptor& file() const = 0;

@@ -21,6 +21,8 @@ class ByteStream : public Interface {
 class SizedStream : public ByteStream {
  public:
   [[nodiscard]] virtual std::uint64_t size() const = 0;
+  // The next read gives the first bytes again.
+  virtual void rewind() = 0;
 };
 
 }  // namespace aid

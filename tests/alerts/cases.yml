@@ -1,7 +1,9 @@
 # For `promtool test rules`.
 rule_files: [../../deploy/alerts.yml]
+evaluation_interval: 1m
 tests:
-  - input_series:
+  - interval: 1m
+    input_series:
       - {series: 'aid_scanner_signature_age_seconds{instance="ten days"}', values: 864000x20}
       - {series: 'aid_scanner_signature_age_seconds{instance="one day"}', values: 86400x20}
       - {series: 'aid_breaker_open{instance="down"}', values: 1x20}

@@ -77,8 +77,9 @@ TEST(Migrating, StoredPolicyChangesOnlyWhereGiven) {
   TestDatabase database;
   must(db::migrate(database.url("postgres"), {.max_attempts = 9}));
   must(db::migrate(database.url("postgres"), {.first_backoff = std::chrono::seconds(7)}));
-  EXPECT_EQ(database.sql("SELECT max_attempts || ' ' || first_backoff v FROM aid.job_kind"),
-            "9 00:00:07");
+  EXPECT_EQ(
+      database.sql("SELECT DISTINCT max_attempts || ' ' || first_backoff v FROM aid.job_kind"),
+      "9 00:00:07");
 }
 
 }  // namespace

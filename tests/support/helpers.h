@@ -62,6 +62,7 @@ class StringStream : public SizedStream {
     return size;
   }
   [[nodiscard]] std::uint64_t size() const override { return bytes_.size(); }
+  void rewind() override { offset_ = 0; }
   [[nodiscard]] bool ended() const { return ended_; }
 
  private:

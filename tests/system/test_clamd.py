@@ -14,6 +14,10 @@ from samples import BASIC_MARKED, MARKED, PROSE, write_signatures
 from scanners import Clamd, official_database, signature
 
 
+def read_to_nul(stream):
+    return b"".join(iter(lambda: stream.read(1).strip(b"\0"), b""))
+
+
 class Relay:
     """Passes everything on to clamd, but answers a file "REPLY text" with that text, hangs up
     in the middle of one that starts with HANGUP, and never answers one that starts with HANG."""
@@ -37,8 +41,9 @@ class Relay:
 
     def serve(self, client):
         real = socket.create_connection(("127.0.0.1", self.clamd.port))
-        with client, real, client.makefile("rb") as asked, suppress(OSError, struct.error):
-            while command := b"".join(iter(lambda: asked.read(1).strip(b"\0"), b"")):
+        asked, answered = client.makefile("rb"), real.makefile("rb")
+        with client, real, asked, answered, suppress(OSError, struct.error):
+            while command := read_to_nul(asked):
                 request, head = [command, b"\0"], b""
                 while command == b"zINSTREAM" and request[-1]:
                     length = asked.read(4)
@@ -49,7 +54,7 @@ class Relay:
                 real.sendall(b"".join(request))
                 if command == b"zIDSESSION":
                     continue
-                reply = real.recv(4096)
+                reply = read_to_nul(answered) + b"\0"
                 if head.startswith(b"REPLY "):
                     reply = reply.partition(b" ")[0] + b" " + head[6:] + b"\0"
                 if head.startswith(b"HANG"):

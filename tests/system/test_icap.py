@@ -74,4 +74,5 @@ def test_connections_that_the_server_retires_cost_no_attempt(folder, running, cl
     icap = running(CIcap(folder, clamd, "MaxKeepAliveRequests 7"))
     stack = start_on(icap.url(), AID_MAX_ATTEMPTS=1)
     assert {outcome(stack.client.scanned(PROSE)) for _ in range(30)} == {("clean", None)}
-    assert stack.log("worker").count("scanner_proven") == 1
+    # The first silent close could have been a restart.
+    assert stack.log("worker").count("scanner_proven") == 2

@@ -138,6 +138,7 @@ class ClamdSession final : public Session {
   }
 
   [[nodiscard]] bool is_spent() const override { return is_spent_; }
+  [[nodiscard]] std::uint64_t replies() const override { return commands_; }
 
  private:
   static std::unexpected<Error> verdict_missing(std::string_view reply) {

@@ -86,8 +86,8 @@ class IcapSession final : public Session {
                : report.error().code == "scanner_reply_unknown") {
       return misconfigured(
           "the service at AID_ICAP_URL does not scan all of a file of AID_MAX_SCAN_SIZE: lower "
-          "that, "
-          "or raise the server's limits (for c-icap, add ?sizelimit=off&mode=simple, and raise "
+          "that, or raise the server's limits (for c-icap, add ?sizelimit=off&mode=simple, and "
+          "raise "
           "StreamMaxLength, MaxFileSize and MaxScanSize of its clamd)");
     }
     AID_TRY(report);
@@ -100,6 +100,7 @@ class IcapSession final : public Session {
   }
 
   [[nodiscard]] bool is_spent() const override { return is_spent_; }
+  [[nodiscard]] std::uint64_t replies() const override { return replies_; }
 
  private:
   [[nodiscard]] std::string request_head(std::string_view method, std::string_view sections) const {
@@ -118,11 +119,12 @@ class IcapSession final : public Session {
     AID_LET(listening, line_.send(request_head("RESPMOD", sections) + request + response +
                                       chunk_of(tar_header(content.size())),
                                   deadline));
+    const std::uint64_t whole = content.size();
     std::uint64_t sent = 0;
     for (std::size_t last = 1; listening && last > 0;) {
       AID_LET(size, content.read(buffer_));
       sent += size;
-      if (sent > content.size() || (size == 0 && sent < content.size())) {
+      if (sent > whole || (size == 0 && sent < whole)) {
         return fail(Fault::kConflict, "blob_changed", "the content is not of the size it had");
       }
       AID_LET(taken, line_.send(size > 0 ? chunk_of({buffer_.data(), size})
@@ -140,6 +142,7 @@ class IcapSession final : public Session {
 
   Result<IcapReply> read_reply(bool request_is_whole, Deadline deadline) {
     AID_LET(reply, read_icap_head(line_, deadline));
+    ++replies_;
     is_spent_ = !request_is_whole || to_lower(reply.header("connection")) == "close" ||
                 !skip_icap_body(reply, line_, deadline);
     return reply;
@@ -150,6 +153,7 @@ class IcapSession final : public Session {
   std::string host_;
   std::vector<char> buffer_ = std::vector<char>(kReadSize);
   bool is_spent_ = false;
+  std::uint64_t replies_ = 0;
 };
 
 }  // namespace
@@ -177,7 +181,8 @@ Result<std::unique_ptr<ScanEngine>> make_icap_engine(ScannerOptions options,
                                                        return std::make_unique<IcapSession>(
                                                            std::move(line), url, host);
                                                      },
-                                                 .proof_lifetime = proof_lifetime});
+                                                 .proof_lifetime = proof_lifetime,
+                                                 .retires_connections = true});
 }
 
 }  // namespace aid::adapters

@@ -129,6 +129,9 @@ Result<> Line::receive(Deadline deadline) {
   const ssize_t size = recv(socket_.get(), piece.data(), piece.size(), 0);
   if (size > 0) {
     unread_.append(piece.data(), size);
+    // Scanners write a reply in pieces, and hold back the rest until the first is acknowledged.
+    const int on = 1;
+    setsockopt(socket_.get(), IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
   } else if (size == 0 || errno != EAGAIN) {
     return fail(Fault::kCrashed, "scanner_hung_up", "the scanner closed the connection");
   }

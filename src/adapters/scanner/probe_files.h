@@ -35,6 +35,7 @@ class ProbeStream final : public SizedStream {
 
   [[nodiscard]] std::uint64_t size() const override { return head_.size() + zeros_ + tail_.size(); }
   [[nodiscard]] Result<std::size_t> read(std::span<char> buffer) override;
+  void rewind() override { offset_ = 0; }
 
  private:
   std::string head_;

@@ -53,6 +53,7 @@ class RemoteEngine final : public ScanEngine {
     }
     return with_session<ScanReport>(deadline, [&](Link& link) -> Result<ScanReport> {
       AID_TRY(require_fresh(link.signatures));
+      content.rewind();
       AID_LET(report, link.session->scan(content, deadline));
       report.signatures = link.signatures.version;
       return report;
@@ -80,7 +81,7 @@ class RemoteEngine final : public ScanEngine {
         greet(watched_, deadline)) {
       return watched_.signatures;
     }
-    const bool is_same_scanner = trusted_ && watched_.session && watched_.session->is_spent();
+    const bool is_same_scanner = trusted_ && watched_.session && was_retired(*watched_.session);
     AID_LET(link, connect(deadline));
     if (!is_same_scanner) {
       AID_TRY(link.session->prove_capacity(options_.largest_content, deadline));
@@ -89,6 +90,13 @@ class RemoteEngine final : public ScanEngine {
     }
     watched_ = std::move(link);
     return watched_.signatures;
+  }
+
+  // A silent close is no restart if it comes after as many replies as the one before it.
+  bool was_retired(const Session& session) {
+    return session.is_spent() ||
+           (protocol_.retires_connections &&
+            std::exchange(replies_at_last_close_, session.replies()) == session.replies());
   }
 
   static Result<> greet(Link& link, Deadline deadline) {
@@ -141,6 +149,12 @@ class RemoteEngine final : public ScanEngine {
       link = connect(deadline);
     }
     Result<T> result = link ? use(*link) : std::unexpected(link.error());
+    if (!result && result.error().fault == Fault::kCrashed && protocol_.retires_connections) {
+      link = connect(deadline);
+      if (link) {
+        result = use(*link);
+      }
+    }
     if (!result && result.error().code.starts_with("scanner")) {
       trusted_ = false;
     }
@@ -173,6 +187,7 @@ class RemoteEngine final : public ScanEngine {
 
   std::mutex watch_mutex_;
   Link watched_;
+  std::uint64_t replies_at_last_close_ = 0;
   bool warned_of_age_ = false;
 
   std::mutex pool_mutex_;

@@ -29,6 +29,7 @@ class Session : public Interface {
   [[nodiscard]] virtual Result<ScanReport> scan(SizedStream& content, Deadline deadline) = 0;
   // Whether the connection has ended in good order.
   [[nodiscard]] virtual bool is_spent() const = 0;
+  [[nodiscard]] virtual std::uint64_t replies() const = 0;
 };
 
 struct ScannerOptions {
@@ -45,6 +46,8 @@ struct Protocol {
   std::function<std::unique_ptr<Session>(Line)> begin;
   // How old a proof may be when a file is found clean. Empty if the scanner reports its failures.
   std::optional<Duration> proof_lifetime;
+  // Whether the scanner may close a connection after any reply, without saying so.
+  bool retires_connections = false;
 };
 
 // Connects only once it is used.

@@ -112,12 +112,17 @@ Result<std::string> find_clamd() {
 
 }  // namespace
 
+Result<> PrivateClamd::check_installed(const Settings& settings) {
+  AID_TRY(find_clamd());
+  AID_TRY(stamps_in(fs::absolute(settings.text("AID_CLAMD_SIGNATURES"))));
+  return {};
+}
+
 Result<PrivateClamd> PrivateClamd::prepare(const DataFolder& folder, const Settings& settings) {
   AID_LET(program, find_clamd());
   const std::string home = folder.path("clamd");
   PrivateClamd clamd;
   clamd.source_ = fs::absolute(settings.text("AID_CLAMD_SIGNATURES"));
-  AID_TRY(stamps_in(clamd.source_));
 
   // Nothing in it is worth keeping, and a killed clamd leaves copies of files in it.
   std::error_code ignored;

@@ -15,6 +15,8 @@ namespace aid::cli::local {
 // change.
 class PrivateClamd {
  public:
+  // Whether the program and some signatures are there. It changes nothing.
+  [[nodiscard]] static Result<> check_installed(const Settings& settings);
   [[nodiscard]] static Result<PrivateClamd> prepare(const DataFolder& folder,
                                                     const Settings& settings);
 

@@ -71,6 +71,7 @@ Result<Settings> stack_settings(const Invocation& invocation) {
     settings.set_unless_given("ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE", "true");
   }
   if (wants_private_clamd(settings)) {
+    AID_TRY(local::PrivateClamd::check_installed(settings));
     settings.set_unless_given("AID_MAX_SCAN_SIZE",
                               std::to_string(std::min(settings.number("AID_MAX_UPLOAD_SIZE"),
                                                       adapters::kLargestForClamd)));

@@ -37,6 +37,12 @@ class WitnessedStream final : public SizedStream {
     return size;
   }
 
+  void rewind() override {
+    content_.rewind();
+    hasher_ = Hasher();
+    digest_.reset();
+  }
+
   // Empty unless the stream was read to its end.
   [[nodiscard]] const std::optional<std::string>& digest() const { return digest_; }
 

@@ -30,13 +30,17 @@ struct Showing {
 
 class ShowingStream final : public SizedStream {
  public:
-  explicit ShowingStream(Showing showing) : size_(showing.size()), rest_(std::move(showing)) {}
+  explicit ShowingStream(Showing showing) : whole_(showing), rest_(std::move(showing)) {}
 
-  [[nodiscard]] std::uint64_t size() const override { return size_; }
+  [[nodiscard]] std::uint64_t size() const override { return whole_.size(); }
   [[nodiscard]] Result<std::size_t> read(std::span<char> buffer) override;
+  void rewind() override {
+    rest_ = whole_;
+    current_ = 0;
+  }
 
  private:
-  std::uint64_t size_;
+  Showing whole_;
   Showing rest_;
   std::size_t current_ = 0;
 };
