@@ -29,7 +29,7 @@ packages_for() {
         brotli gcab libarchive-tools lz4 lzip ncompress openssl p7zip-full qpdf zip zstd
       ;;
     lint) echo clang-format-19 clang-tidy-19 shellcheck black python3-flake8 python3-mypy ;;
-    bench) echo python3 ;;
+    bench) echo python3 time ;;
   esac
 }
 

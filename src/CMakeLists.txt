@@ -34,6 +34,8 @@ aid_library(aid_sandbox sandbox PUBLIC aid_base PRIVATE PkgConfig::libseccomp)
 
 aid_library(aid_parsers inspector PUBLIC aid_sandbox BZip2::BZip2 PkgConfig::parsers)
 target_compile_definitions(aid_parsers PRIVATE POINTERHOLDER_TRANSITION=4)
+# From C++20 on, Clang refuses the headers of qpdf 11.3.
+set_source_files_properties(inspector/pdf.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
 add_executable(aid_inspector inspector/main.cpp)
 target_link_libraries(aid_inspector PRIVATE aid_parsers)
 set(inspector_image ${CMAKE_CURRENT_BINARY_DIR}/inspector_image.cpp)
@@ -46,10 +48,11 @@ add_custom_command(
 
 aid_library(aid_consumers consumers PUBLIC aid_jobs aid_sandbox aid_tenants)
 target_sources(aid_consumers PRIVATE ${inspector_image})
+aid_library(aid_reconcile reconcile PUBLIC aid_documents aid_jobs)
 aid_library(aid_adapters adapters PUBLIC aid_contracts aid_db)
 aid_library(aid_api api PUBLIC aid_documents aid_http aid_tenants)
 aid_library(aid_cli cli
-  PUBLIC aid_adapters aid_api aid_consumers
+  PUBLIC aid_adapters aid_api aid_consumers aid_reconcile
   PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
 set_source_files_properties(cli/command_line.cpp
   PROPERTIES COMPILE_DEFINITIONS AID_VERSION="${PROJECT_VERSION}")

@@ -32,7 +32,7 @@ foreach(path IN LISTS system_tests)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "PROGRAMS=${PROJECT_BINARY_DIR}" TIMEOUT 900)
 endforeach()
 
-# `./dev test` unpacks promtool there.
 add_test(NAME alerts COMMAND env promtool test rules ${CMAKE_CURRENT_SOURCE_DIR}/alerts/cases.yml)
-set_tests_properties(alerts PROPERTIES
+# `./dev test` unpacks promtool there.
+set_tests_properties(alerts system.metrics PROPERTIES
   ENVIRONMENT_MODIFICATION "PATH=path_list_append:${PROJECT_SOURCE_DIR}/build/tools")

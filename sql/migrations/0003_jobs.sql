@@ -125,7 +125,8 @@ CREATE TYPE aid.job_outcome AS (
   workspace_id uuid,
   version_id   uuid,
   attempt      integer,
-  -- For a grant, the time left until the attempt's deadline; otherwise when to look again.
+  -- For a grant, the time left until the attempt's deadline. For a job that has just ended, its
+  -- age. Otherwise when to look again.
   wait         interval,
   error        text,
   correlation_id text

@@ -1,10 +1,10 @@
--- Everything that this login can do to AID's data, whatever grant or role it comes from.
+-- Everything that the login $1 can do to AID's data, whatever grant or role it comes from.
 -- "usable" is false for what it would first have to reach with SET ROLE.
 WITH
 reachable AS (
-  SELECT *, rolname = current_user AS is_current
+  SELECT *, rolname = $1::name AS is_current
   FROM pg_roles
-  WHERE pg_has_role(session_user, oid, 'MEMBER')
+  WHERE pg_has_role($1::name, oid, 'MEMBER')
 ),
 aid_schema AS (
   SELECT oid FROM pg_namespace WHERE nspname = 'aid'
@@ -98,7 +98,8 @@ held (rank, permission, usable) AS (
   FROM relation
   WHERE relkind IN ('r', 'p')
     AND NOT is_guarded
-    AND name NOT IN ('aid.schema_migration', 'aid.job_kind', 'aid.dispatch_turn', 'aid.queue_access')
+    AND name NOT IN ('aid.schema_migration', 'aid.job_kind', 'aid.dispatch_turn',
+                     'aid.queue_access', 'aid.orphan_deletion')
 
   UNION ALL
   SELECT 6, format('access to %s through the policy %s', name, polname), true

@@ -16,6 +16,7 @@ BEGIN
       ('aid_recheck_worker', '{aid_background}'),
       ('aid_reporter',       '{aid_background}'),
       ('aid_repair',         '{aid_reporter}'),
+      ('aid_orphan_deleter', '{aid_reporter}'),
       ('aid_maintenance',    '{aid_reporter}'),
       ('aid_operator',       '{aid_reporter}'),
       -- Row security is forced on the owner too, and a data migration must see every row.

@@ -9,9 +9,10 @@ namespace {
 
 int status_of_mistake(std::string_view code) {
   static const std::map<std::string_view, int> kStatuses{
-      {"insufficient_scope", 403},     {"not_found", 404},      {"length_required", 411},
-      {"upload_too_large", 413},       {"body_too_large", 413}, {"unsupported_encoding", 415},
-      {"idempotency_key_reused", 422},
+      {"insufficient_scope", 403},     {"not_found", 404},
+      {"length_required", 411},        {"upload_too_large", 413},
+      {"body_too_large", 413},         {"unsupported_encoding", 415},
+      {"idempotency_key_reused", 422}, {"storage_quota_exceeded", 413},
   };
   const auto known = kStatuses.find(code);
   return known == kStatuses.end() ? 400 : known->second;
@@ -24,6 +25,9 @@ http::Response try_later(std::string_view name, std::string_view detail) {
 }  // namespace
 
 http::Response problem_for(const Error& error) {
+  if (error.code == "backlog_full") {
+    return http::problem(429, error.code, error.detail).with("Retry-After", "5");
+  }
   if (error.fault == Fault::kInvalid) {
     return http::problem(status_of_mistake(error.code), error.code, error.detail);
   }
@@ -38,6 +42,9 @@ http::Response problem_for(const Error& error) {
   }
   if (error.code.starts_with("database") && error.is_transient()) {
     return try_later("database_unavailable", "The database is unavailable.");
+  }
+  if (error.code == "commit_too_late") {
+    return try_later(error.code, "The server stalled for too long. Nothing was stored.");
   }
   if (error.code == "blob_store_unavailable") {
     return try_later(error.code, "The blob store is unavailable.");

@@ -91,6 +91,7 @@ void authenticate(Service& service, const http::ExchangePtr& exchange, const Rou
                         .workspace = access->workspace,
                         .largest_upload = std::min(service.largest_upload,
                                                    access->max_upload_size.value_or(UINT64_MAX)),
+                        .has_quota = access->has_quota,
                         .id = found.id};
         service.blocking.post([&route, found, scopes = access->scopes, call] {
           if (const auto answered = authorize_and_answer(route, found, scopes, call); !answered) {

@@ -36,6 +36,7 @@ struct Call {
   WorkspaceId workspace;
   // The lower of the deployment's limit and the workspace's.
   std::uint64_t largest_upload = 0;
+  bool has_quota = false;
   // The id in the path, for a route that has one.
   std::optional<Uuid> id;
 

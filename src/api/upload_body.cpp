@@ -13,23 +13,19 @@ namespace {
 
 constexpr std::size_t kLongestBoundary = 200;
 
-std::unexpected<Error> too_large(std::uint64_t largest_file) {
-  return refuse("upload_too_large", fmt::format("A file may have at most {} bytes.", largest_file));
-}
-
 }  // namespace
 
 Result<std::unique_ptr<UploadBody>> UploadBody::begin(const http::Request& request,
                                                       BlobStore& blobs, WorkspaceId workspace,
-                                                      std::uint64_t largest_file) {
+                                                      SizeLimit limit) {
   const auto type = http::parse_parameterized(request.header("content-type").value_or(""));
   const bool is_form = type.kind == "multipart/form-data";
   // By the rules its body is empty, but whatever the client sends after it would be lost.
   if (!request.content_length && !request.header("transfer-encoding")) {
     return refuse("length_required", "Send the file with a Content-Length, or chunked.");
   }
-  if (request.content_length > largest_file + (is_form ? http::kLargestFormOverhead : 0)) {
-    return too_large(largest_file);
+  if (request.content_length > limit.bytes + (is_form ? http::kLargestFormOverhead : 0)) {
+    return limit.refusal;
   }
   if (const std::string coding = to_lower(request.header("content-encoding").value_or(""));
       !coding.empty() && coding != "identity") {
@@ -42,7 +38,7 @@ Result<std::unique_ptr<UploadBody>> UploadBody::begin(const http::Request& reque
   }
 
   AID_LET(blob, documents::IncomingBlob::begin(blobs, workspace));
-  auto body = std::make_unique<UploadBody>(std::move(blob), largest_file);
+  auto body = std::make_unique<UploadBody>(std::move(blob), std::move(limit));
   if (name) {
     AID_TRY(body->take_name(*name));
   }
@@ -118,8 +114,8 @@ Result<> UploadBody::take_name(std::string_view sent) {
 }
 
 Result<> UploadBody::store(std::string_view bytes) {
-  if (blob_.size() + bytes.size() > largest_file_) {
-    return too_large(largest_file_);
+  if (blob_.size() + bytes.size() > limit_.bytes) {
+    return limit_.refusal;
   }
   return blob_.append(bytes);
 }

@@ -11,6 +11,12 @@
 
 namespace aid::api {
 
+// The most bytes that a file may have, and the refusal of one that has more.
+struct SizeLimit {
+  std::uint64_t bytes = 0;
+  std::unexpected<Error> refusal;
+};
+
 // Reads the file out of a raw or multipart request body and into a blob. Until finish has
 // succeeded, destroying it leaves nothing behind. One thread at a time.
 class UploadBody : Pinned {
@@ -19,10 +25,10 @@ class UploadBody : Pinned {
   [[nodiscard]] static Result<std::unique_ptr<UploadBody>> begin(const http::Request& request,
                                                                  BlobStore& blobs,
                                                                  WorkspaceId workspace,
-                                                                 std::uint64_t largest_file);
+                                                                 SizeLimit limit);
 
-  UploadBody(documents::IncomingBlob blob, std::uint64_t largest_file)
-      : blob_(std::move(blob)), largest_file_(largest_file) {}
+  UploadBody(documents::IncomingBlob blob, SizeLimit limit)
+      : blob_(std::move(blob)), limit_(std::move(limit)) {}
 
   [[nodiscard]] Result<> feed(std::string_view piece);
   // Checks that the body was whole, and makes the blob durable.
@@ -43,7 +49,7 @@ class UploadBody : Pinned {
   [[nodiscard]] Result<> store(std::string_view bytes);
 
   documents::IncomingBlob blob_;
-  std::uint64_t largest_file_;
+  SizeLimit limit_;
   std::string name_;
   std::optional<http::MultipartReader> form_;
   std::vector<DeclaredDigest> digests_;

@@ -6,6 +6,7 @@
 #include "api/versions.h"
 #include "base/encoding.h"
 #include "http/header_values.h"
+#include "tenants/quota.h"
 
 namespace aid::api {
 namespace {
@@ -30,6 +31,38 @@ Result<std::optional<std::string>> idempotency_key_of(const http::Request& reque
 std::string correlation_id_of(const http::Request& request) {
   auto trace = http::trace_id_of(request.header("traceparent").value_or(""));
   return trace ? std::move(*trace) : to_hex(random_bytes(16));
+}
+
+std::unexpected<Error> backlog_full() {
+  return refuse("backlog_full",
+                "This workspace has as many files waiting for a verdict as its max_backlog allows. "
+                "Nothing was stored: try again later.");
+}
+
+std::unexpected<Error> over_storage_quota() {
+  return refuse(
+      "storage_quota_exceeded",
+      "This file would take the workspace past its max_stored_bytes: see GET /v1/workspace.");
+}
+
+// The commit decides on quotas. This spares the client from sending a body in vain, unless that may
+// be a repeat, which takes no room.
+Result<SizeLimit> admit(const Call& call, bool may_be_a_repeat) {
+  const SizeLimit of_a_file{
+      .bytes = call.largest_upload,
+      .refusal = refuse("upload_too_large",
+                        fmt::format("A file may have at most {} bytes.", call.largest_upload))};
+  if (!call.has_quota || may_be_a_repeat) {
+    return of_a_file;
+  }
+  AID_LET(found, tenants::read_quota(call.service.database, call.workspace));
+  const tenants::Quota quota = found.value_or(tenants::Quota());
+  if (quota.backlog_is_full) {
+    return backlog_full();
+  }
+  return quota.room() < of_a_file.bytes
+             ? SizeLimit{.bytes = quota.room(), .refusal = over_storage_quota()}
+             : of_a_file;
 }
 
 // One upload, from its first byte to its answer. Whatever waits for its next step keeps it alive.
@@ -71,12 +104,22 @@ class UploadFlow : public std::enable_shared_from_this<UploadFlow> {
     }
     body_->retract();
     AID_TRY(commit);
-    if (commit->outcome == Commit::Outcome::kKeyReused) {
-      return refuse("idempotency_key_reused",
-                    "This Idempotency-Key was used with another file, name or document.");
-    }
-    if (commit->outcome == Commit::Outcome::kNoSuchDocument) {
-      return not_found();
+    switch (commit->outcome) {
+      case Commit::Outcome::kKeyReused:
+        return refuse("idempotency_key_reused",
+                      "This Idempotency-Key was used with another file, name or document.");
+      case Commit::Outcome::kNoSuchDocument:
+        return not_found();
+      case Commit::Outcome::kTooLate:
+        return fail(
+            Fault::kUnavailable, "commit_too_late",
+            "an upload's blob was deleted as an orphan before its commit: raise AID_ORPHAN_GRACE");
+      case Commit::Outcome::kOverStorageQuota:
+        return over_storage_quota();
+      case Commit::Outcome::kBacklogFull:
+        return backlog_full();
+      default:
+        break;
     }
     AID_LET(earlier, documents::read_version(call_.service.database, commit->version.ref));
     if (!earlier) {
@@ -120,8 +163,8 @@ Result<> post_upload(const Call& call) {
     }
     upload.parent = call.document();
   }
-  AID_LET(body,
-          UploadBody::begin(call.request(), service.blobs, call.workspace, call.largest_upload));
+  AID_LET(limit, admit(call, upload.idempotency_key.has_value()));
+  AID_LET(body, UploadBody::begin(call.request(), service.blobs, call.workspace, std::move(limit)));
   std::make_shared<UploadFlow>(call, wait, std::move(upload), std::move(body))->read_next();
   return {};
 }

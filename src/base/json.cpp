@@ -31,6 +31,27 @@ std::optional<std::int64_t> integer_at(const Object& object, std::string_view na
   return member->get_int64();
 }
 
+bool flag_at(const Object& object, std::string_view name) {
+  const Value* member = object.if_contains(name);
+  return member != nullptr && member->is_bool() && member->get_bool();
+}
+
+const Object& object_at(const Object& object, std::string_view name) {
+  static const Object kEmpty;
+  const Value* member = object.if_contains(name);
+  return member != nullptr && member->is_object() ? member->get_object() : kEmpty;
+}
+
+const Array& array_at(const Object& object, std::string_view name) {
+  static const Array kEmpty;
+  const Value* member = object.if_contains(name);
+  return member != nullptr && member->is_array() ? member->get_array() : kEmpty;
+}
+
+Value number_or_null(std::optional<std::uint64_t> number) {
+  return number ? Value(*number) : Value();
+}
+
 Value string_or_null(const std::optional<std::string>& text) {
   return text ? Value(std::string_view(*text)) : Value();
 }

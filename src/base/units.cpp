@@ -1,5 +1,7 @@
 #include "base/units.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -82,6 +84,32 @@ std::optional<Duration> parse_duration(std::string_view text) {
     total += *part;
   }
   return Duration(static_cast<Duration::rep>(total));
+}
+
+std::string format_size(std::uint64_t bytes) {
+  constexpr auto kNames = std::to_array({"KiB", "MiB", "GiB", "TiB"});
+  if (bytes < kKiB) {
+    return fmt::format("{} B", bytes);
+  }
+  double amount = static_cast<double>(bytes) / kKiB;
+  std::size_t unit = 0;
+  for (; amount >= kKiB && unit + 1 < kNames.size(); ++unit) {
+    amount /= kKiB;
+  }
+  return fmt::format("{:.1f} {}", amount, kNames.at(unit));
+}
+
+std::string format_duration(Duration span) {
+  const std::int64_t seconds = span.count() / 1000;
+  const std::int64_t minutes = seconds / 60;
+  const std::int64_t hours = minutes / 60;
+  if (hours >= 24) {
+    return fmt::format("{}d{}h", hours / 24, hours % 24);
+  }
+  if (hours > 0) {
+    return fmt::format("{}h{}m", hours, minutes % 60);
+  }
+  return minutes > 0 ? fmt::format("{}m{}s", minutes, seconds % 60) : fmt::format("{}s", seconds);
 }
 
 }  // namespace aid

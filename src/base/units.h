@@ -17,4 +17,8 @@ inline constexpr std::uint64_t kMiB = 1024 * kKiB;
 // Numbers with the units ms, s, m, h or d: "30s", "1h30m". Only "0" needs no unit.
 [[nodiscard]] std::optional<Duration> parse_duration(std::string_view text);
 
+// Rounded, for people: "1.5 GiB", "3m20s".
+[[nodiscard]] std::string format_size(std::uint64_t bytes);
+[[nodiscard]] std::string format_duration(Duration span);
+
 }  // namespace aid

@@ -2,7 +2,9 @@
 
 #include "api/service.h"
 #include "base/log.h"
+#include "base/metrics.h"
 #include "cli/lifecycle.h"
+#include "cli/metrics_listener.h"
 #include "cli/wiring.h"
 #include "db/listener.h"
 
@@ -13,6 +15,12 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kDatabaseConnections = 8;
 constexpr Duration kDrainTimeout = 30s;
+
+constexpr metrics::Counter kResponses{"aid_http_responses_total", "Answers of the API, by status."};
+
+void count_response(int status) {
+  kResponses.add(1, {{"code", std::to_string(status)}});
+}
 
 // A connection may hold a socket and a blob. Returns how many the descriptor limit allows.
 std::size_t affordable_connections(std::size_t wanted) {
@@ -39,6 +47,8 @@ Result<> run_api(const Invocation& invocation) {
   AID_LET(url, settings.required("AID_DATABASE_URL"));
   AID_LET(database, connect(url, db::Principal::kApi, kDatabaseConnections));
   AID_LET(blobs, make_blob_store(settings, BlobAccess::kReadAndWrite));
+  const auto metrics = serve_metrics(settings, *database);
+  AID_TRY(metrics);
 
   // Declared first, because the service holds exchanges, which must go before their server.
   std::unique_ptr<http::Server> server;
@@ -48,7 +58,8 @@ Result<> run_api(const Invocation& invocation) {
           http::serve(
               {.address = Address::parse(settings.text("AID_LISTEN")).value_or(Address()),
                .most_connections = affordable_connections(settings.number("AID_MAX_CONNECTIONS")),
-               .idle_timeout = settings.duration("AID_IDLE_TIMEOUT")},
+               .idle_timeout = settings.duration("AID_IDLE_TIMEOUT"),
+               .on_response = count_response},
               service.blocking,
               [&](const http::ExchangePtr& exchange) { api::handle(service, exchange); }));
   server = std::move(listening);

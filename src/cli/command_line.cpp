@@ -16,6 +16,7 @@ namespace {
 
 constexpr int kFailed = 1;
 constexpr int kRefused = 2;
+constexpr int kFoundSomething = 3;
 
 class CommandLine : Pinned {
  public:
@@ -25,6 +26,9 @@ class CommandLine : Pinned {
     add_processes();
     add_operator_commands();
     add_second_scans();
+    add_diagnosis();
+    add_job_commands();
+    add_poison_commands();
   }
 
   int run(int count, const char* const* words) {
@@ -42,6 +46,9 @@ class CommandLine : Pinned {
       return 0;
     }
     const Error& error = done.error();
+    if (error.code == found_something().error().code) {
+      return kFoundSomething;
+    }
     fmt::print(stderr, "aid {}: {}\n", name_, error.detail.empty() ? error.code : error.detail);
     return error.fault == Fault::kInvalid || error.fault == Fault::kDenied ? kRefused : kFailed;
   }
@@ -52,12 +59,12 @@ class CommandLine : Pinned {
   Result<> run_chosen() {
     AID_LET(settings, Settings::load(flags_, process_environment()));
     log::configure(name_, settings.text("AID_LOG_LEVEL"));
-    AID_TRY(chosen_({.settings = std::move(settings), .arguments = arguments_}));
+    Result<> done = chosen_({.settings = std::move(settings), .arguments = arguments_});
     // A new key is shown only once.
     if (std::fflush(stdout) != 0) {
       return fail_system("write the output");
     }
-    return {};
+    return done;
   }
 
   void add_processes() {
@@ -67,6 +74,8 @@ class CommandLine : Pinned {
     add(app_, "worker", "Run jobs of one kind", kForWorker, run_worker)
         .add_option("--kind", arguments_.kind, "The job kind (default: scan)")
         ->check(CLI::IsMember({"scan", "recheck"}));
+    add(app_, "maintain", "Prune old rows, and queue the rechecks that new signatures call for",
+        kForMaintain, run_maintain);
 
     CLI::App& local =
         add(app_, "local", "Run a private PostgreSQL and every process", kForLocal, run_local);
@@ -90,6 +99,15 @@ class CommandLine : Pinned {
         .add_option("NAME", arguments_.name, "What to call it")
         ->required();
     add_operator(workspace, "list", "List workspaces", run_workspace_list);
+    CLI::App& quota =
+        add_operator(workspace, "quota", "Show or set a workspace's quota", run_workspace_quota);
+    quota.add_option("WORKSPACE", arguments_.workspace, "Its id or name")->required();
+    quota.add_option("--max-stored-bytes", arguments_.max_stored_bytes, "Like 50GiB, or none")
+        ->check(not_blank_);
+    quota
+        .add_option("--max-backlog", arguments_.max_backlog,
+                    "Files that may wait for a verdict, or none")
+        ->check(not_blank_);
 
     CLI::App& key = *app_.add_subcommand("key", "Manage API keys")->require_subcommand(1);
     CLI::App& create = add_operator(key, "create", "Create a key", run_key_create);
@@ -123,14 +141,83 @@ class CommandLine : Pinned {
         ->check(not_blank_);
     rescan.add_flag("--dry-run", arguments_.dry_run, "List them and change nothing");
 
-    CLI::App& recheck = add_operator(
-        app_, "recheck", "Scan released versions again, and withdraw those with a threat",
-        run_recheck, kForRecheck);
-    add_selection(recheck);
-    recheck
-        .add_flag("--watch", arguments_.watch,
-                  "Keep running, and queue the rechecks that new signatures call for")
-        ->excludes("VERSION_ID", "--workspace", "--since", "--until");
+    add_selection(add_operator(app_, "recheck",
+                               "Scan released versions again, and withdraw those with a threat",
+                               run_recheck, kForRecheck));
+  }
+
+  void add_diagnosis() {
+    add_operator(app_, "doctor", "Check database, roles, queue, store and scanner", run_doctor,
+                 kForWorker);
+
+    CLI::App& reconcile =
+        add_operator(app_, "reconcile", "Report what is stuck, lost or inconsistent", run_reconcile,
+                     kForReconcile);
+    reconcile.add_flag("--repair", arguments_.repair, "Send lost wake-ups again; needs aid_repair");
+    reconcile.add_flag("--verify-blobs", arguments_.verify_blobs,
+                       "Read every blob, and compare its digest");
+    reconcile.add_flag("--delete-orphan-blobs", arguments_.delete_orphans,
+                       "Delete orphans; needs aid_orphan_deleter");
+    reconcile
+        .add_flag("--allow-mass-deletion", arguments_.allow_mass_deletion,
+                  "Even over 100 blobs and a tenth of the store")
+        ->needs("--delete-orphan-blobs");
+    reconcile.add_option("--every", arguments_.every, "Keep running, and do it this often")
+        ->type_name("DURATION")
+        ->check(not_blank_)
+        ->excludes("--allow-mass-deletion");
+
+    add_operator(app_, "restore", "Make a database that came from a backup fit to run", run_restore)
+        .add_flag("--lift-freeze", arguments_.lift_freeze, "Only let orphans be deleted again");
+  }
+
+  void add_job_commands() {
+    CLI::App& job =
+        *app_.add_subcommand("job", "Look into jobs, and steer them")->require_subcommand(1);
+    CLI::App& list = add_operator(
+        job, "list", "List unfinished jobs and open incidents, oldest first", run_job_list);
+    list.add_flag("--all", arguments_.all, "Those that have ended too, newest first");
+    list.add_option("--status", arguments_.statuses, "Only those with this status")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember({"queued", "running", "needs_attention", "succeeded", "cancelled"}));
+    list.add_option("--kind", arguments_.only_kind, "Only those of this kind")->check(not_blank_);
+    list.add_option("--workspace", arguments_.workspace, "Only this workspace's, by id or name")
+        ->check(not_blank_);
+    add_limit(list);
+
+    add_operator(job, "explain", "Say where a job stands, why, and what is safe to do",
+                 run_job_explain, kForExplain)
+        .add_option("ID", arguments_.version, "Of a job, a version or a document")
+        ->required();
+
+    CLI::App& acknowledge = add_operator(
+        job, "acknowledge", "Close incidents; their files stay closed", run_job_acknowledge);
+    acknowledge.alias("ack");
+    acknowledge.add_option("ID", arguments_.ids, "Of jobs or versions");
+    acknowledge.add_flag("--all", arguments_.all, "Every open incident")->excludes("ID");
+
+    add_operator(job, "pause", "Start no job of a kind", run_job_pause)
+        .add_option("--kind,KIND", arguments_.only_kind, "Such as scan")
+        ->required();
+    add_operator(job, "resume", "End a pause", run_job_resume)
+        .add_option("--kind,KIND", arguments_.only_kind, "Such as scan")
+        ->required();
+  }
+
+  void add_poison_commands() {
+    CLI::App& poison =
+        *app_.add_subcommand("poison", "Look into the poison queue")->require_subcommand(1);
+    add_limit(
+        add_operator(poison, "list", "List its messages, without their bodies", run_poison_list));
+    CLI::App& save = add_operator(poison, "save", "Write its messages to a file", run_poison_save);
+    save.add_option("FILE", arguments_.name, "A new file, for one JSON object a line")->required();
+    save.add_flag("--remove", arguments_.remove, "Then delete them from the queue");
+  }
+
+  void add_limit(CLI::App& command) {
+    command.add_option("--limit", arguments_.limit, "The most to list (default: 50)")
+        ->check(CLI::Range(1, 10'000));
   }
 
   void add_selection(CLI::App& command) {

@@ -29,13 +29,30 @@ struct Arguments {
   std::string since;
   std::string until;
   bool dry_run = false;
-  bool watch = false;
+  std::string only_kind;
+  std::vector<std::string> ids;
+  bool all = false;
+  std::size_t limit = 50;
+  bool remove = false;
+  bool repair = false;
+  bool delete_orphans = false;
+  bool allow_mass_deletion = false;
+  bool verify_blobs = false;
+  std::string every;
+  bool lift_freeze = false;
+  std::string max_stored_bytes;
+  std::string max_backlog;
 };
 
 struct Invocation {
   Settings settings;
   Arguments arguments;
 };
+
+// For a command that has printed what it found. The program ends with status 3.
+[[nodiscard]] inline std::unexpected<Error> found_something() {
+  return fail(Fault::kConflict, "found_something");
+}
 
 [[nodiscard]] int run_command_line(int count, const char* const* words);
 
@@ -52,5 +69,17 @@ struct Invocation {
 [[nodiscard]] Result<> run_key_revoke(const Invocation& invocation);
 [[nodiscard]] Result<> run_rescan(const Invocation& invocation);
 [[nodiscard]] Result<> run_recheck(const Invocation& invocation);
+[[nodiscard]] Result<> run_workspace_quota(const Invocation& invocation);
+[[nodiscard]] Result<> run_maintain(const Invocation& invocation);
+[[nodiscard]] Result<> run_reconcile(const Invocation& invocation);
+[[nodiscard]] Result<> run_doctor(const Invocation& invocation);
+[[nodiscard]] Result<> run_restore(const Invocation& invocation);
+[[nodiscard]] Result<> run_job_list(const Invocation& invocation);
+[[nodiscard]] Result<> run_job_explain(const Invocation& invocation);
+[[nodiscard]] Result<> run_job_acknowledge(const Invocation& invocation);
+[[nodiscard]] Result<> run_job_pause(const Invocation& invocation);
+[[nodiscard]] Result<> run_job_resume(const Invocation& invocation);
+[[nodiscard]] Result<> run_poison_list(const Invocation& invocation);
+[[nodiscard]] Result<> run_poison_save(const Invocation& invocation);
 
 }  // namespace aid::cli

@@ -1,5 +1,6 @@
 #include "base/log.h"
 #include "cli/lifecycle.h"
+#include "cli/metrics_listener.h"
 #include "cli/wiring.h"
 #include "db/listener.h"
 #include "jobs/dispatcher.h"
@@ -9,8 +10,10 @@ namespace aid::cli {
 Result<> run_dispatcher(const Invocation& invocation) {
   const StopSignals stop;
   AID_LET(url, invocation.settings.required("AID_DATABASE_URL"));
-  AID_LET(database, connect(url, db::Principal::kDispatcher, 1));
+  AID_LET(database, connect(url, db::Principal::kDispatcher, 2));
   const auto queue = make_queue(*database);
+  const auto metrics = serve_metrics(invocation.settings, *database);
+  AID_TRY(metrics);
 
   jobs::Dispatcher dispatcher(*database, *queue,
                               {.claim = invocation.settings.duration("AID_LEASE")});

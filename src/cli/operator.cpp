@@ -3,13 +3,41 @@
 #include <fmt/core.h>
 
 #include "base/unicode.h"
+#include "cli/local/data_folder.h"
 #include "tenants/api_keys.h"
 
 namespace aid::cli {
 
+Result<std::unique_ptr<db::Pool>> connect_for_reports(const Invocation& invocation,
+                                                      std::string_view login,
+                                                      db::Principal principal,
+                                                      db::Surplus surplus) {
+  AID_LET(url, database_url(invocation, login));
+  AID_TRY(db::certify(url, principal, surplus));
+  return std::make_unique<db::Pool>(url, 1, std::chrono::minutes(1));
+}
+
 Result<std::unique_ptr<db::Pool>> connect_as_operator(const Invocation& invocation) {
-  AID_LET(url, database_url(invocation, "operator"));
-  return connect(url, db::Principal::kOperator, 1);
+  return connect_for_reports(invocation, "operator", db::Principal::kOperator, db::Surplus::kAny);
+}
+
+Result<std::unique_ptr<db::Pool>> connect_as_reader(const Invocation& invocation) {
+  return connect_for_reports(invocation, "reporter", db::Principal::kReporter, db::Surplus::kAny);
+}
+
+Result<Settings> settings_for_operator(const Invocation& invocation) {
+  Settings settings = invocation.settings;
+  if (invocation.arguments.data_dir.empty()) {
+    return settings;
+  }
+  AID_LET(stack, local::describe_running_stack(invocation.arguments.data_dir));
+  for (const auto& [name, value] : json::object_at(stack, "settings")) {
+    // Another store beside this database would be nothing but orphans.
+    if (name.starts_with("AID_BLOB_") || !settings.is_given(name)) {
+      settings.set(std::string(name), std::string(value.as_string()));
+    }
+  }
+  return settings;
 }
 
 void print_json(const json::Object& object) {

@@ -7,7 +7,15 @@
 // What the operator's commands share.
 namespace aid::cli {
 
+// One connection, with the patience that a query over much data needs.
+[[nodiscard]] Result<std::unique_ptr<db::Pool>> connect_for_reports(const Invocation& invocation,
+                                                                    std::string_view login,
+                                                                    db::Principal principal,
+                                                                    db::Surplus surplus);
 [[nodiscard]] Result<std::unique_ptr<db::Pool>> connect_as_operator(const Invocation& invocation);
+[[nodiscard]] Result<std::unique_ptr<db::Pool>> connect_as_reader(const Invocation& invocation);
+// The command's own, and under --data-dir those of the stack.
+[[nodiscard]] Result<Settings> settings_for_operator(const Invocation& invocation);
 [[nodiscard]] Result<WorkspaceId> find_workspace(db::Database& database,
                                                  std::string_view id_or_name);
 // From VERSION_ID, --workspace, --since and --until.

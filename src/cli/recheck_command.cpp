@@ -1,46 +1,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "cli/lifecycle.h"
 #include "cli/operator.h"
 #include "documents/recheck.h"
 
 namespace aid::cli {
-namespace {
-
-using namespace std::chrono_literals;
-
-// Carries on whichever sweep new signatures have started.
-Result<> watch(const Invocation& invocation) {
-  const StopSignals stop;
-  AID_LET(url, database_url(invocation, "maintenance"));
-  AID_LET(database, connect(url, db::Principal::kMaintenance, 1));
-  log::info("started");
-  announce_ready();
-
-  documents::Sweep sweep;
-  for (Duration rest{}; !stop.wait(rest);) {
-    const auto step =
-        documents::advance(*database, sweep, invocation.settings.number("AID_RECHECK_RATE"));
-    rest = step.value_or(std::nullopt).value_or(2s);
-    if (!step) {
-      log::warning("sweep_step_failed", {step.error()});
-    } else if (!*step && sweep.queued > 0) {
-      log::info("sweep_finished", {{"queued", std::exchange(sweep.queued, 0)}});
-    }
-  }
-  log::info("stopped");
-  return {};
-}
-
-}  // namespace
 
 Result<> run_recheck(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
-  if (arguments.watch) {
-    return watch(invocation);
-  }
   const StopSignals stop;
   AID_LET(database, connect_as_operator(invocation));
   AID_LET(selection, selection_of(*database, arguments));
@@ -72,7 +40,8 @@ Result<> run_recheck(const Invocation& invocation) {
   }
   if (selection.version && sweep.queued == 0) {
     return fail(Fault::kNotFound, "no_such_version",
-                "no released version has that id: `aid rescan` takes those that are closed");
+                "only a version that can be downloaded is rechecked. `aid job explain` says where "
+                "this one stands, and `aid rescan` takes those that are closed or withdrawn.");
   }
   if (arguments.json) {
     print_json({{"count", sweep.queued}, {"resumed_after", earlier}});

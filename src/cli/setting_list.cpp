@@ -9,19 +9,26 @@ namespace {
 
 using enum Setting::Type;
 
-constexpr unsigned kForProcesses = unsigned{kForApi} | kForDispatcher | kForWorker;
+constexpr unsigned kForProcesses =
+    unsigned{kForApi} | kForDispatcher | kForWorker | kForMaintain | kForReconcile;
 constexpr unsigned kApi = unsigned{kForApi} | kForLocal;
 constexpr unsigned kWorker = unsigned{kForWorker} | kForLocal;
+constexpr unsigned kMaintain = unsigned{kForMaintain} | kForLocal;
+constexpr unsigned kReconcile = unsigned{kForReconcile} | kForLocal;
 constexpr unsigned kStored = unsigned{kForMigrate} | kForLocal;
 
 constexpr auto kSettings = std::to_array<Setting>({
-    {"AID_DATABASE_URL", kSecret, "", "", kForProcesses | kForMigrate | kForOperator | kForRecheck,
+    {"AID_DATABASE_URL", kSecret, "", "",
+     kForProcesses | kForMigrate | kForOperator | kForRecheck | kForExplain,
      "PostgreSQL URL with this command's own login"},
     {"AID_LOG_LEVEL", kChoice, "info", "debug info warning error", kForProcesses | kForLocal,
      "The least that is logged"},
-    {"AID_QUEUE", kChoice, "postgres", "postgres", kForDispatcher | kWorker, "The queue"},
-    {"AID_BLOB_STORE", kChoice, "file", "file", kApi | kWorker, "The blob store"},
-    {"AID_BLOB_DIR", kText, "", "", kApi | kWorker, "The folder of the file store"},
+    {"AID_METRICS_LISTEN", kAddress, "", "", kForProcesses | kForLocal,
+     "Where to serve /metrics, /healthz and /readyz"},
+    {"AID_QUEUE", kChoice, "postgres", "postgres", kForDispatcher | kWorker | kReconcile,
+     "The queue"},
+    {"AID_BLOB_STORE", kChoice, "file", "file", kApi | kWorker | kReconcile, "The blob store"},
+    {"AID_BLOB_DIR", kText, "", "", kApi | kWorker | kReconcile, "The folder of the file store"},
 
     {"AID_LISTEN", kAddress, "127.0.0.1:8080", "", kApi, "Where the API listens"},
     {"AID_MAX_UPLOAD_SIZE", kSize, "1GiB", "1 1TiB", kApi, "The largest file"},
@@ -53,9 +60,8 @@ constexpr auto kSettings = std::to_array<Setting>({
      "Parse files even where the kernel cannot confine the parser"},
     {"AID_RECHECK_RECENT", kDuration, "2d", "0 3650d", kWorker,
      "New signatures recheck the versions of this long; 0 for none"},
-    {"AID_RECHECK_RATE", kNumber, "10", "1 1000", unsigned{kForRecheck} | kForLocal,
+    {"AID_RECHECK_RATE", kNumber, "10", "1 1000", kForRecheck | kMaintain,
      "Rechecks queued a second"},
-    {"AID_METRICS_LISTEN", kAddress, "", "", kWorker, "Where a worker serves /metrics"},
     {"DEPLOYMENT_ENVIRONMENT", kChoice, "production",
      "local test isolated shared pilot preproduction production", kWorker,
      "What kind of deployment this is"},
@@ -67,13 +73,21 @@ constexpr auto kSettings = std::to_array<Setting>({
      "The delay after a first failed attempt; it doubles"},
     {"AID_ATTEMPT_TIMEOUT", kDuration, "15m", "100ms 1d", kStored, "How long one attempt may run"},
 
+    {"AID_RECOVERY_GRACE", kDuration, "60s", "0 365d", kReconcile | kForExplain,
+     "How long a job, lease or claim may be overdue before that is a finding"},
+    {"AID_ORPHAN_GRACE", kDuration, "24h", "0 365d", kReconcile,
+     "How old an unreferenced blob must be to count as an orphan"},
+    {"AID_RECONCILE_EVERY", kDuration, "60s", "0 365d", kForLocal,
+     "How often to check and repair; 0 for never"},
+    {"AID_JOB_RETENTION", kDuration, "14d", "1s 36500d", kMaintain,
+     "How long finished jobs, their outbox rows and facts are kept"},
+    {"AID_IDEMPOTENCY_RETENTION", kDuration, "14d", "1s 36500d", kMaintain,
+     "How long an Idempotency-Key is remembered"},
+
     // Reserved names: checked, so that one environment can serve every release, but not yet read.
     {"AID_URL", kText},
     {"AID_API_KEY", kSecret},
     {"AID_AZURE_CONNECTION_STRING", kSecret},
-    {"AID_RECOVERY_GRACE", kDuration, "60s", "0 365d"},
-    {"AID_ORPHAN_GRACE", kDuration, "24h", "0 365d"},
-    {"AID_RECONCILE_EVERY", kDuration, "60s", "0 365d"},
     {"AID_WEBHOOK_ALLOWED_HOSTS", kText},
 });
 

@@ -8,7 +8,7 @@
 namespace aid::cli {
 
 // Which commands offer a setting as a flag.
-enum Audience : std::uint8_t {
+enum Audience : std::uint16_t {
   kForApi = 1U << 0U,
   kForDispatcher = 1U << 1U,
   kForWorker = 1U << 2U,
@@ -16,6 +16,9 @@ enum Audience : std::uint8_t {
   kForOperator = 1U << 4U,
   kForLocal = 1U << 5U,
   kForRecheck = 1U << 6U,
+  kForMaintain = 1U << 7U,
+  kForReconcile = 1U << 8U,
+  kForExplain = 1U << 9U,
 };
 
 struct Setting {

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "base/units.h"
 #include "cli/operator.h"
 #include "tenants/api_keys.h"
+#include "tenants/quota.h"
 
 namespace aid::cli {
 namespace {
@@ -20,7 +23,40 @@ void print_issued(const Invocation& invocation, const tenants::IssuedKey& key) {
   }
 }
 
+Result<> add_limit(json::Object& changes, std::string_view name, const std::string& text,
+                   std::optional<std::uint64_t> amount, std::string_view example) {
+  if (amount.value_or(0) <= INT64_MAX && (amount || to_lower(trim(text)) == "none")) {
+    changes[name] = json::number_or_null(amount);
+  } else if (!text.empty()) {
+    return fail(
+        Fault::kInvalid, "invalid_quota",
+        fmt::format("--{} is like {}, or none", replace_all(std::string(name), "_", "-"), example));
+  }
+  return {};
+}
+
 }  // namespace
+
+Result<> run_workspace_quota(const Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  json::Object changes;
+  AID_TRY(add_limit(changes, "max_stored_bytes", arguments.max_stored_bytes,
+                    parse_size(arguments.max_stored_bytes), "50GiB"));
+  AID_TRY(add_limit(changes, "max_backlog", arguments.max_backlog,
+                    parse_unsigned(trim(arguments.max_backlog)), "1000"));
+  AID_LET(database, connect_as_operator(invocation));
+  AID_LET(workspace, find_workspace(*database, arguments.workspace));
+  AID_LET(quota, tenants::set_quota(*database, workspace, changes));
+  if (arguments.json) {
+    print_json(quota.to_json());
+  } else {
+    fmt::print("Stored   {}; the limit is {}\nBacklog  the limit is {}\n",
+               format_size(quota.stored_bytes),
+               quota.max_stored_bytes ? format_size(*quota.max_stored_bytes) : "none",
+               quota.max_backlog ? std::to_string(*quota.max_backlog) : "none");
+  }
+  return {};
+}
 
 Result<> run_workspace_create(const Invocation& invocation) {
   AID_LET(database, connect_as_operator(invocation));

@@ -17,8 +17,11 @@ Result<std::unique_ptr<db::Pool>> connect(const std::string& url, db::Principal 
 
 Result<std::string> database_url(const Invocation& invocation, std::string_view login) {
   const std::string& data_dir = invocation.arguments.data_dir;
-  return data_dir.empty() ? invocation.settings.required("AID_DATABASE_URL")
-                          : local::published_database_url(data_dir, login);
+  if (data_dir.empty()) {
+    return invocation.settings.required("AID_DATABASE_URL");
+  }
+  AID_LET(stack, local::describe_running_stack(data_dir));
+  return std::string(json::string_at(json::object_at(stack, "database_urls"), login));
 }
 
 std::unique_ptr<Queue> make_queue(db::Pool& pool) {
@@ -46,6 +49,14 @@ Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings) {
   return engine == "icap"
              ? adapters::make_icap_engine(options, settings.duration("AID_ICAP_PROBE_EVERY"))
              : adapters::make_clamd_engine(options);
+}
+
+Result<std::unique_ptr<scan::Inspector>> start_inspector(const Settings& settings, bool unpacks) {
+  return scan::Inspector::start(
+      {.scratch_dir = settings.text("AID_SCRATCH_DIR"),
+       .unpacks = unpacks,
+       .most_members = settings.number("AID_MAX_ARCHIVE_MEMBERS"),
+       .may_run_unconfined = settings.text("AID_ALLOW_UNCONFINED_PARSING") == "true"});
 }
 
 db::JobPolicy given_job_policy(const Settings& settings) {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "cli/commands.h"
+#include "consumers/scan/inspector.h"
 #include "contracts/blob_store.h"
 #include "contracts/queue.h"
 #include "db/certification.h"
@@ -24,6 +25,8 @@ namespace aid::cli {
 [[nodiscard]] Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings,
                                                                  BlobAccess access);
 [[nodiscard]] Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings);
+[[nodiscard]] Result<std::unique_ptr<scan::Inspector>> start_inspector(const Settings& settings,
+                                                                       bool unpacks);
 
 // Only what somebody set, so that an upgrade does not put stored values back to their defaults.
 [[nodiscard]] db::JobPolicy given_job_policy(const Settings& settings);

@@ -75,18 +75,11 @@ Result<> run_scan_worker(const Invocation& invocation, ScanEngine& engine) {
                   kDatabaseConnections));
   AID_LET(blobs, make_blob_store(settings, BlobAccess::kRead));
   const auto queue = make_queue(*database);
-  AID_LET(inspector,
-          scan::Inspector::start(
-              {.scratch_dir = settings.text("AID_SCRATCH_DIR"),
-               .unpacks = is_real,
-               .most_members = settings.number("AID_MAX_ARCHIVE_MEMBERS"),
-               .may_run_unconfined = settings.text("AID_ALLOW_UNCONFINED_PARSING") == "true"}));
+  AID_LET(inspector, start_inspector(settings, is_real));
   // A scanner that is only down is waited for.
   if (const auto checked = engine.check(); !checked && checked.error().fault == Fault::kInvalid) {
     return std::unexpected(checked.error());
   }
-  const auto metrics = serve_metrics(settings);
-  AID_TRY(metrics);
 
   scan::ScanConsumer consumer(
       kind, *blobs, *inspector, engine,
@@ -97,6 +90,10 @@ Result<> run_scan_worker(const Invocation& invocation, ScanEngine& engine) {
                       {.slots = rechecks ? std::min(slots, kMostRechecksAtOnce) : slots,
                        .lease = settings.duration("AID_LEASE"),
                        .longest_pause = settings.duration("AID_BREAKER_PAUSE")});
+  const auto metrics = serve_metrics(settings, *database, [&] {
+    return worker.breaker_is_open() ? fail(Fault::kUnavailable, "breaker_open") : Result<>();
+  });
+  AID_TRY(metrics);
   serve_until_stopped(worker, *queue, kind, stop);
   log::info("stopped");
   return {};

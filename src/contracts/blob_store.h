@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/file.h"
 #include "base/ids.h"
@@ -48,6 +50,25 @@ class BlobReader : public SizedStream {
   [[nodiscard]] virtual const Descriptor& file() const = 0;
 };
 
+// Whatever is in a store, AID's or not.
+struct ListedBlob {
+  std::string key;
+  std::uint64_t size = 0;
+  std::string generation;
+  // Since 1970.
+  std::int64_t written_at_ms = 0;
+  // False for what AID cannot have made, such as a link.
+  bool is_plain = true;
+};
+
+// In no promised order. What is added or removed meanwhile may be left out. One thread at a time.
+class BlobListing : public Interface {
+ public:
+  // A page is bounded, and can be empty without being the last.
+  [[nodiscard]] virtual Result<std::vector<ListedBlob>> next_page() = 0;
+  [[nodiscard]] virtual bool is_done() const = 0;
+};
+
 enum class BlobAccess : std::uint8_t { kRead, kReadAndWrite };
 
 // Callable from any thread. A full store fails with kNoSpace.
@@ -56,6 +77,11 @@ class BlobStore : public Interface {
   [[nodiscard]] virtual Result<std::unique_ptr<BlobWriter>> create(const BlobKey& key) = 0;
   // kNotFound if there is no such blob.
   [[nodiscard]] virtual Result<std::unique_ptr<BlobReader>> open(const BlobKey& key) = 0;
+  [[nodiscard]] virtual std::unique_ptr<BlobListing> list() = 0;
+  // Deletes only the generation that was listed: another is kConflict, and none kNotFound.
+  [[nodiscard]] virtual Result<> remove(const ListedBlob& blob) = 0;
+  // Empty if the store has no limit, or does not say.
+  [[nodiscard]] virtual std::optional<std::uint64_t> free_space() { return std::nullopt; }
   // Whether the store is there. It is called before each claim, so it must be cheap.
   [[nodiscard]] virtual Result<> check() = 0;
 };

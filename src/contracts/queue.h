@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -56,6 +57,9 @@ class Queue : public Interface {
                                                           std::span<const Hiding> messages) = 0;
   [[nodiscard]] virtual std::vector<Result<>> remove(std::string_view queue,
                                                      std::span<const Receipt> receipts) = 0;
+
+  // Hidden messages count too. It may be too high, but never too low.
+  [[nodiscard]] virtual Result<std::uint64_t> depth(std::string_view queue) = 0;
 
   // Calls `hint`, for as long as the result lives, when messages may have arrived. Hints can be
   // missed, and a queue may give none, so receivers poll as well.

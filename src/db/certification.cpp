@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "base/log.h"
@@ -47,7 +48,11 @@ Profile reporter() {
       .member_of({"aid_background"})
       .reads({"workspace", "blob", "document", "document_version", "hold", "version_with_hold",
               "fact", "job_kind", "recheck_sweep", "background_job", "domain_event_outbox",
-              "queue_message"});
+              "queue_message", "quota"})
+      .executes({"list_kinds", "measure_backlogs", "count_messages", "check_jobs",
+                 "find_lost_wakeups", "check_versions", "classify_blobs", "page_of_blobs",
+                 "open_transactions", "orphan_deletion_is_frozen", "list_jobs", "explain_jobs",
+                 "list_workspaces"});
 }
 
 Profile worker(std::string_view role) {
@@ -66,7 +71,8 @@ Profile profile_of(Principal principal) {
                   "version_with_hold", "version_detail", "document_detail"})
           .executes({"enter_workspace", "authenticate_keys", "commit_uploads", "read_version",
                      "read_started_versions", "read_document", "list_documents", "open_content",
-                     "confirm_blob_generation", "read_workspace", "change_workspace"});
+                     "confirm_blob_generation", "read_workspace", "change_workspace",
+                     "read_quota"});
     case Principal::kDispatcher:
       return Profile()
           .named("aid_dispatcher")
@@ -81,14 +87,20 @@ Profile profile_of(Principal principal) {
       return reporter();
     case Principal::kRepair:
       return reporter().named("aid_repair").executes({"rearm_wakeups"});
+    case Principal::kOrphanDeleter:
+      return reporter().named("aid_orphan_deleter").executes({"condemn_blob"});
     case Principal::kMaintenance:
-      return reporter().named("aid_maintenance").executes({"advance_sweep"});
+      return reporter()
+          .named("aid_maintenance")
+          .executes({"advance_sweep", "prune_jobs", "prune_facts", "prune_idempotency_keys"});
     case Principal::kOperator:
       return reporter()
           .named("aid_operator")
-          .executes({"create_workspace", "list_workspaces", "create_key", "list_keys", "revoke_key",
-                     "resolve_time", "find_rescans", "rescan_versions", "begin_sweep",
-                     "advance_sweep"});
+          .executes({"create_workspace", "create_key", "list_keys", "revoke_key", "resolve_time",
+                     "find_rescans", "rescan_versions", "begin_sweep", "advance_sweep",
+                     "acknowledge_incidents", "pause_kind", "set_quota", "recover_from_restore",
+                     "freeze_orphan_deletion", "receive_messages", "hide_messages",
+                     "delete_messages"});
   }
   stop_on_bug("every principal has a profile");
 }
@@ -102,41 +114,46 @@ std::string summarize(std::vector<std::string> permissions) {
   return fmt::format("{}", fmt::join(permissions, ", "));
 }
 
-}  // namespace
-
-Result<> certify(const std::string& url, Principal principal) {
-  const auto deadline = Deadline::after(kCallTimeout);
-  AID_LET(connection, Connection::open(url, deadline));
-  // A login that may not even read the ledger is told below what it lacks.
-  auto schema = check_schema(connection);
-  if (!schema && schema.error().fault != Fault::kDenied) {
-    return schema;
+std::vector<std::string> tolerated_for(Principal principal, Surplus surplus) {
+  constexpr std::array kOfReconciler{Principal::kReporter, Principal::kRepair,
+                                     Principal::kOrphanDeleter, Principal::kMaintenance};
+  std::vector<Principal> held{principal};
+  if (std::ranges::count(kOfReconciler, principal) > 0) {
+    held.assign(kOfReconciler.begin(), kOfReconciler.end());
+    if (surplus == Surplus::kOfOperator) {
+      held.push_back(Principal::kOperator);
+    }
   }
+  std::vector<std::string> permissions;
+  for (const Principal one : held) {
+    std::ranges::move(profile_of(one).permissions, std::back_inserter(permissions));
+  }
+  return permissions;
+}
 
-  AID_LET(held, connection.run_script(setup_sql("effective_permissions"), deadline));
+Result<> certify_login(Connection& connection, const std::string& login, Principal principal,
+                       Surplus surplus) {
+  AID_LET(held, connection.query(setup_sql("effective_permissions"), {login},
+                                 Deadline::after(kCallTimeout)));
   const Profile profile = profile_of(principal);
+  const std::vector<std::string> tolerated = tolerated_for(principal, surplus);
   std::vector<std::string> missing = profile.permissions;
   std::vector<std::string> forbidden;
   for (const Row& row : held) {
     const std::string permission = row.text("permission");
-    if (std::ranges::count(profile.permissions, permission) == 0) {
+    if (surplus != Surplus::kAny && std::ranges::count(tolerated, permission) == 0) {
       forbidden.push_back(permission);
     } else if (row.boolean("usable")) {
       std::erase(missing, permission);
     }
   }
-  if (principal == Principal::kOperator) {
-    forbidden.clear();
-  }
   if (missing.empty() && forbidden.empty()) {
-    return schema;
+    return {};
   }
 
-  AID_LET(server, connection.run_script(setup_sql("describe_server"), deadline));
-  std::string why = fmt::format(
-      "the database login {} failed self-certification: it must hold the role {} "
-      "and nothing else.",
-      server.at(0).text("login"), profile.role);
+  std::string why =
+      fmt::format("the database login {} failed self-certification: it must hold the role {}{}.",
+                  login, profile.role, surplus == Surplus::kAny ? "" : " and nothing else");
   if (!forbidden.empty()) {
     why += fmt::format(" Forbidden: {}.", summarize(forbidden));
   }
@@ -144,6 +161,42 @@ Result<> certify(const std::string& url, Principal principal) {
     why += fmt::format(" Missing: {}.", summarize(missing));
   }
   return fail(Fault::kDenied, "self_certification_failed", why);
+}
+
+}  // namespace
+
+Result<> certify(const std::string& url, Principal principal, Surplus surplus) {
+  const auto deadline = Deadline::after(kCallTimeout);
+  AID_LET(connection, Connection::open(url, deadline));
+  // A login that may not even read the ledger is told below what it lacks.
+  auto schema = check_schema(connection);
+  if (!schema && schema.error().fault != Fault::kDenied) {
+    return schema;
+  }
+  AID_LET(server, connection.run_script(setup_sql("describe_server"), deadline));
+  AID_TRY(certify_login(connection, server.at(0).text("login"), principal, surplus));
+  return schema;
+}
+
+Result<std::vector<LoginAudit>> audit_logins(const std::string& url) {
+  const auto deadline = Deadline::after(kCallTimeout);
+  AID_LET(connection, Connection::open(url, deadline));
+  AID_LET(grants, connection.run_script(setup_sql("describe_logins"), deadline));
+  std::vector<LoginAudit> audits;
+  for (const Row& grant : grants) {
+    for (int number = 0; number <= std::to_underlying(Principal::kOperator); ++number) {
+      if (const auto principal = static_cast<Principal>(number);
+          profile_of(principal).role == grant.text("role")) {
+        audits.push_back(
+            {.role = grant.text("role"),
+             .is_connected = grant.boolean("is_connected"),
+             .certified = certify_login(
+                 connection, grant.text("login"), principal,
+                 principal == Principal::kOperator ? Surplus::kAny : Surplus::kOfOperator)});
+      }
+    }
+  }
+  return audits;
 }
 
 }  // namespace aid::db

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "base/result.h"
 
@@ -14,15 +15,35 @@ enum class Principal : std::uint8_t {
   kRecheckWorker,
   kReporter,
   kRepair,
+  kOrphanDeleter,
   kMaintenance,
+  // The last.
   kOperator,
+};
+
+// What a login may hold beyond its principal's. Whatever this says, the reconciler's login may
+// combine reports, repair, orphan deletion and maintenance.
+enum class Surplus : std::uint8_t {
+  kNone,
+  // For a command that a person runs, and that a process could too.
+  kOfOperator,
+  // For a person's command: that may well be the administrator.
+  kAny,
 };
 
 // Checks the schema, and that the login of `url` has every permission that the principal needs
 // and none besides. It asks for effective permissions, because a role's name proves nothing.
 // A refusal (kDenied or kInvalid) names the permissions.
-//
-// Only an operator may hold more: that is a person, who may well be the administrator.
-[[nodiscard]] Result<> certify(const std::string& url, Principal principal);
+[[nodiscard]] Result<> certify(const std::string& url, Principal principal,
+                               Surplus surplus = Surplus::kNone);
+
+struct LoginAudit {
+  std::string role;
+  bool is_connected = false;
+  Result<> certified;
+};
+
+// Certifies every login for each role of AID that it was granted. Any login can ask.
+[[nodiscard]] Result<std::vector<LoginAudit>> audit_logins(const std::string& url);
 
 }  // namespace aid::db

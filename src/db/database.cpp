@@ -36,7 +36,7 @@ void Pool::notify(std::string_view channel) {
 }
 
 Result<Rows> Pool::query(const std::string& statement, Params params) {
-  const auto deadline = Deadline::after(kCallTimeout);
+  const auto deadline = Deadline::after(call_timeout_);
   std::unique_lock lock(mutex_);
   if (!released_.wait_until(lock, deadline.instant(), [this] { return spare_ > 0; })) {
     return fail(Fault::kUnavailable, "database_unavailable", "every connection is busy");
@@ -68,7 +68,7 @@ Result<Connection> Pool::connection(Deadline deadline) {
     }
   }
   lock.unlock();
-  return Connection::open(url_, deadline);
+  return Connection::open(url_, deadline.within(kCallTimeout));
 }
 
 }  // namespace aid::db

@@ -36,8 +36,8 @@ class Database : public Interface {
 // Connects on demand, and again after the server has restarted.
 class Pool final : public Database {
  public:
-  Pool(std::string url, std::size_t most_connections)
-      : url_(std::move(url)), spare_(most_connections) {}
+  Pool(std::string url, std::size_t most_connections, Duration call_timeout = kCallTimeout)
+      : url_(std::move(url)), call_timeout_(call_timeout), spare_(most_connections) {}
 
   [[nodiscard]] Result<Rows> call(std::string_view command, Params params) override;
   void notify(std::string_view channel) override;
@@ -49,6 +49,7 @@ class Pool final : public Database {
   [[nodiscard]] Result<Connection> connection(Deadline deadline);
 
   std::string url_;
+  Duration call_timeout_;
   std::mutex mutex_;
   std::condition_variable released_;
   std::size_t spare_;

@@ -5,7 +5,6 @@
 #include "base/log.h"
 
 namespace aid::documents {
-namespace {
 
 Result<Digest> digest_of(BlobReader& blob) {
   Hasher hasher;
@@ -19,8 +18,6 @@ Result<Digest> digest_of(BlobReader& blob) {
     hasher.update({buffer.data(), size});
   }
 }
-
-}  // namespace
 
 Result<GateAnswer> open_content(db::Database& database, BlobStore& blobs, VersionRef ref) {
   AID_LET(rows, database.call("open_content", {ref.workspace, ref.version}));

@@ -5,6 +5,7 @@
 #include <string>
 #include <variant>
 
+#include "base/crypto.h"
 #include "contracts/blob_store.h"
 #include "documents/catalog.h"
 
@@ -24,6 +25,9 @@ struct Withheld {
 struct NoSuchVersion {};
 
 using GateAnswer = std::variant<NoSuchVersion, Withheld, Released>;
+
+// Reads the blob to its end, and rewinds it.
+[[nodiscard]] Result<Digest> digest_of(BlobReader& blob);
 
 // The one way to a version's bytes for anything but its scan. It releases only a clean version,
 // and only the bytes that were scanned: a blob with another generation than the recorded one is

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <thread>
 
 #include "base/log.h"
+#include "base/metrics.h"
 
 namespace aid::documents {
 namespace {
@@ -14,6 +16,8 @@ using db::Param;
 
 // How long to keep asking whether a commit whose reply was lost has landed.
 constexpr Duration kResolveTimeout = 5s;
+
+constexpr metrics::Counter kUploads{"aid_uploads_total", "Uploads that created a version."};
 
 std::optional<Digest> key_digest(const Upload& upload) {
   return upload.idempotency_key ? std::optional(sha256(*upload.idempotency_key)) : std::nullopt;
@@ -61,17 +65,21 @@ Result<db::Rows> commit_resolving_doubt(db::Database& database, std::span<const 
 
 Commit commit_of(const Upload& upload, const db::Row& row) {
   const std::string outcome = row.text("outcome");
-  if (outcome == "no_such_document") {
-    return {.outcome = Commit::Outcome::kNoSuchDocument};
-  }
-  if (outcome == "key_reused") {
-    return {.outcome = Commit::Outcome::kKeyReused};
+  static const std::map<std::string, Commit::Outcome> kRefusals{
+      {"no_such_document", Commit::Outcome::kNoSuchDocument},
+      {"key_reused", Commit::Outcome::kKeyReused},
+      {"too_late", Commit::Outcome::kTooLate},
+      {"storage_quota_exceeded", Commit::Outcome::kOverStorageQuota},
+      {"backlog_full", Commit::Outcome::kBacklogFull}};
+  if (const auto refusal = kRefusals.find(outcome); refusal != kRefusals.end()) {
+    return {.outcome = refusal->second};
   }
   const VersionRef ref{.workspace = upload.blob.key.workspace,
                        .version = row.id<VersionId>("version_id")};
   if (outcome == "replayed") {
     return {.outcome = Commit::Outcome::kReplayed, .version = {.ref = ref}};
   }
+  kUploads.add(1);
   log::info("upload_committed", {{"workspace_id", ref.workspace},
                                  {"version_id", ref.version},
                                  {"correlation_id", upload.correlation_id},

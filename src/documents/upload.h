@@ -56,7 +56,15 @@ struct Upload {
 };
 
 struct Commit {
-  enum class Outcome : std::uint8_t { kCreated, kReplayed, kKeyReused, kNoSuchDocument };
+  enum class Outcome : std::uint8_t {
+    kCreated,
+    kReplayed,
+    kKeyReused,
+    kNoSuchDocument,
+    kTooLate,
+    kOverStorageQuota,
+    kBacklogFull
+  };
 
   Outcome outcome = Outcome::kNoSuchDocument;
   // Whole for kCreated. For kReplayed only `ref` holds, and names the earlier version.

@@ -45,6 +45,8 @@ struct ServerOptions {
   std::size_t most_connections = 0;
   // For a whole request head, and for each pause in a body in either direction.
   Duration idle_timeout{};
+  // Gets the status of each answer, on the network thread.
+  std::function<void(int)> on_response;
 };
 
 class Server : public Interface {

@@ -226,6 +226,9 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     error_code error;
     socket_.cancel(error);  // Ends the wait of on_hangup.
     response_ = std::move(response);
+    if (context_.options.on_response) {
+      context_.options.on_response(response_.status);
+    }
     keep_alive_ = keep_alive_ && parser_->is_done() && !context_.draining;
     output_ = serialize_head(response_, keep_alive_);
     if (request_.method == "HEAD") {

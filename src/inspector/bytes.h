@@ -18,7 +18,7 @@ using namespace std::string_view_literals;
 }
 
 [[nodiscard]] inline bool has_at(Bytes bytes, std::uint64_t offset, Bytes expected) {
-  return slice(bytes, offset).starts_with(expected);
+  return slice(bytes, offset, expected.size()) == expected;
 }
 
 // A little-endian number of `width` bytes.

@@ -19,18 +19,20 @@ Bytes skip_padding(Codec codec, Bytes bytes) {
 
 void open_compressed(Codec codec, Bytes bytes, Yield& yield) {
   const Bytes signature = slice(bytes, 0, 3);
-  const bool concatenates = codec != Codec::kZlib && codec != Codec::kLzma;
+  const bool concatenates = codec != Codec::kZlib && codec != Codec::kDeflate;
+  bool is_whole = true;
   // Streams in a row are one file, and a threat may lie across two of them.
   for (Bytes rest = bytes; rest.starts_with(signature);) {
     const Decoded stream = decode(codec, rest, [&](Bytes piece) { return yield.append(piece); });
     if (!stream.whole) {
-      yield.report(Obstacle::kDamaged);
+      yield.report(stream.lacks_memory ? Obstacle::kTooLarge : Obstacle::kDamaged);
+      is_whole = false;
       break;
     }
     yield.cover(slice(rest, 0, stream.consumed));
     rest = concatenates ? skip_padding(codec, slice(rest, stream.consumed)) : Bytes();
   }
-  yield.keep_file();
+  yield.keep_file(is_whole);
 }
 
 void try_unmarked_codecs(Bytes bytes, Yield& yield) {
@@ -46,9 +48,9 @@ void try_unmarked_codecs(Bytes bytes, Yield& yield) {
     });
     const bool is_bomb = made / kMostGrowthOnTrial >= bytes.size();
     if ((trial.whole || is_bomb) && made > 0 && trial.consumed >= kShortest &&
-        (is_bomb || trial.consumed > bytes.size() / 2)) {
+        (is_bomb || trial.consumed > bytes.find_last_not_of('\0') / 2)) {
       const Decoded stream = decode(codec, bytes, [&](Bytes piece) { return yield.append(piece); });
-      yield.keep_file();
+      yield.keep_file(stream.whole);
       yield.cover(slice(bytes, 0, stream.whole ? stream.consumed : 0));
       return;
     }

@@ -8,6 +8,7 @@
 #include <array>
 #include <memory>
 #include <span>
+#include <string>
 
 #include "base/interface.h"
 #include "base/units.h"
@@ -17,7 +18,10 @@
 namespace aid::inspector {
 namespace {
 
-enum class State : std::uint8_t { kGoing, kEnded, kBroken };
+constexpr unsigned kWindowBits = 28;
+constexpr std::uint64_t kLargestWindow = 1U << kWindowBits;
+
+enum class State : std::uint8_t { kGoing, kEnded, kBroken, kOutOfMemory };
 
 struct Step {
   State state = State::kBroken;
@@ -93,8 +97,9 @@ class LzmaDecoder final : public Decoder {
     stream_.next_out = room.data();
     stream_.avail_out = room.size();
     const lzma_ret code = lzma_code(&stream_, LZMA_RUN);
-    return {state_of(code == LZMA_STREAM_END, code == LZMA_OK), stream_.avail_in,
-            stream_.avail_out};
+    return {code == LZMA_MEM_ERROR ? State::kOutOfMemory
+                                   : state_of(code == LZMA_STREAM_END, code == LZMA_OK),
+            stream_.avail_in, stream_.avail_out};
   }
 
  private:
@@ -103,10 +108,7 @@ class LzmaDecoder final : public Decoder {
 
 class ZstdDecoder final : public Decoder {
  public:
-  ZstdDecoder() {
-    ZSTD_DCtx_setParameter(state_, ZSTD_d_windowLogMax,
-                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
-  }
+  ZstdDecoder() { ZSTD_DCtx_setParameter(state_, ZSTD_d_windowLogMax, kWindowBits); }
   ~ZstdDecoder() override { ZSTD_freeDCtx(state_); }
 
   Step step(Bytes input, std::span<unsigned char> room) override {
@@ -159,12 +161,38 @@ std::unique_ptr<Decoder> decoder_for(Codec codec) {
   }
 }
 
+// A header may ask for a window of gigabytes, and a stream needs no more than it has put out.
+void narrow_window(Codec codec, std::string& header) {
+  constexpr unsigned kSingleSegment = 0x20;
+  constexpr unsigned kZstdWindow = (kWindowBits - 10) << 3U;
+  const std::uint64_t flags = number_at(header, 4, 1);
+  if (codec == Codec::kLzma && number_at(header, 1, 4) > kLargestWindow) {
+    header.replace(1, 4, "\0\0\0\x10"sv);
+  } else if (codec == Codec::kZstd && (flags & kSingleSegment) == 0 &&
+             number_at(header, 5, 1) > kZstdWindow) {
+    header[5] = static_cast<char>(kZstdWindow);
+  } else if (codec == Codec::kZstd && (flags & kSingleSegment) != 0 && flags >> 7U != 0) {
+    // Its window is its declared size, which here has four bytes or eight.
+    header[4] = static_cast<char>(flags ^ kSingleSegment);
+    header.insert(5, 1, static_cast<char>(kZstdWindow));
+  }
+}
+
 }  // namespace
 
 Decoded decode(Codec codec, Bytes input, const Sink& sink, Bytes header) {
   static std::array<unsigned char, 64 * kKiB> room;
   const auto decoder = decoder_for(codec);
   Bytes rest = input;
+  std::string start(header);
+  if (codec == Codec::kZstd || codec == Codec::kLzma) {
+    constexpr std::size_t kWithWindow = 6;
+    start += slice(input, 0, kWithWindow);
+    rest = slice(input, kWithWindow);
+    narrow_window(codec, start);
+  }
+  header = start;
+  std::uint64_t total = 0;
   while (true) {
     Bytes& source = header.empty() ? rest : header;
     const Bytes offered = slice(source, 0, kMiB);
@@ -172,10 +200,13 @@ Decoded decode(Codec codec, Bytes input, const Sink& sink, Bytes header) {
     const std::size_t taken = offered.size() - step.input_left;
     const Bytes made(reinterpret_cast<const char*>(room.data()), room.size() - step.room_left);
     source.remove_prefix(taken);
+    total += made.size();
     const bool wanted = made.empty() || sink(made);
     if (!wanted || step.state != State::kGoing || (taken == 0 && made.empty())) {
       return {.whole = wanted && step.state == State::kEnded,
-              .consumed = input.size() - rest.size()};
+              .consumed = input.size() - rest.size(),
+              .lacks_memory = step.state == State::kOutOfMemory ||
+                              (step.state == State::kBroken && total >= kLargestWindow)};
     }
   }
 }

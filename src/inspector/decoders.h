@@ -26,6 +26,8 @@ struct Decoded {
   // Whether the stream came to its own end, with the right checksum.
   bool whole = false;
   std::size_t consumed = 0;
+  // It may well be sound, and decode for somebody with more.
+  bool lacks_memory = false;
 };
 
 // Decodes the one stream at the start of `header` followed by `input`, wherever that ends.

@@ -11,111 +11,179 @@
 namespace aid::inspector {
 namespace {
 
-constexpr std::size_t kShortestRun = 40;
+constexpr std::size_t kShortestRun = 32;
 constexpr std::size_t kPieceSize = 48 * kKiB;
 
-bool is_base64(char c) {
-  return is_alphanumeric(c) || c == '+' || c == '/';
-}
+// One of the two alphabets. They are searched apart, since each one's last two digits are
+// separators in text that uses the other.
+class Base64 {
+ public:
+  explicit Base64(bool is_for_urls) : is_for_urls_(is_for_urls) {}
 
-// JSON may escape the slash.
-std::size_t line_size(Bytes text) {
-  std::size_t size = 0;
-  while (size < text.size() && (is_base64(text[size]) || has_at(text, size, "\\/"))) {
-    ++size;
-  }
-  return size;
-}
-
-// The size of the line break and indentation that `text` starts with, plain or escaped.
-std::size_t break_size(Bytes text) {
-  constexpr auto kBreaks =
-      std::to_array({"\n"sv, "\r"sv, "\\n"sv, "\\r"sv, "&#10;"sv, "&#13;"sv, "&#xA;"sv, "&#xD;"sv});
-  std::size_t size = 0;
-  while (true) {
-    const auto* found =
-        std::ranges::find_if(kBreaks, [&](Bytes one) { return has_at(text, size, one); });
-    if (found != kBreaks.end()) {
-      size += found->size();
-    } else if (size > 0 && (has_at(text, size, " ") || has_at(text, size, "\t"))) {
-      ++size;
-    } else {
-      return size;
+  void decode_runs(Bytes bytes, bool is_a_file, Yield& yield) const {
+    std::size_t start = 0;
+    while (start + kShortestRun <= bytes.size() && !yield.stopped()) {
+      // From the far end, so that most bytes of other data are never looked at.
+      std::size_t after_other = start + kShortestRun;
+      while (after_other > start && digit_at(bytes, after_other - 1).width > 0) {
+        --after_other;
+      }
+      const std::size_t before = start;
+      if (after_other > start) {
+        start = after_other;
+      } else if (const Bytes run = run_at(slice(bytes, start)); is_worth_decoding(run)) {
+        decode(run, yield);
+        start += run.size();
+        const bool fills_file = is_a_file && trim(slice(bytes, 0, before)).empty() &&
+                                bytes.find_first_not_of("=\r\n ", start) == Bytes::npos;
+        if (fills_file || slice(bytes, 0, before).ends_with(";base64,")) {
+          yield.keep_file(fills_file);
+        } else {
+          yield.keep_fragment();
+        }
+      } else {
+        start += run.size();
+      }
+      yield.count_touched(start - before);
     }
   }
-}
 
-// Decodes the run that `text` starts with, and returns its size.
-std::size_t decode_run(Bytes text, Yield& yield) {
-  static std::array<guchar, kPieceSize> decoded;
-  gint state = 0;
-  guint pending = 0;
-  const auto feed = [&](Bytes digits) {
-    for (; !digits.empty(); digits = slice(digits, kPieceSize)) {
-      const gsize size = g_base64_decode_step(digits.data(), std::min(digits.size(), kPieceSize),
-                                              decoded.data(), &state, &pending);
-      yield.append({reinterpret_cast<const char*>(decoded.data()), size});
-    }
+ private:
+  struct Digit {
+    char value = 0;
+    std::size_t width = 0;
   };
-  std::size_t end = 0;
-  while (true) {
-    const Bytes line = slice(text, end, line_size(slice(text, end)));
-    feed(line);
-    end += line.size();
-    const std::size_t gap = break_size(slice(text, end));
-    if (line.size() < kShortestRun || gap == 0 || yield.stopped()) {
-      break;
-    }
-    end += gap;
-  }
-  feed(slice("==", 0, state == 0 ? 0 : 2));
-  return end;
-}
 
-// Digests and rules of one letter are made of the same characters.
-bool has_both_cases(Bytes text) {
-  return std::ranges::any_of(text, [](char c) { return c >= 'a' && c <= 'z'; }) &&
-         std::ranges::any_of(text, [](char c) { return c >= 'A' && c <= 'Z'; });
-}
+  // JSON writers escape the last two.
+  [[nodiscard]] Digit digit_at(Bytes text, std::size_t at) const {
+    const char c = at < text.size() ? text[at] : '\0';
+    if (is_alphanumeric(c) || (!is_for_urls_ && (c == '+' || c == '/'))) {
+      return {.value = c, .width = 1};
+    }
+    if (is_for_urls_ && (c == '-' || c == '_')) {
+      return {.value = c == '-' ? '+' : '/', .width = 1};
+    }
+    if (c != '\\' || is_for_urls_) {
+      return {};
+    }
+    if (has_at(text, at + 1, "/")) {
+      return {.value = '/', .width = 2};
+    }
+    const std::string escape = to_lower(slice(text, at + 1, 5));
+    if (escape == "u002b" || escape == "u002f") {
+      return {.value = escape == "u002b" ? '+' : '/', .width = 6};
+    }
+    return {};
+  }
+
+  // The size of the line break that `text` starts with, plain or escaped, with the indentation or
+  // quoting after it.
+  static std::size_t break_size(Bytes text) {
+    constexpr auto kBreaks = std::to_array({"\n"sv, "\r"sv, R"(\n)"sv, R"(\r)"sv, "&#10;"sv,
+                                            "&#13;"sv, "&#xA;"sv, "&#xD;"sv, " "sv, "\t"sv});
+    std::size_t size = 0;
+    while (true) {
+      const auto* found =
+          std::ranges::find_if(kBreaks, [&](Bytes one) { return has_at(text, size, one); });
+      if (found == kBreaks.end() && (size == 0 || !has_at(text, size, ">"))) {
+        return size;
+      }
+      size += found == kBreaks.end() ? 1 : found->size();
+    }
+  }
+
+  // Lines of digits, up to the first short one.
+  [[nodiscard]] Bytes run_at(Bytes text) const {
+    for (std::size_t end = 0;;) {
+      std::size_t digits = 0;
+      for (Digit digit; (digit = digit_at(text, end)).width > 0; end += digit.width) {
+        ++digits;
+      }
+      const Bytes gap = slice(text, end, break_size(slice(text, end)));
+      // A space may as well stand between a long word and a run.
+      const bool is_wrapped = !gap.empty() && (gap != " " || digits % 4 == 0);
+      if (digits < kShortestRun || !is_wrapped || !has_both_cases(slice(text, 0, end))) {
+        return slice(text, 0, end);
+      }
+      end += gap.size();
+    }
+  }
+
+  // Digests and rules of one letter are made of the same characters.
+  static bool has_both_cases(Bytes text) {
+    return std::ranges::any_of(text, [](char c) { return c >= 'a' && c <= 'z'; }) &&
+           std::ranges::any_of(text, [](char c) { return c >= 'A' && c <= 'Z'; });
+  }
+
+  [[nodiscard]] bool is_worth_decoding(Bytes run) const {
+    return has_both_cases(run) && (!is_for_urls_ || run.contains('-') || run.contains('_'));
+  }
+
+  void decode(Bytes run, Yield& yield) const {
+    static std::array<guchar, kPieceSize> decoded;
+    gint state = 0;
+    guint pending = 0;
+    std::string digits;
+    const auto flush = [&] {
+      const gsize size =
+          g_base64_decode_step(digits.c_str(), digits.size(), decoded.data(), &state, &pending);
+      yield.append({reinterpret_cast<const char*>(decoded.data()), size});
+      digits.clear();
+    };
+    for (std::size_t at = 0; at < run.size() && !yield.stopped();) {
+      const Digit digit = digit_at(run, at);
+      digits.append(digit.width > 0 ? 1 : 0, digit.value);
+      at += digit.width > 0 ? digit.width : std::max<std::size_t>(1, break_size(slice(run, at)));
+      if (digits.size() == kPieceSize) {
+        flush();
+      }
+    }
+    flush();
+    digits = state == 0 ? "" : "==";
+    flush();
+  }
+
+  bool is_for_urls_;
+};
 
 }  // namespace
 
-void decode_base64_runs(Bytes bytes, Yield& yield) {
-  std::size_t start = 0;
-  while (start + kShortestRun <= bytes.size() && !yield.stopped()) {
-    // From the far end, so that most bytes of other data are never looked at.
-    std::size_t after_other = start + kShortestRun;
-    while (after_other > start &&
-           (is_base64(bytes[after_other - 1]) || has_at(bytes, after_other - 1, "\\/"))) {
-      --after_other;
-    }
-    const std::size_t before = start;
-    const Bytes rest = slice(bytes, start);
-    if (after_other > start) {
-      start = after_other;
-    } else if (const Bytes line = slice(rest, 0, line_size(rest)); !has_both_cases(line)) {
-      start += line.size() + 1;
-    } else {
-      const bool is_data_uri = slice(bytes, 0, start).ends_with(";base64,");
-      start += decode_run(rest, yield);
-      is_data_uri ? yield.keep_file() : yield.keep_fragment();
-    }
-    yield.count_touched(start - before);
+void decode_base64_runs(Bytes bytes, bool is_a_file, Yield& yield) {
+  for (const bool is_for_urls : {false, true}) {
+    Base64(is_for_urls).decode_runs(bytes, is_a_file, yield);
   }
+}
+
+// Only its ASCII matters here.
+void open_utf16(Bytes bytes, Yield& yield) {
+  std::string narrow;
+  for (std::size_t at = bytes.starts_with('\xff') ? 2 : 3; at < bytes.size() && !yield.stopped();
+       at += 2) {
+    narrow += bytes[at];
+    if (narrow.size() == kPieceSize) {
+      yield.append(std::exchange(narrow, {}));
+    }
+  }
+  yield.append(narrow);
+  yield.keep_fragment();
 }
 
 void open_rtf_object(Bytes bytes, Yield& yield) {
   std::string decoded;
   int depth = 0;
+  int skipped_from = 0;
   int high = -1;
   bool in_word = false;
   std::size_t at = 0;
   for (; at < bytes.size() && depth >= 0 && !yield.stopped(); ++at) {
     const char c = bytes[at];
     depth += static_cast<int>(c == '{') - static_cast<int>(c == '}');
+    // Readers skip a group that starts so and that they do not know.
+    skipped_from = skipped_from > depth ? 0 : skipped_from;
+    skipped_from = skipped_from == 0 && has_at(bytes, at, R"({\*)") ? depth : skipped_from;
     in_word = c == '\\' || (in_word && is_alphanumeric(c));
     const int digit = g_ascii_xdigit_value(c);
-    if (in_word || digit < 0) {
+    if (in_word || digit < 0 || skipped_from > 0) {
       continue;
     }
     if (high >= 0) {
@@ -127,7 +195,8 @@ void open_rtf_object(Bytes bytes, Yield& yield) {
     }
   }
   yield.add_file(decoded);
-  yield.cover(slice(bytes, 0, at));
+  // An object in a skipped group is found by itself.
+  yield.cover(slice(bytes, 0, std::min(at, slice(bytes, 0, at).find(R"({\*)"))));
 }
 
 }  // namespace aid::inspector

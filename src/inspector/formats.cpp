@@ -48,6 +48,12 @@ void open_slide_object(Bytes bytes, Yield& yield) {
   open_compressed(Codec::kZlib, slice(bytes, 12), yield);
 }
 
+// OpenPGP's packet of compressed data, as in a file that is signed and not encrypted.
+void open_pgp_packet(Bytes bytes, Yield& yield) {
+  constexpr std::array kCodecs{Codec::kDeflate, Codec::kZlib, Codec::kBzip2};
+  open_compressed(kCodecs.at(number_at(bytes, 1, 1) - 1), slice(bytes, 2), yield);
+}
+
 // Old tar has no signature, only this checksum.
 bool is_tar(Bytes bytes) {
   constexpr std::size_t kBlock = 512;
@@ -127,11 +133,16 @@ constexpr auto kFormats = std::to_array<Format>({
     {"-l", archive<Archive::kLha>, kProof, kNone,
      [](Bytes b) { return has_at(b, 6, "-") && number_at(b, 20, 1) <= 3 && b.size() > 21; }, 2},
     {"\x1f\x9d", archive<Archive::kCompress>, kHint},
+    {"\xa3", open_pgp_packet, kHint, kNone, [](Bytes b) { return number_at(b, 1, 1) - 1 < 3; }},
+    {"\xff\xfe", open_utf16, kHint},
+    {"\xfe\xff", open_utf16, kHint},
     {"", open_mail, kProof, kNone, is_mail},
     {"", compressed<Codec::kLzma>, kHint, kNone, is_lzma},
     {"", compressed<Codec::kZlib>, kHint, kNone, is_zlib},
     {"begin ", archive<Archive::kUuencode>, kNone, kHint, is_uuencoded},
     {"\\objdata", open_rtf_object, kNone, kHint},
+    {"\\datastore", open_rtf_object, kNone, kHint},
+    {"\\themedata", open_rtf_object, kNone, kHint},
     {"stream\n", open_stray_pdf_stream, kNone, kHint, [](Bytes b) { return is_zlib(slice(b, 7)); }},
     {"stream\r\n", open_stray_pdf_stream, kNone, kHint,
      [](Bytes b) { return is_zlib(slice(b, 8)); }},
@@ -222,7 +233,7 @@ void look_into(const Item& item, Yield& yield) {
   yield.set_guessed(true);
   for (Bytes gap = yield.first_gap(item.bytes); !gap.empty();
        gap = yield.first_gap({gap.end(), item.bytes.end()})) {
-    decode_base64_runs(gap, yield);
+    decode_base64_runs(gap, !item.guessed && gap.size() == item.bytes.size(), yield);
   }
 }
 

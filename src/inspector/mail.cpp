@@ -62,7 +62,7 @@ void copy_part(GMimePart* part, Bytes mail, Yield& yield) {
   }
   if (as<GMimeTextPart>(part, GMIME_TYPE_TEXT_PART) != nullptr &&
       g_mime_part_get_filename(part) == nullptr) {
-    yield.keep_fragment();
+    yield.keep_fragment(!yield.guessed());
   } else {
     yield.keep_file();
   }

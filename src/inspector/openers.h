@@ -53,7 +53,9 @@ void prepare_mail();
 void open_mail(Bytes bytes, Yield& yield);
 
 // encoded_text.cpp
-void decode_base64_runs(Bytes bytes, Yield& yield);
+// With `is_a_file`, a run that fills all of the bytes is a file too.
+void decode_base64_runs(Bytes bytes, bool is_a_file, Yield& yield);
+void open_utf16(Bytes bytes, Yield& yield);
 void open_rtf_object(Bytes bytes, Yield& yield);
 
 }  // namespace aid::inspector

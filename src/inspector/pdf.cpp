@@ -15,6 +15,10 @@ using Object = QPDFObjectHandle;
 // Every filter but those of pictures.
 constexpr auto kDecodeLevel = qpdf_dl_specialized;
 
+bool holds(Bytes bytes, Bytes part) {
+  return bytes.find(part) != Bytes::npos;
+}
+
 class IntoYield final : public Pipeline {
  public:
   explicit IntoYield(Yield& yield) : Pipeline("yield", nullptr), yield_(yield) {}
@@ -30,34 +34,53 @@ class IntoYield final : public Pipeline {
   Yield& yield_;
 };
 
-// Whatever a stream calls itself, it is a file if a file specification or an action names it.
-std::set<QPDFObjGen> files_among(std::vector<Object> open) {
-  std::set<QPDFObjGen> files;
-  const auto visit = [&](Object value) {
-    if (!value.isIndirect()) {
-      open.push_back(value);
-    }
-  };
-  while (!open.empty()) {
-    Object object = open.back().isStream() ? open.back().getDict() : open.back();
-    open.pop_back();
-    if (object.isArray()) {
-      std::ranges::for_each(object.getArrayAsVector(), visit);
-    } else if (object.isDictionary()) {
-      for (auto [key, value] : object.getDictAsMap()) {
-        visit(value);
-        if (key == "/JS") {
-          files.insert(value.getObjGen());
-        } else if (key == "/EF" && value.isDictionary()) {
-          for (auto [platform, file] : value.getDictAsMap()) {
-            files.insert(file.getObjGen());
-          }
+// What streams are, whatever they call themselves, by what refers to them.
+class Uses {
+ public:
+  explicit Uses(std::vector<Object> objects) : open_(std::move(objects)) {
+    while (!open_.empty()) {
+      Object object = open_.back().isStream() ? open_.back().getDict() : open_.back();
+      open_.pop_back();
+      if (object.isArray()) {
+        for (const Object& item : object.getArrayAsVector()) {
+          visit(item, true);
+        }
+      } else if (object.isDictionary()) {
+        for (const auto& [key, value] : object.getDictAsMap()) {
+          visit_member(key, value);
         }
       }
     }
   }
-  return files;
-}
+
+  std::set<QPDFObjGen> files;
+  std::set<QPDFObjGen> not_pictures;
+
+ private:
+  void visit(const Object& value, bool is_no_picture) {
+    if (!value.isIndirect()) {
+      open_.push_back(value);
+    } else if (is_no_picture) {
+      not_pictures.insert(value.getObjGen());
+    }
+  }
+
+  void visit_member(const std::string& key, Object value) {
+    constexpr Bytes kReadAsData =
+        "/Contents /Metadata /XFA /FontFile /FontFile2 /FontFile3 /ToUnicode /Encoding /N /Sound "
+        "/3DD /OnInstantiate /V /RV /RC /DestOutputProfile /JBIG2Globals ";
+    visit(value, holds(kReadAsData, key + ' '));
+    if (key == "/JS") {
+      files.insert(value.getObjGen());
+    } else if (key == "/EF" && value.isDictionary()) {
+      for (const auto& [platform, file] : value.getDictAsMap()) {
+        files.insert(file.getObjGen());
+      }
+    }
+  }
+
+  std::vector<Object> open_;
+};
 
 // The pixels of a scanned page are 25 MB, and would put ordinary documents over every limit.
 bool is_large_picture(Object dictionary) {
@@ -83,13 +106,13 @@ class Document {
       decrypt(objects);
       return;
     }
-    const std::set<QPDFObjGen> files = files_among(objects);
+    const Uses uses(objects);
     for (Object object : objects) {
       if (yield_.stopped()) {
         return;
       }
       if (object.isStream()) {
-        unpack_stream(object, files.contains(object.getObjGen()));
+        unpack_stream(object, uses);
       }
     }
     // Strings can be written in hexadecimal, or with escapes.
@@ -119,11 +142,12 @@ class Document {
     writer.setObjectStreamMode(qpdf_o_disable);
     writer.setStaticID(true);
     writer.write();
-    yield_.keep_file();
+    yield_.keep_file(true);
     yield_.note_decrypted_pdf();
   }
 
-  void unpack_stream(Object stream, bool is_file) {
+  void unpack_stream(Object stream, const Uses& uses) {
+    const bool is_file = uses.files.count(stream.getObjGen()) > 0;
     Object dictionary = stream.getDict();
     const Bytes stored = stored_bytes_of(stream);
     bool decodes = false;
@@ -131,7 +155,8 @@ class Document {
     if (!is_file && (!decodes || dictionary.getKey("/Filter").isNull())) {
       return;
     }
-    if (!is_file && is_large_picture(dictionary)) {
+    if (!is_file && uses.not_pictures.count(stream.getObjGen()) == 0 &&
+        is_large_picture(dictionary)) {
       yield_.cover(stored);
       return;
     }
@@ -146,7 +171,7 @@ class Document {
       yield_.keep_fragment();
       return;
     }
-    yield_.keep_file();
+    yield_.keep_file(whole);
     if (!whole) {
       yield_.report(Obstacle::kDamaged);
     } else if (!decodes && !stored.empty()) {
@@ -159,25 +184,38 @@ class Document {
   QPDF pdf_;
 };
 
-}  // namespace
-
-void open_pdf(Bytes bytes, Yield& yield) {
-  if (yield.guessed()) {
-    bytes = slice(bytes, 0, bytes.find("%PDF-", 1));
-  }
+Obstacle try_document(Bytes bytes, Yield& yield) {
   // Then nothing in it is encoded, however broken it is.
-  if (!bytes.contains("obj")) {
-    return;
+  if (!holds(bytes, "obj")) {
+    return Obstacle::kNone;
   }
   try {
     Document(bytes, yield).unpack();
-  } catch (const std::exception&) {
+    return Obstacle::kNone;
+  } catch (const std::exception& error) {
     yield.keep_fragment();
-    if (bytes.contains("/Encrypt") && bytes.contains("startxref")) {
-      yield.report(Obstacle::kEncrypted);
-    } else if (bytes.contains("/Filter") || bytes.contains('#')) {
-      yield.report(Obstacle::kDamaged);
+    // qpdf calls nothing unsupported but a way to encrypt.
+    if (const auto* of_qpdf = dynamic_cast<const QPDFExc*>(&error);
+        of_qpdf != nullptr && (of_qpdf->getErrorCode() == qpdf_e_password ||
+                               of_qpdf->getErrorCode() == qpdf_e_unsupported ||
+                               holds(of_qpdf->getObject(), "encryption"))) {
+      return Obstacle::kEncrypted;
     }
+    return Obstacle::kDamaged;
+  }
+}
+
+}  // namespace
+
+void open_pdf(Bytes bytes, Yield& yield) {
+  // Where documents follow each other, qpdf would read only the last.
+  const Bytes first = yield.guessed() ? slice(bytes, 0, bytes.find("%PDF-", 1)) : bytes;
+  Obstacle obstacle = try_document(first, yield);
+  if (obstacle == Obstacle::kDamaged && first.size() < bytes.size() && holds(first, "endobj")) {
+    obstacle = try_document(bytes, yield);
+  }
+  if (obstacle != Obstacle::kDamaged || holds(bytes, "/Filter") || holds(bytes, "#")) {
+    yield.report(obstacle);
   }
 }
 

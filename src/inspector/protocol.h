@@ -29,8 +29,8 @@ enum class Obstacle : std::uint8_t {
   kTooManyMembers,
 };
 
-inline constexpr auto kObstacleNames = std::to_array<std::string_view>(
-    {"", "damaged", "unsupported", "encrypted", "too_large", "too_deep", "too_many_members"});
+inline constexpr std::array<std::string_view, 7> kObstacleNames{
+    "", "damaged", "unsupported", "encrypted", "too_large", "too_deep", "too_many_members"};
 
 // Engines choose from a file's start how to read it, and skip the bytes of some types. Behind
 // this much filler they read them all.

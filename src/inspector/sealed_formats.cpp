@@ -21,8 +21,13 @@ constexpr auto kEncrypted = std::to_array<Mark>({
     {"encrcdsa"},                                         // Apple disk image
     {"\x03\xd9\xa2\x9a"},                                 // KeePass
     {"\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x03", 2},  // CMS enveloped data, by length of length
+    {"\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x03", 3},
     {"\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x03", 4},
     {"\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x03", 5},
+    {"\x06\x0b\x2a\x86\x48\x86\xf7\x0d\x01\x09\x10\x01\x17", 2},  // The same, authenticated
+    {"\x06\x0b\x2a\x86\x48\x86\xf7\x0d\x01\x09\x10\x01\x17", 3},
+    {"\x06\x0b\x2a\x86\x48\x86\xf7\x0d\x01\x09\x10\x01\x17", 4},
+    {"\x06\x0b\x2a\x86\x48\x86\xf7\x0d\x01\x09\x10\x01\x17", 5},
 });
 
 constexpr auto kUnsupported = std::to_array<Mark>({
@@ -38,7 +43,6 @@ constexpr auto kUnsupported = std::to_array<Mark>({
     {"\xdc\xa7\xc4\xfd", 20},  // ZOO
     {"7kSt\xa0\x31\x83\xd3"},  // ZPAQ
     {"!BDN"},                  // Outlook PST
-    {"(This file must be converted with BinHex"},
     // Compressors
     {"\x89LZO\0\r\n"sv},
     {"LRZI\0"sv},
@@ -68,6 +72,8 @@ constexpr auto kUnsupported = std::to_array<Mark>({
     {"QFI\xfb"},
     {"\x7f\x10\xda\xbe", 64},  // VirtualBox
 });
+
+constexpr Bytes kBinHex = "(This file must be converted with BinHex";
 
 bool is_arj(Bytes bytes) {
   const std::uint64_t size = number_at(bytes, 2, 2);
@@ -112,11 +118,19 @@ Obstacle seal_of(Bytes bytes) {
   const auto is_borne = [&](const Mark& mark) {
     return has_at(bytes, mark.offset, mark.signature);
   };
+  const Bytes head = slice(bytes, 0, 2048);
+  if (const Bytes text = slice(head, head.find_first_not_of("\xef\xbb\xbf \t\r\n"));
+      text.starts_with("-----")) {
+    bytes = text;
+  }
   if (std::ranges::any_of(kEncrypted, is_borne) || is_openpgp(bytes)) {
     return Obstacle::kEncrypted;
   }
-  if (std::ranges::any_of(kUnsupported, is_borne) || is_arj(bytes) || is_fat(bytes) ||
-      has_disk_trailer(bytes)) {
+  // Some of the signatures are words that a text can start with.
+  const bool is_text =
+      !head.contains('\0') && std::ranges::none_of(head, [](char c) { return c > 0 && c < '\t'; });
+  if ((!is_text && std::ranges::any_of(kUnsupported, is_borne)) || bytes.starts_with(kBinHex) ||
+      is_arj(bytes) || is_fat(bytes) || has_disk_trailer(bytes)) {
     return Obstacle::kUnsupported;
   }
   return Obstacle::kNone;

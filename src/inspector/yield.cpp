@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/units.h"
 #include "inspector/blind_spots.h"
 #include "inspector/formats.h"
@@ -55,7 +56,11 @@ bool Yield::append(Bytes bytes) {
   return !stopped();
 }
 
-void Yield::keep_file() {
+void Yield::keep_file(bool is_whole) {
+  keep_member(guessed() && !is_whole);
+}
+
+void Yield::keep_member(bool guessed) {
   if (!admits_member()) {
     return;
   }
@@ -66,22 +71,20 @@ void Yield::keep_file() {
     written_ = kept_;
   } else {
     // A guess is judged more leniently, so it cannot stand for a later copy.
-    if (bytes.size() <= kLargestCompared && !guessed()) {
+    if (bytes.size() <= kLargestCompared && !guessed) {
       small_files_.insert(bytes);
     }
-    keep({.alone = 1, .behind_filler = is_blind_spot(bytes) ? 1U : 0U}, guessed());
+    keep({.alone = 1, .behind_filler = is_blind_spot(bytes) ? 1U : 0U}, guessed);
   }
 }
 
-void Yield::keep_fragment() {
+void Yield::keep_fragment(bool is_whole) {
   if (!admits_member()) {
     return;
   }
   const Bytes bytes = member();
   if (looks_like_file(bytes)) {
-    const bool was_guessed = std::exchange(current_.guessed, true);
-    keep_file();
-    current_.guessed = was_guessed;
+    keep_member(!is_whole);
     return;
   }
   const std::uint64_t room = std::min(kLargestRunOfFragments, request_.largest_part / 2);

@@ -7,10 +7,13 @@
 #include <unordered_set>
 #include <vector>
 
-#include "base/file.h"
 #include "base/interface.h"
 #include "inspector/bytes.h"
 #include "inspector/protocol.h"
+
+namespace aid {
+class Descriptor;
+}
 
 namespace aid::inspector {
 
@@ -31,10 +34,11 @@ class Yield : Pinned {
 
   // False once a limit is reached: then the format should return.
   bool append(Bytes bytes);
-  // For a member that somebody could save and open.
-  void keep_file();
+  // For a member that somebody could save and open. One that came out whole is no guess, even if
+  // its container was.
+  void keep_file(bool is_whole = false);
   // For a piece of a document. It counts as a file only if it looks like one.
-  void keep_fragment();
+  void keep_fragment(bool is_whole = false);
   void add_file(Bytes bytes);
 
   void report(Obstacle obstacle);
@@ -60,6 +64,7 @@ class Yield : Pinned {
  private:
   [[nodiscard]] Bytes member() const { return slice(mapped_scratch_, kept_, written_ - kept_); }
   [[nodiscard]] bool admits_member();
+  void keep_member(bool guessed);
   void keep(Part part, bool guessed);
 
   Request request_;

@@ -59,7 +59,10 @@ void unpack(const zip::Entry& entry, Yield& yield) {
     open_archive(Archive::kZipEntry, entry.start, yield);
     return;
   }
-  yield.keep_file();
+  yield.keep_file(stream->whole && checksum == entry.checksum);
+  if (stream->lacks_memory) {
+    yield.report(Obstacle::kTooLarge);
+  }
   if (stream->whole) {
     yield.cover(slice(data, 0, stream->consumed));
   }

@@ -33,7 +33,8 @@ bool Breaker::is_holding() const {
 
 void Breaker::check() {
   const Result<> checked = consumer_.check();
-  kOpen.set(checked ? 0 : 1);
+  is_open_ = !checked;
+  kOpen.set(!checked);
   if (checked) {
     if (down_since_) {
       log::info("breaker_closed", {{"down_ms", since(*down_since_).count()}});

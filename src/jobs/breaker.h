@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 
 #include "jobs/consumer.h"
@@ -20,6 +21,8 @@ class Breaker {
   [[nodiscard]] bool admits();
   // The same after a check of this moment, for a claim that is about to charge attempts.
   [[nodiscard]] bool admits_now();
+  // Whether the last check failed. Callable from any thread.
+  [[nodiscard]] bool is_open() const { return is_open_; }
 
  private:
   void check();
@@ -28,6 +31,7 @@ class Breaker {
   Consumer& consumer_;
   Duration longest_pause_;
   std::optional<Instant> down_since_;
+  std::atomic<bool> is_open_ = false;
   std::string cause_;
   bool pause_is_over_ = false;
   Instant next_check_at_;

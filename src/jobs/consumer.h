@@ -34,6 +34,9 @@ class Consumer : public Interface {
   // Makes one attempt, on any thread. Returns JSON for the kind's finish command. A fault is
   // stored by its code alone; one that ends in "timeout" marks the job as timed out.
   [[nodiscard]] virtual Result<std::string> run(const Grant& grant) = 0;
+
+  // Told how long after its creation a job ended, by the database's clock.
+  virtual void note_end(Duration /*age*/) {}
 };
 
 }  // namespace aid::jobs

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/map.h"
+#include "base/metrics.h"
 
 namespace aid::jobs {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kIdlePoll = 500ms;
+constexpr metrics::Counter kSends{"aid_sends_total", "Events sent to a queue, or not."};
 constexpr auto kEventId = [](const auto& event) { return event.wakeup.event; };
 
 }  // namespace
@@ -72,6 +74,7 @@ Result<> Dispatcher::send_together(ClaimToken token, std::span<const Event> grou
                                           {"correlation_id", event.correlation_id},
                                           {"dispatch_attempt", event.attempt},
                                           {"queue", event.queue}});
+    kSends.add(1, {{"queue", event.queue}, {"outcome", sends[i] ? "sent" : "failed"}});
     if (!sends[i]) {
       ++counts.failed;
       log::warning("event_not_sent", {about, sends[i].error()});

@@ -122,7 +122,7 @@ Result<IntakeCounts> Intake::claim() {
         inbox_.preserve_as_poison(candidate.delivery, "message_names_no_job");
         break;
       case Outcome::kExhausted:
-        ++counts.exhausted;
+        counts.exhausted.push_back(claim.wait);
         log::error("job_needs_attention", {about, {"category", claim.error}});
         dispositions.acknowledged.push_back(receipt);
         break;

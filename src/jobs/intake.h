@@ -13,7 +13,8 @@ namespace aid::jobs {
 struct IntakeCounts {
   std::size_t messages = 0;
   std::size_t granted = 0;
-  std::size_t exhausted = 0;
+  // The age of each job that a claim has exhausted.
+  std::vector<Duration> exhausted;
 };
 
 // Turns messages into attempts. One thread at a time.

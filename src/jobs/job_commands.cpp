@@ -26,6 +26,7 @@ Outcome outcome_of(const db::Row& row) {
       {"finished", Outcome::kFinished},
       {"leased", Outcome::kNotYet},
       {"too_early", Outcome::kNotYet},
+      {"paused", Outcome::kNotYet},
       {"busy", Outcome::kBusy},
   };
   const auto known = kOutcomes.find(row.text("outcome"));

@@ -32,7 +32,7 @@ enum class Outcome : std::uint8_t {
   kLeaseLost,
   // The job had already ended.
   kFinished,
-  // Another lease is live, or the backoff has not passed.
+  // Another lease is live, the backoff has not passed, or the kind is paused.
   kNotYet,
   // The row is locked.
   kBusy,
@@ -41,7 +41,8 @@ enum class Outcome : std::uint8_t {
 struct Claim {
   Outcome outcome = Outcome::kBusy;
   std::int64_t attempt = 0;
-  // For a grant, the time until its deadline. For kNotYet, when to look again.
+  // For a grant, the time until its deadline. For kNotYet, when to look again. For kExhausted, the
+  // job's age.
   Duration wait{};
   std::string error;
   std::string correlation_id;
@@ -55,6 +56,7 @@ struct Report {
 
 struct Finish {
   Outcome outcome = Outcome::kBusy;
+  // The backoff, or the age of a job that has just ended.
   Duration wait{};
   std::string error;
 };

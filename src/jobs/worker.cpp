@@ -1,11 +1,24 @@
 #include "jobs/worker.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/map.h"
+#include "base/metrics.h"
 #include "db/listener.h"
 
 namespace aid::jobs {
+namespace {
+
+constexpr metrics::Counter kOutcomes{"aid_job_outcomes_total", "How attempts at jobs have ended."};
+
+constexpr auto kCounted = std::to_array<std::pair<Outcome, const char*>>({
+    {Outcome::kSucceeded, "succeeded"},
+    {Outcome::kRetry, "retry"},
+    {Outcome::kExhausted, "needs_attention"},
+});
+
+}  // namespace
 
 Worker::Worker(db::Database& database, Queue& queue, Consumer& consumer, WorkerOptions options)
     : database_(database),
@@ -15,11 +28,18 @@ Worker::Worker(db::Database& database, Queue& queue, Consumer& consumer, WorkerO
       commands_(database, consumer.kind()),
       attempts_(options.slots),
       breaker_(consumer, options.longest_pause),
-      intake_(inbox_, commands_, attempts_, breaker_, options.lease) {}
+      intake_(inbox_, commands_, attempts_, breaker_, options.lease) {
+  for (const auto& [outcome, name] : kCounted) {
+    kOutcomes.add(0, {{"kind", std::string(consumer.kind())}, {"outcome", name}});
+  }
+}
 
 Result<IntakeCounts> Worker::claim() {
   AID_LET(counts, intake_.run_pass());
-  announce(0, counts.exhausted);
+  for (const Duration age : counts.exhausted) {
+    record(Outcome::kExhausted, age);
+  }
+  announce(0, counts.exhausted.size());
   return counts;
 }
 
@@ -74,6 +94,7 @@ Result<std::size_t> Worker::settle() {
   for (std::size_t i = 0; i < ended.size(); ++i) {
     const Attempt& attempt = *ended[i].attempt;
     const Finish& finish = finishes[i];
+    record(finish.outcome, finish.wait);
     switch (finish.outcome) {
       case Outcome::kSucceeded:
       case Outcome::kFinished:
@@ -135,6 +156,17 @@ Result<Finish> Worker::finish_one(Report report) const {
   }
   AID_TRY(finished);
   return finished->front();
+}
+
+void Worker::record(Outcome outcome, Duration age) const {
+  for (const auto& [counted, name] : kCounted) {
+    if (counted == outcome) {
+      kOutcomes.add(1, {{"kind", std::string(consumer_.kind())}, {"outcome", name}});
+    }
+  }
+  if (outcome == Outcome::kSucceeded || outcome == Outcome::kExhausted) {
+    consumer_.note_end(age);
+  }
 }
 
 void Worker::announce(std::size_t succeeded, std::size_t exhausted) const {

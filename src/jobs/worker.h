@@ -38,6 +38,7 @@ class Worker : Pinned {
   // another pass, as all are after a fault.
   [[nodiscard]] Result<std::size_t> settle();
 
+  [[nodiscard]] bool breaker_is_open() const { return breaker_.is_open(); }
   [[nodiscard]] bool is_idle() const { return attempts_.empty(); }
   [[nodiscard]] bool holds_leases() const { return !attempts_.leased().empty(); }
   // A consumer has ignored its deadline. Only ending the process gets its thread back.
@@ -47,6 +48,7 @@ class Worker : Pinned {
  private:
   [[nodiscard]] Result<std::vector<Finish>> finish(std::span<const Report> reports) const;
   [[nodiscard]] Result<Finish> finish_one(Report report) const;
+  void record(Outcome outcome, Duration age) const;
   void announce(std::size_t succeeded, std::size_t exhausted) const;
 
   db::Database& database_;

@@ -51,6 +51,7 @@ Result<std::vector<std::optional<Access>>> authenticate(db::Database& database,
     }
     Access access = access_of(row);
     access.max_upload_size = parse_unsigned(row.text("max_upload_size"));
+    access.has_quota = row.boolean("has_quota");
     return access;
   });
 }

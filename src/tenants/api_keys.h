@@ -18,8 +18,9 @@ struct Scopes {
 struct Access {
   WorkspaceId workspace;
   Scopes scopes;
-  // The workspace's own limit. Only authenticate gives it.
+  // The workspace's own limits. Only authenticate gives them.
   std::optional<std::uint64_t> max_upload_size;
+  bool has_quota = false;
 };
 
 // The only time that the secret is known: the database keeps just its digest.

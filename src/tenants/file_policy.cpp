@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/encoding.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -103,13 +104,8 @@ bool is_media_type(std::string_view text) {
 
 FilePolicy FilePolicy::from_stored(const json::Object& stored) {
   const auto types_at = [&](std::string_view name) {
-    std::vector<std::string> types;
-    if (const json::Value* list = stored.if_contains(name); list != nullptr && list->is_array()) {
-      for (const json::Value& type : list->get_array()) {
-        types.emplace_back(type.as_string());
-      }
-    }
-    return types;
+    return map(json::array_at(stored, name),
+               [](const json::Value& type) { return std::string(type.as_string()); });
   };
   return {.allowed_types = types_at("allowed_types"),
           .denied_types = types_at("denied_types"),

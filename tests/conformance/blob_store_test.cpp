@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <fstream>
+#include <map>
 
 #include "adapters/directory/directory_store.h"
 #include "base/crypto.h"
@@ -83,6 +84,40 @@ TEST_P(BlobStoreContract, ReaderNeverYieldsAnotherGenerationsBytes) {
   rig->overwrite(key, "swapped");
   EXPECT_EQ(read_all(*reader).value_or("scanned"), "scanned");
   EXPECT_NE(open()->generation(), generation);
+}
+
+TEST_P(BlobStoreContract, ListsEachBlobOnceInBoundedPages) {
+  std::map<std::string, std::string> expected;
+  for (int i = 0; i < 1100; ++i) {
+    key = {.workspace = i % 400 == 0 ? WorkspaceId::generate() : key.workspace,
+           .blob = BlobId::generate()};
+    expected[key.text()] = must(write("four")->commit());
+  }
+  key.blob = BlobId::generate();
+  const auto unfinished = write("half");
+
+  std::map<std::string, std::string> listed;
+  for (const auto listing = rig->store->list(); !listing->is_done();) {
+    const auto page = must(listing->next_page());
+    EXPECT_LE(page.size(), 1000);
+    for (const ListedBlob& blob : page) {
+      EXPECT_TRUE(listed.emplace(blob.key, blob.generation).second);
+      EXPECT_EQ(blob.size, 4);
+    }
+  }
+  EXPECT_EQ(listed, expected);
+}
+
+TEST_P(BlobStoreContract, RemovesOnlyTheGenerationThatWasListed) {
+  const auto list_it = [&] { return must(rig->store->list()->next_page()).at(0); };
+  must(write("listed")->commit());
+  const ListedBlob stale = list_it();
+  rig->overwrite(key, "newer!");
+  EXPECT_EQ(code_of(rig->store->remove(stale)), "blob_changed");
+  const ListedBlob current = list_it();
+  EXPECT_EQ(code_of(rig->store->remove(current)), "ok");
+  EXPECT_EQ(code_of(rig->store->remove(current)), "blob_missing");
+  EXPECT_EQ(rig->object_count(), 0);
 }
 
 struct DirectoryRig final : Rig {

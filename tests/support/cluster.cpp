@@ -32,8 +32,9 @@ class Cluster : Pinned {
     run("CREATE DATABASE migrated");
     must(db::migrate(url("postgres", "migrated"), {}));
     auto administrator = must(db::Connection::open(url("postgres", "postgres"), deadline));
-    for (const std::string role : {"aid_api", "aid_dispatcher", "aid_scan_worker",
-                                   "aid_recheck_worker", "aid_repair", "aid_operator"}) {
+    for (const std::string role :
+         {"aid_api", "aid_dispatcher", "aid_scan_worker", "aid_recheck_worker", "aid_reporter",
+          "aid_repair", "aid_orphan_deleter", "aid_maintenance", "aid_operator"}) {
       must(db::ensure_login(administrator, role + "_login", std::string(kPassword), role));
     }
   }

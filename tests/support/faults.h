@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 
 #include "contracts/blob_store.h"
@@ -18,6 +19,9 @@ struct FaultyDatabase final : db::Database {
     if (unreachable.contains(std::string(command))) {
       return fail(Fault::kUnavailable, "database_unavailable");
     }
+    if (const auto hook = before_next.extract(std::string(command))) {
+      hook.mapped()();
+    }
     auto rows = real.call(command, params);
     if (lose_next_reply.erase(std::string(command)) > 0) {
       return fail(Fault::kOutcomeUnknown, "database_unavailable");
@@ -27,6 +31,7 @@ struct FaultyDatabase final : db::Database {
   void notify(std::string_view channel) override { real.notify(channel); }
 
   db::Database& real;
+  std::map<std::string, std::function<void()>> before_next;
   std::set<std::string> unreachable;
   std::set<std::string> lose_next_reply;
 };
@@ -59,6 +64,7 @@ struct FaultyQueue final : Queue {
   std::vector<Result<>> remove(std::string_view queue, std::span<const Receipt> receipts) override {
     return real->remove(queue, receipts);
   }
+  Result<std::uint64_t> depth(std::string_view queue) override { return real->depth(queue); }
   std::unique_ptr<Interface> watch(std::string_view queue, std::function<void()> hint) override {
     return real->watch(queue, std::move(hint));
   }
@@ -69,8 +75,8 @@ struct FaultyQueue final : Queue {
   std::function<bool(std::string_view queue)> refuses_send;
 };
 
-struct CountingStore final : BlobStore {
-  explicit CountingStore(std::unique_ptr<BlobStore> wrapped) : real(std::move(wrapped)) {}
+struct FaultyStore final : BlobStore {
+  explicit FaultyStore(std::unique_ptr<BlobStore> wrapped) : real(std::move(wrapped)) {}
 
   Result<std::unique_ptr<BlobWriter>> create(const BlobKey& key) override {
     return real->create(key);
@@ -79,9 +85,15 @@ struct CountingStore final : BlobStore {
     ++opens;
     return real->open(key);
   }
+  std::unique_ptr<BlobListing> list() override { return real->list(); }
+  Result<> remove(const ListedBlob& blob) override {
+    AID_TRY(before_remove ? before_remove() : Result<>());
+    return real->remove(blob);
+  }
   Result<> check() override { return real->check(); }
 
   std::unique_ptr<BlobStore> real;
+  std::function<Result<>()> before_remove;
   int opens = 0;
 };
 

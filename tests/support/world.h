@@ -53,7 +53,7 @@ class World : public ::testing::Test {
   FaultyDatabase worker_database{worker_pool};
   FaultyQueue dispatcher_queue;
   FaultyQueue worker_queue;
-  CountingStore blobs;
+  FaultyStore blobs;
   FaultyEngine engine;
   std::unique_ptr<scan::Inspector> inspector =
       must(scan::Inspector::start({.scratch_dir = blob_folder.path(), .most_members = 100}));

@@ -8,7 +8,6 @@ import signal
 import socket
 import subprocess
 import time
-import urllib.request
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -230,11 +229,24 @@ class Stack:
     def await_log(self, name, text):
         until(lambda: text in self.log(name))
 
-    def metric(self, name):
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(self.described["metrics_urls"]["worker"]) as reply:
-            found = re.search(rf"^{name} (\S+)$", reply.read().decode(), re.MULTILINE)
+    def metric(self, name, process="worker"):
+        _, page = fetch(self.described["metrics_urls"][process])
+        found = re.search(rf"^{re.escape(name)} (\S+)$", page, re.MULTILINE)
         return found and float(found[1])
+
+    def is_ready(self):
+        with suppress(OSError):
+            return self.client.get("/readyz").status == 200
+
+    def reconcile(self, *flags):
+        result = aid("reconcile", *flags, "--data-dir", self.folder, "--json")
+        assert result.returncode in (0, 3), result.stderr
+        return result.returncode, json.loads(result.stdout)
+
+
+def fetch(url):
+    reply = Client(url, "").get(urlsplit(url).path)
+    return reply.status, reply.body.decode()
 
 
 def outcome(version):

@@ -9,7 +9,7 @@ from harness import DEVELOPMENT, EICAR, aid
 from psycopg.errors import ForeignKeyViolation, InsufficientPrivilege, IntegrityError
 
 WORKERS = {"worker", "recheck_worker"}
-REPORTERS = {"reporter", "repair", "maintenance", "operator"}
+REPORTERS = {"reporter", "repair", "maintenance", "operator", "orphan_deleter"}
 LOGINS = sorted({"api", "dispatcher"} | WORKERS | REPORTERS)
 BACKGROUND = "SET app.background_service = 'true'"
 ONLY_FOR = {
@@ -22,9 +22,22 @@ ONLY_FOR = {
     "read_workspace": {"api"},
     "change_workspace": {"api"},
     "send_messages": {"dispatcher"} | WORKERS,
-    "receive_messages": WORKERS,
-    "hide_messages": WORKERS,
-    "delete_messages": WORKERS,
+    **dict.fromkeys(
+        ["receive_messages", "hide_messages", "delete_messages"], WORKERS | {"operator"}
+    ),
+    "read_quota": {"api"},
+    "condemn_blob": {"orphan_deleter"},
+    **dict.fromkeys(["prune_jobs", "prune_facts", "prune_idempotency_keys"], {"maintenance"}),
+    **dict.fromkeys(
+        "acknowledge_incidents pause_kind set_quota recover_from_restore"
+        " freeze_orphan_deletion".split(),
+        {"operator"},
+    ),
+    **dict.fromkeys(
+        "measure_backlogs count_messages check_jobs find_lost_wakeups check_versions classify_blobs"
+        " page_of_blobs orphan_deletion_is_frozen list_jobs explain_jobs list_workspaces".split(),
+        REPORTERS,
+    ),
     **dict.fromkeys(
         ["claim_rechecks", "renew_rechecks", "finish_rechecks", "report_signatures"],
         {"recheck_worker"},
@@ -36,13 +49,13 @@ ONLY_FOR = {
     "finish_scans": {"worker"},
     "rearm_wakeups": {"repair"},
     **dict.fromkeys(
-        ["create_workspace", "list_workspaces", "create_key", "list_keys", "revoke_key"],
+        ["create_workspace", "create_key", "list_keys", "revoke_key"],
         {"operator"},
     ),
 }
 REPORTED = set(
     "workspace blob document document_version fact job_kind background_job domain_event_outbox"
-    " queue_message hold recheck_sweep".split()
+    " queue_message hold recheck_sweep quota".split()
 )
 READS = {
     "api": {"blob", "document", "document_version", "hold", "version_name"},
@@ -81,7 +94,7 @@ def test_each_login_runs_only_its_own_commands(stack, client, login):
         def call(name, arguments):
             own = "'aid-recheck'" if login == "recheck_worker" else "'aid-scan'"
             queue = [own] if name.endswith("_messages") else []
-            if name == "send_messages":
+            if name == "send_messages" or (queue and login == "operator"):
                 queue = ["'aid-poison'"]
             return f"SELECT aid.{name}({', '.join((queue + ['NULL'] * arguments)[:arguments])})"
 
@@ -95,7 +108,8 @@ def test_each_login_runs_only_its_own_commands(stack, client, login):
 def test_no_login_writes_a_table_and_each_reads_only_its_own(stack, client, login):
     columns = stack.sql(
         "SELECT relname, max(attname) FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid"
-        " WHERE relnamespace = 'aid'::regnamespace AND relkind = 'r' AND attnum > 0 GROUP BY 1"
+        " WHERE relnamespace = 'aid'::regnamespace AND relkind = 'r' AND attnum > 0 AND attgenerated = ''"
+        " GROUP BY 1"
     )
     with forged(stack, login, client.workspace) as connection:
         readable = {
@@ -112,12 +126,22 @@ def test_no_login_writes_a_table_and_each_reads_only_its_own(stack, client, logi
                 assert not is_permitted(connection, statement), statement
 
 
+def test_no_command_of_a_reporter_can_write(stack):
+    volatile = stack.sql(
+        "SELECT proname FROM pg_proc WHERE pronamespace = 'aid'::regnamespace AND prosecdef"
+        " AND provolatile = 'v' AND has_function_privilege('aid_reporter', oid, 'EXECUTE')"
+    )
+    assert volatile == []
+
+
 def test_queues_are_granted_one_by_one(stack):
     with stack.login("worker") as worker:
         assert is_permitted(worker, "SELECT aid.send_messages('aid-poison', '{x}')")
         assert not is_permitted(worker, "SELECT aid.send_messages('aid-scan', '{x}')")
         assert not is_permitted(worker, "SELECT aid.receive_messages('aid-poison', 1, '1s')")
         assert not is_permitted(worker, "SELECT aid.receive_messages('aid-recheck', 1, '1s')")
+    with stack.login("operator") as operator:
+        assert not is_permitted(operator, "SELECT aid.receive_messages('aid-scan', 1, '1s')")
     with stack.login("recheck_worker") as worker:
         assert not is_permitted(worker, "SELECT aid.receive_messages('aid-scan', 1, '1s')")
 
@@ -164,7 +188,10 @@ def test_schema_is_locked_down(stack):
         "SELECT relname FROM pg_class WHERE relnamespace = 'aid'::regnamespace AND relkind = 'r'"
         " AND NOT (relrowsecurity AND relforcerowsecurity) ORDER BY 1"
     )
-    assert unforced == [("dispatch_turn",), ("job_kind",), ("queue_access",), ("schema_migration",)]
+    assert unforced == [
+        (name,)
+        for name in "dispatch_turn job_kind orphan_deletion queue_access schema_migration".split()
+    ]
     assert not stack.sql(
         "SELECT proname FROM pg_proc WHERE pronamespace = 'aid'::regnamespace AND prosecdef"
         " AND 'search_path=pg_catalog, pg_temp' = ANY (proconfig) IS NOT TRUE"

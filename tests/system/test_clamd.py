@@ -252,6 +252,16 @@ def test_custom_signatures_alone_warn_and_do_not_block(start_on, folder, running
     assert isnan(stack.metric("aid_scanner_signature_age_seconds"))
 
 
+def test_signatures_that_a_private_clamd_refuses_are_an_error(start, folder):
+    write_signatures(folder / "signatures")
+    with (folder / "errors").open("w") as errors:
+        settings = {"AID_CLAMD_SIGNATURES": folder / "signatures", "AID_MAX_UPLOAD_SIZE": "4MiB"}
+        stack = start(settings, scanner="clamd", stderr=errors)
+    (folder / "signatures" / "bad.ndb").write_text("no signature\n")
+    until(lambda: "signatures_not_loaded" in (folder / "errors").read_text())
+    assert outcome(stack.client.scanned(MARKED)) == ("malicious", None)
+
+
 def test_private_clamd_reads_as_much_as_can_be_uploaded_and_is_restarted(start, folder):
     write_signatures(folder / "signatures")
     data_dir = folder / ("a long path " * 12)

@@ -10,7 +10,7 @@ FILES = 400
 
 @pytest.mark.parametrize("analyzed_after", [None, 0, 60])
 def test_rows_read_for_a_file_do_not_grow_with_the_tables(start, analyzed_after):
-    stack = start()
+    stack = start({"AID_RECONCILE_EVERY": 0})
     client = stack.client
 
     def use(number):

@@ -11,12 +11,7 @@ DECLARE
   picked uuid[];
   served uuid[];
 BEGIN
-  IF in_turn = '{}' THEN
-    RETURN '{}';
-  END IF;
-
-  IF p_policy.yields_to IS NOT NULL
-     AND aid.workspaces_in_turn(p_policy.yields_to, last_served, 1, p_moment) <> '{}' THEN
+  IF in_turn = '{}' OR aid.is_held_back(p_policy, p_moment) THEN
     RETURN '{}';
   END IF;
 

@@ -4,6 +4,8 @@
 --   replayed          an earlier upload had this idempotency key; version_id names its version
 --   key_reused        an earlier upload had this idempotency key and another request
 --   no_such_document  a further version named a document that its workspace does not have
+--   too_late          its blob was taken for an orphan, and is condemned
+--   storage_quota_exceeded, backlog_full
 --
 -- It answers only about its own inputs, so batching gives the API no cross-workspace read.
 CREATE OR REPLACE FUNCTION aid.commit_uploads(
@@ -20,7 +22,7 @@ BEGIN
   END IF;
 
   RETURN QUERY
-  -- Workspaces in id order: with documents and then keys inside each, that is the lock order.
+  -- Workspaces in id order: with quota, documents, blobs and keys in each, that is the lock order.
   WITH by_workspace AS MATERIALIZED (
     SELECT workspace_id,
            array_agg(ROW(

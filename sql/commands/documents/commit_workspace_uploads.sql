@@ -4,9 +4,19 @@ RETURNS TABLE (place bigint, outcome text, version_id uuid, version_number integ
 LANGUAGE plpgsql AS $$
 #variable_conflict use_column
 DECLARE
+  has_quota boolean;
+  over_quota jsonb := '{}';
   found_documents uuid[];
+  -- Each step leaves those that are still to be inserted.
+  admitted aid.upload[];
+  won_blobs uuid[];
 BEGIN
   PERFORM aid.enter_workspace(p_workspace_id);
+
+  -- See set_quota.
+  PERFORM FROM aid.workspace WHERE workspace_id = p_workspace_id FOR KEY SHARE;
+  PERFORM FROM aid.quota WHERE workspace_id = p_workspace_id FOR NO KEY UPDATE;
+  has_quota := FOUND;
 
   -- The lock makes concurrent further versions take their numbers one after another.
   found_documents := ARRAY(
@@ -19,24 +29,54 @@ BEGIN
                   FROM aid.document
                   WHERE workspace_id = p_workspace_id AND document_id = named.document_id
                   FOR NO KEY UPDATE) AS locked);
+  admitted := ARRAY(
+    SELECT upload
+    FROM unnest(p_uploads) AS upload
+    WHERE starts_document OR document_id = ANY (found_documents));
+
+  IF has_quota THEN
+    over_quota := aid.refuse_over_quota(p_workspace_id, admitted);
+  END IF;
+
+  -- The row is there already if the blob is condemned, or if this call repeats one that committed.
+  WITH inserted AS (
+    INSERT INTO aid.blob (blob_id, workspace_id, size, sha256, generation)
+    SELECT blob_id, workspace_id, size, sha256, generation
+    FROM unnest(admitted)
+    WHERE NOT over_quota ? version_id::text
+    ORDER BY blob_id
+    ON CONFLICT DO NOTHING
+    RETURNING blob_id
+  )
+  SELECT array_agg(blob_id) INTO won_blobs FROM inserted;
 
   INSERT INTO aid.idempotency_key (workspace_id, key_sha256, request_sha256, version_id)
   SELECT workspace_id, key_sha256, request_sha256, version_id
-  FROM unnest(p_uploads)
-  WHERE key_sha256 IS NOT NULL AND (starts_document OR document_id = ANY (found_documents))
+  FROM unnest(admitted)
+  WHERE key_sha256 IS NOT NULL AND blob_id = ANY (won_blobs)
   ORDER BY key_sha256, place
   ON CONFLICT DO NOTHING;
 
-  PERFORM aid.insert_uploads(p_workspace_id, ARRAY(
+  admitted := ARRAY(
     SELECT upload
-    FROM unnest(p_uploads) AS upload
-    WHERE (upload.starts_document OR upload.document_id = ANY (found_documents))
+    FROM unnest(admitted) AS upload
+    WHERE upload.blob_id = ANY (won_blobs)
       AND (upload.key_sha256 IS NULL OR upload.version_id = (
              SELECT version_id
              FROM aid.idempotency_key
-             WHERE workspace_id = p_workspace_id AND key_sha256 = upload.key_sha256))
-      -- Already there if this call repeats one whose reply was lost.
-      AND (SELECT true FROM aid.document_version WHERE version_id = upload.version_id) IS NULL));
+             WHERE workspace_id = p_workspace_id AND key_sha256 = upload.key_sha256)));
+
+  IF cardinality(admitted) < cardinality(won_blobs) THEN
+    DELETE FROM aid.blob
+    WHERE blob_id = ANY (ARRAY(SELECT unnest(won_blobs) EXCEPT SELECT blob_id FROM unnest(admitted)));
+  END IF;
+
+  PERFORM aid.insert_uploads(p_workspace_id, admitted);
+  IF has_quota AND admitted <> '{}' THEN
+    UPDATE aid.quota
+    SET stored_bytes = stored_bytes + (SELECT sum(size) FROM unnest(admitted))
+    WHERE workspace_id = p_workspace_id;
+  END IF;
 
   RETURN QUERY
   SELECT upload.place,
@@ -45,7 +85,8 @@ BEGIN
            WHEN NOT (upload.starts_document OR upload.document_id = ANY (found_documents))
              THEN 'no_such_document'
            WHEN earlier.request_sha256 = upload.request_sha256 THEN 'replayed'
-           ELSE 'key_reused'
+           WHEN earlier.request_sha256 IS NOT NULL THEN 'key_reused'
+           ELSE coalesce(over_quota ->> upload.version_id::text, 'too_late')
          END,
          coalesce(version.version_id, earlier.version_id),
          version.version_number,

@@ -1,15 +1,12 @@
--- Inserts blob, document, version, job and outbox row for uploads that are known to be new.
--- The caller has entered the workspace and locked the documents that get a further version.
+-- Inserts document, version, job and outbox row for uploads that are known to be new.
+-- The caller has entered the workspace, inserted the blobs, and locked the documents that get a
+-- further version.
 CREATE OR REPLACE FUNCTION aid.insert_uploads(p_workspace_id uuid, p_uploads aid.upload[])
 RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
   extended uuid;
 BEGIN
-  INSERT INTO aid.blob (blob_id, workspace_id, size, sha256, generation)
-  SELECT blob_id, workspace_id, size, sha256, generation
-  FROM unnest(p_uploads);
-
   INSERT INTO aid.document (workspace_id, document_id)
   SELECT workspace_id, document_id
   FROM unnest(p_uploads)

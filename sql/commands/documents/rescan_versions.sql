@@ -1,6 +1,7 @@
 -- Gives each version a successor: a pending version over the same blob, in the same place of its
 -- document, with a scan job. One row for each, in order: the successor, or else the obstacle.
 -- There is no other way back from a verdict, and only a scanner can release the successor.
+-- An incident on the old version is closed.
 CREATE OR REPLACE FUNCTION aid.rescan_versions(p_version_ids uuid[])
 RETURNS TABLE (successor_id uuid, obstacle text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
@@ -47,6 +48,10 @@ BEGIN
     WHERE version_id = origin.version_id;
 
     UPDATE aid.document_version SET superseded_by = successor WHERE version_id = origin.version_id;
+
+    UPDATE aid.background_job
+    SET incident_closed_at = coalesce(incident_closed_at, now())
+    WHERE version_id = origin.version_id AND kind = 'scan' AND status = 'needs_attention';
 
     UPDATE aid.document
     SET revision = revision + 1

@@ -26,6 +26,7 @@ BEGIN
              WHEN job.lease_until > moment
               AND job.lease_token = wakeup.token             THEN 'granted_again'
              WHEN job.lease_until > moment                   THEN 'leased'
+             WHEN policy.paused_at IS NOT NULL               THEN 'paused'
              WHEN job.attempts >= policy.max_attempts        THEN 'exhausted'
              WHEN job.not_before > moment                    THEN 'too_early'
              WHEN job.finished_token = wakeup.token          THEN 'busy'
@@ -66,6 +67,8 @@ BEGIN
              WHEN 'granted_again' THEN attempt_deadline - moment
              WHEN 'leased'        THEN lease_until - moment
              WHEN 'too_early'     THEN not_before - moment
+             WHEN 'paused'        THEN interval '2 seconds'
+             WHEN 'exhausted'     THEN moment - created_at
            END,
            error,
            correlation_id

@@ -13,6 +13,7 @@ BEGIN
         lease_token = NULL,
         lease_until = NULL,
         attempt_deadline = NULL,
+        incident_closed_at = CASE WHEN NOT p_policy.raises_incident THEN clock_timestamp() END,
         updated_at = clock_timestamp(),
         finished_at = clock_timestamp()
     WHERE job_id = spent.job_id;

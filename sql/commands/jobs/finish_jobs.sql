@@ -43,6 +43,7 @@ BEGIN
            CASE outcome
              WHEN 'retry' THEN aid.backoff(attempts, policy.first_backoff, policy.longest_backoff)
              WHEN 'too_early' THEN not_before - moment
+             ELSE moment - created_at
            END,
            error, correlation_id
          )::aid.job_outcome ORDER BY place),
@@ -54,7 +55,7 @@ BEGIN
   UPDATE aid.background_job AS job
   SET (status, not_before, runs_alone, last_error, finished_at) = (
         SELECT CASE outcome WHEN 'succeeded' THEN 'succeeded' ELSE 'queued' END,
-               coalesce(moment + wait, job.not_before),
+               CASE outcome WHEN 'retry' THEN moment + wait ELSE job.not_before END,
                job.runs_alone OR p_crashed[place] IS TRUE,
                coalesce(error, job.last_error),
                CASE outcome WHEN 'succeeded' THEN moment END

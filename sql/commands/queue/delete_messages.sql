@@ -16,4 +16,5 @@ BEGIN
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.delete_messages TO aid_scan_worker, aid_recheck_worker;
+GRANT EXECUTE ON FUNCTION aid.delete_messages
+  TO aid_scan_worker, aid_recheck_worker, aid_operator;

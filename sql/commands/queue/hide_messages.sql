@@ -23,4 +23,5 @@ BEGIN
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.hide_messages TO aid_scan_worker, aid_recheck_worker;
+GRANT EXECUTE ON FUNCTION aid.hide_messages
+  TO aid_scan_worker, aid_recheck_worker, aid_operator;

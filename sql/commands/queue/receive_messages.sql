@@ -34,4 +34,5 @@ BEGIN
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.receive_messages TO aid_scan_worker, aid_recheck_worker;
+GRANT EXECUTE ON FUNCTION aid.receive_messages
+  TO aid_scan_worker, aid_recheck_worker, aid_operator;

@@ -7,7 +7,7 @@ BEGIN
     SELECT other.*
     FROM aid.document_version AS version,
          LATERAL (SELECT *
-                  FROM aid.document_version
+                  FROM aid.version_with_hold
                   WHERE document_id = version.document_id
                     AND workspace_id = version.workspace_id
                     AND version_number = version.version_number
@@ -28,7 +28,7 @@ BEGIN
   INSERT INTO aid.fact (workspace_id, version_id, fact_type)
   SELECT workspace_id, version_id, 'document_version.withdrawn'
   FROM sibling
-  WHERE security_status IN ('pending', 'scanning', 'clean')
+  WHERE security_status IN ('pending', 'scanning', 'clean') AND held_at IS NULL
   ORDER BY rescan_number
   ON CONFLICT ON CONSTRAINT happens_once DO NOTHING;
 END

@@ -1,6 +1,6 @@
 CREATE OR REPLACE FUNCTION aid.list_workspaces()
 RETURNS TABLE (workspace_id uuid, name text, created_at text)
-LANGUAGE plpgsql SECURITY DEFINER AS $$
+LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
 BEGIN
   PERFORM aid.enter_background();
 
@@ -11,4 +11,4 @@ BEGIN
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.list_workspaces TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.list_workspaces TO aid_reporter;

@@ -21,7 +21,8 @@ using namespace std::string_view_literals;
 // It is past the defaults of Debian and of ClamAV. With the alerts proven, a limit above it that
 // is too low makes files unscannable and never clean, so a larger probe would only cost time.
 constexpr std::uint64_t kLargestProbe = 101 * kMiB;
-constexpr Duration kLabelLifetime = 5s;
+// Each probe is a line in clamd's log. An old label only causes a recheck too many.
+constexpr Duration kLabelLifetime = 15s;
 
 constexpr std::string_view kOk = "stream: OK";
 constexpr std::string_view kStreamTooLong = "INSTREAM size limit exceeded. ERROR";

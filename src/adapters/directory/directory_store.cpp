@@ -11,22 +11,20 @@
 #include <mutex>
 #include <unordered_set>
 
+#include "adapters/directory/files.h"
+#include "adapters/directory/listing.h"
 #include "base/file.h"
 
 namespace aid::adapters {
 namespace {
 
+using directory::generation_of;
+using directory::store_error;
+
 // Readable by a group, so that the worker can run as another user than the API.
 constexpr mode_t kFileMode = 0440;
 constexpr mode_t kFolderMode = 0750;
 constexpr std::size_t kMostRememberedFolders = 20'000;
-
-std::unexpected<Error> store_error(std::string_view action) {
-  const bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
-  return fail(full ? Fault::kNoSpace : Fault::kUnavailable,
-              full ? "blob_store_full" : "blob_store_unavailable",
-              fmt::format("cannot {}: {}", action, last_system_error()));
-}
 
 std::string parent_of(const std::string& path) {
   return path.substr(0, path.rfind('/'));
@@ -52,15 +50,12 @@ struct Stamp {
   std::uint64_t size = 0;
 };
 
-// The change time is part of it because, unlike the modification time, nobody can set it back.
 Result<Stamp> stamp_of(const Descriptor& file) {
   struct stat status{};
   if (fstat(file.get(), &status) != 0) {
     return store_error("inspect a blob");
   }
-  return Stamp{.generation = fmt::format("{}-{}.{}-{}.{}", status.st_size, status.st_mtim.tv_sec,
-                                         status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
-                                         status.st_ctim.tv_nsec),
+  return Stamp{.generation = generation_of(status),
                .size = static_cast<std::uint64_t>(status.st_size)};
 }
 
@@ -108,7 +103,7 @@ class FileWriter final : public BlobWriter {
           Descriptor(open(parent_of(path_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kFileMode));
     }
     if (!kCanLinkNameless || (!file_ && errno == EOPNOTSUPP)) {
-      const std::string partial = path_ + ".partial";
+      const std::string partial = path_ + std::string(directory::kPartialSuffix);
       file_ = Descriptor(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kFileMode));
       partial_ = file_ ? partial : "";
     }
@@ -191,6 +186,29 @@ class DirectoryStore final : public BlobStore {
     }
     AID_LET(stamp, stamp_of(file));
     return std::make_unique<FileReader>(std::move(file), std::move(stamp));
+  }
+
+  std::unique_ptr<BlobListing> list() override { return directory::list_files(root_); }
+
+  // No call unlinks on a condition. The gap is safe, since a blob is never replaced.
+  Result<> remove(const ListedBlob& blob) override {
+    const std::string path = root_ + '/' + blob.key;
+    struct stat status{};
+    const bool exists = lstat(path.c_str(), &status) == 0;
+    if (exists && generation_of(status) != blob.generation) {
+      return fail(Fault::kConflict, "blob_changed");
+    }
+    if (!exists || unlink(path.c_str()) != 0) {
+      return errno == ENOENT ? fail(Fault::kNotFound, "blob_missing")
+                             : store_error("delete a blob");
+    }
+    return {};
+  }
+
+  std::optional<std::uint64_t> free_space() override {
+    std::error_code error;
+    const auto space = std::filesystem::space(root_, error);
+    return error || space.capacity == 0 ? std::nullopt : std::optional(space.available);
   }
 
   Result<> check() override {

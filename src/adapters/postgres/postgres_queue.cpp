@@ -75,6 +75,11 @@ class PostgresQueue final : public Queue {
     });
   }
 
+  Result<std::uint64_t> depth(std::string_view queue) override {
+    AID_LET(rows, pool_.call("count_messages", {queue}));
+    return rows.at(0).integer("depth");
+  }
+
   std::unique_ptr<Interface> watch(std::string_view queue, std::function<void()> hint) override {
     return std::make_unique<db::Listener>(pool_.url(), queue, std::move(hint));
   }

@@ -1,5 +1,6 @@
 #include "adapters/scanner/line.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
@@ -39,8 +40,16 @@ Descriptor connect_to(const sockaddr* address, socklen_t size, Deadline deadline
   return error == 0 ? std::move(line) : Descriptor();
 }
 
-Descriptor connect_to_path(const std::string& path, Deadline deadline) {
+Descriptor connect_to_path(std::string path, Deadline deadline) {
   sockaddr_un address{.sun_family = AF_UNIX};
+  Descriptor folder;
+  if (const std::size_t slash = path.rfind('/'); path.size() >= sizeof address.sun_path) {
+    folder = Descriptor(open(path.substr(0, slash).c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+    if (!folder) {
+      return {};
+    }
+    path = fmt::format("/proc/self/fd/{}/{}", folder.get(), path.substr(slash + 1));
+  }
   if (path.size() >= sizeof address.sun_path) {
     errno = ENAMETOOLONG;
     return {};

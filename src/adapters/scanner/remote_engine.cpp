@@ -36,8 +36,9 @@ class RemoteEngine final : public ScanEngine {
     auto signatures = watch();
     trusted_ = signatures.has_value();
     AID_TRY(signatures);
-    kSignatureAge.set(signatures->age ? static_cast<double>(signatures->age->count()) / 1000 : NAN);
-    if (!signatures->age && !std::exchange(warned_of_age_, true)) {
+    const std::optional<Duration> age = signatures->age;
+    kSignatureAge.set(age ? std::chrono::duration<double>(*age).count() : std::nan(""));
+    if (!age && !std::exchange(warned_of_age_, true)) {
       log::warning("signature_age_unknown",
                    {{"detail",
                      "the scanner does not say how old its signatures are, so "

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <fstream>
 
 #include "adapters/scanner/line.h"
 #include "adapters/scanner/probe_files.h"
@@ -144,16 +145,8 @@ Result<PrivateClamd> PrivateClamd::prepare(const DataFolder& folder, const Setti
   return clamd;
 }
 
-std::string PrivateClamd::address() {
-  return fmt::format("{}/socket", kInheritedFolder);
-}
-
-std::string PrivateClamd::address_from_here() const {
-  return fmt::format("/proc/self/fd/{}/socket", home_.get());
-}
-
 Result<> PrivateClamd::probe() const {
-  AID_TRY(adapters::Line::open(address_from_here(), Deadline::after(kPatience)));
+  AID_TRY(adapters::Line::open(address(), Deadline::after(kPatience)));
   return {};
 }
 
@@ -164,11 +157,33 @@ void PrivateClamd::follow_signatures() {
   }
   copy_failed_ = !changed;
   must_reload_ = (must_reload_ || changed == true) && !reload();
+  look_for_failed_reload();
 }
 
-Result<> PrivateClamd::reload() const {
+// clamd answers before it loads, and then tells only its log that it has kept the old signatures.
+void PrivateClamd::look_for_failed_reload() {
+  if (!log_offset_) {
+    return;
+  }
+  std::ifstream lines(server_.log);
+  lines.seekg(static_cast<std::streamoff>(*log_offset_));
+  std::uintmax_t offset = *log_offset_;
+  for (std::string line; std::getline(lines, line) && !lines.eof(); offset += line.size() + 1) {
+    if (line.contains("Database reload failed")) {
+      log::error("signatures_not_loaded",
+                 {{"detail",
+                   "clamd refuses a signature file and keeps the old ones: see " + server_.log}});
+    }
+  }
+  log_offset_ = offset;
+}
+
+Result<> PrivateClamd::reload() {
+  std::error_code error;
+  const std::uintmax_t logged = fs::file_size(server_.log, error);
+  log_offset_ = log_offset_.value_or(error ? 0 : logged);
   const auto deadline = Deadline::after(kPatience);
-  AID_LET(line, adapters::Line::open(address_from_here(), deadline));
+  AID_LET(line, adapters::Line::open(address(), deadline));
   AID_TRY(line.send("nRELOAD\n", deadline));
   AID_TRY(line.read_until("RELOADING\n", deadline));
   log::info("signatures_reloading");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "cli/local/data_folder.h"
@@ -21,9 +22,7 @@ class PrivateClamd {
                                                     const Settings& settings);
 
   [[nodiscard]] const Program& server() const { return server_; }
-  // For a process whose Program::folder is the server's.
-  [[nodiscard]] static std::string address();
-  [[nodiscard]] std::string address_from_here() const;
+  [[nodiscard]] std::string address() const { return server_.folder + "/socket"; }
   // Whether it takes connections.
   [[nodiscard]] Result<> probe() const;
 
@@ -33,11 +32,13 @@ class PrivateClamd {
  private:
   // Says whether any had changed.
   [[nodiscard]] Result<bool> copy_signatures();
-  [[nodiscard]] Result<> reload() const;
+  [[nodiscard]] Result<> reload();
+  void look_for_failed_reload();
 
-  // The path of a socket must be short, so it is reached through this.
   Descriptor home_;
   bool must_reload_ = false;
+  // How far its log has been read, from the first reload on.
+  std::optional<std::uintmax_t> log_offset_;
   bool copy_failed_ = false;
   Program server_;
   std::string source_;

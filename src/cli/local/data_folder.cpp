@@ -103,19 +103,18 @@ void DataFolder::unpublish() const {
   unlink(path(kDescription).c_str());
 }
 
-Result<std::string> published_database_url(const std::string& data_dir, std::string_view login) {
-  const auto description = read_object(fmt::format("{}/{}", data_dir, kDescription));
+Result<json::Object> describe_running_stack(const std::string& data_dir) {
+  auto description = read_object(fmt::format("{}/{}", data_dir, kDescription));
   if (!description && description.error().fault != Fault::kNotFound) {
     return std::unexpected(description.error());
   }
-  const json::Value* urls = description ? description->if_contains("database_urls") : nullptr;
   // After a SIGKILL the file is still there, but nobody holds the lock.
   const Descriptor lock(open(fmt::format("{}/{}", data_dir, kLock).c_str(), O_RDONLY | O_CLOEXEC));
-  if (urls == nullptr || !urls->is_object() || flock(lock.get(), LOCK_SH | LOCK_NB) == 0) {
+  if (!description || flock(lock.get(), LOCK_SH | LOCK_NB) == 0) {
     return fail(Fault::kUnavailable, "not_running",
                 fmt::format("no `aid local` is running in {}: start it first", data_dir));
   }
-  return std::string(json::string_at(urls->get_object(), login));
+  return description;
 }
 
 }  // namespace aid::cli::local

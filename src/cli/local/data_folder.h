@@ -35,8 +35,7 @@ class DataFolder {
   json::Object secrets_;
 };
 
-// A login's URL from the local.json of a running stack.
-[[nodiscard]] Result<std::string> published_database_url(const std::string& data_dir,
-                                                         std::string_view login);
+// The local.json of a running stack.
+[[nodiscard]] Result<json::Object> describe_running_stack(const std::string& data_dir);
 
 }  // namespace aid::cli::local

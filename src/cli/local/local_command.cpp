@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/local/clamd.h"
+#include "cli/local/ports.h"
 #include "cli/local/postgres.h"
 #include "cli/local/supervisor.h"
 #include "cli/wiring.h"
@@ -27,6 +28,7 @@ struct Login {
   db::Principal principal;
   // The subcommand that runs under it. Empty for a login that is only offered.
   std::string_view command;
+  std::string_view process = name;
 };
 
 // The processes start in this order and stop in reverse, so the API is the first to go.
@@ -34,11 +36,12 @@ constexpr auto kLogins = std::to_array<Login>({
     {"worker", "aid_scan_worker", db::Principal::kScanWorker, "worker"},
     {"recheck_worker", "aid_recheck_worker", db::Principal::kRecheckWorker,
      "worker --kind recheck"},
-    {"maintenance", "aid_maintenance", db::Principal::kMaintenance, "recheck --watch"},
+    {"maintenance", "aid_maintenance", db::Principal::kMaintenance, "maintain"},
+    {"repair", "aid_repair", db::Principal::kRepair, "reconcile --repair --every", "reconciler"},
     {"dispatcher", "aid_dispatcher", db::Principal::kDispatcher, "dispatcher"},
     {"api", "aid_api", db::Principal::kApi, "api"},
     {"reporter", "aid_reporter", db::Principal::kReporter},
-    {"repair", "aid_repair", db::Principal::kRepair},
+    {"orphan_deleter", "aid_orphan_deleter", db::Principal::kOrphanDeleter},
     {"operator", "aid_operator", db::Principal::kOperator},
 });
 
@@ -156,9 +159,8 @@ class LocalStack {
     }
     AID_LET(clamd, local::PrivateClamd::prepare(folder_, settings_));
     AID_TRY(supervisor_.start("clamd", clamd.server(), [&] { return clamd.probe(); }));
-    settings_.set("AID_CLAMD_ADDRESS", clamd.address_from_here());
+    settings_.set("AID_CLAMD_ADDRESS", clamd.address());
     AID_TRY(try_scanner(settings_));
-    settings_.set("AID_CLAMD_ADDRESS", local::PrivateClamd::address());
     clamd_ = std::move(clamd);
     return {};
   }
@@ -197,7 +199,9 @@ class LocalStack {
       AID_TRY(db::ensure_login(administrator, user, password, login.role));
       const std::string url = postgres_.url(user, password);
       urls_.emplace(login.name, url);
-      AID_TRY(db::certify(url, login.principal));
+      AID_TRY(db::certify(
+          url, login.principal,
+          login.principal == db::Principal::kOperator ? db::Surplus::kAny : db::Surplus::kNone));
     }
     return {};
   }
@@ -230,26 +234,28 @@ class LocalStack {
       environment[name] = value;
     }
     const std::string program = std::filesystem::read_symlink("/proc/self/exe");
+    const Duration every = settings_.duration("AID_RECONCILE_EVERY");
+    Address metrics =
+        Address::parse(settings_.text("AID_METRICS_LISTEN")).value_or(Address{.host = "127.0.0.1"});
     for (const Login& login : kLogins) {
-      if (login.command.empty()) {
+      const bool repeats = login.command.ends_with("--every");
+      if (login.command.empty() || (repeats && every == Duration::zero())) {
         continue;
       }
-      const std::string name(login.name);
+      const std::string name(login.process);
       local::Program process{
           .words = {program}, .environment = environment, .log = folder_.log_of(name)};
       const auto words = split(login.command, ' ');
       process.words.insert(process.words.end(), words.begin(), words.end());
-      process.environment["AID_DATABASE_URL"] = urls_[name];
-      process.environment.erase("AID_METRICS_LISTEN");
-      if (name == "worker") {
-        AID_LET(address, http::probe(Address::parse(settings_.text("AID_METRICS_LISTEN"))
-                                         .value_or(Address{.host = "127.0.0.1"})));
-        process.environment["AID_METRICS_LISTEN"] = address.text();
-        metrics_urls_[name] = fmt::format("http://{}/metrics", address.text());
+      if (repeats) {
+        process.words.push_back(fmt::format("{}ms", std::max<Duration::rep>(every.count(), 100)));
       }
-      if (clamd_ && login.command.starts_with("worker")) {
-        process.folder = clamd_->server().folder;
-      }
+      process.environment["AID_DATABASE_URL"] = urls_[std::string(login.name)];
+      AID_LET(address,
+              metrics.port == 0 ? local::any_free_address(metrics.host) : http::probe(metrics));
+      metrics.port += metrics.port == 0 ? 0 : 1;
+      process.environment["AID_METRICS_LISTEN"] = address.text();
+      metrics_urls_[name] = fmt::format("http://{}/metrics", address.text());
       AID_TRY(supervisor_.start(name, std::move(process)));
     }
     return {};
@@ -263,13 +269,18 @@ class LocalStack {
       }
       return object;
     };
+    Variables shared = settings_.given();
+    std::erase_if(shared, [](const auto& entry) {
+      return entry.first == "AID_DATABASE_URL" || entry.first == "AID_METRICS_LISTEN";
+    });
     return folder_.publish({{"url", "http://" + settings_.text("AID_LISTEN")},
                             {"workspace_id", folder_.recall("workspace_id")},
                             {"api_key", folder_.recall("api_key")},
                             {"blob_dir", settings_.text("AID_BLOB_DIR")},
                             {"pids", object_of(supervisor_.pids())},
                             {"database_urls", object_of(urls_)},
-                            {"metrics_urls", object_of(metrics_urls_)}});
+                            {"metrics_urls", object_of(metrics_urls_)},
+                            {"settings", object_of(shared)}});
   }
 
   Settings settings_;

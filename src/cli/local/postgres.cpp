@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <random>
 
 #include "base/text.h"
+#include "cli/local/ports.h"
 #include "http/server.h"
 
 namespace aid::cli::local {
@@ -84,21 +84,12 @@ Result<> create_cluster(Program program, const std::string& programs, const std:
   return {};
 }
 
-// The last one if it is free, so that URLs stay valid. A new one lies below the kernel's range
-// for outgoing connections, one of which could take it while the server restarts.
+// The last one if it is free, so that URLs stay valid.
 Result<std::uint16_t> choose_port(DataFolder& folder) {
-  constexpr int kTries = 100;
-  std::random_device entropy;
-  std::uniform_int_distribution<std::uint16_t> any_port(15'000, 32'000);
-  auto port = static_cast<std::uint16_t>(
-      parse_unsigned(folder.recall("postgres_port")).value_or(any_port(entropy)));
-  for (int tried = 0; tried < kTries; ++tried, port = any_port(entropy)) {
-    if (http::probe({.host = "127.0.0.1", .port = port})) {
-      AID_TRY(folder.remember({{"postgres_port", std::to_string(port)}}));
-      return port;
-    }
-  }
-  return fail(Fault::kUnavailable, "no_free_port", "found no free loopback port for PostgreSQL");
+  const auto last = Address::parse("127.0.0.1:" + folder.recall("postgres_port"));
+  AID_LET(address, last && http::probe(*last) ? *last : any_free_address("127.0.0.1"));
+  AID_TRY(folder.remember({{"postgres_port", std::to_string(address.port)}}));
+  return address.port;
 }
 
 }  // namespace

@@ -1,10 +1,19 @@
 #include "consumers/scan/scan_consumer.h"
 
+#include <array>
+
 #include "base/json.h"
 #include "base/log.h"
+#include "base/metrics.h"
 
 namespace aid::scan {
 namespace {
+
+constexpr auto kBounds = std::to_array<double>(
+    {0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 900, 3600});
+constexpr metrics::Histogram kUploadToVerdict{
+    "aid_upload_to_verdict_seconds", "From an upload's commit to its verdict's, whatever that is.",
+    kBounds};
 
 std::string_view status_of(Verdict verdict) {
   switch (verdict) {
@@ -19,6 +28,24 @@ std::string_view status_of(Verdict verdict) {
 }
 
 }  // namespace
+
+ScanConsumer::ScanConsumer(std::string kind, BlobStore& blobs, Inspector& inspector,
+                           ScanEngine& engine, OnSignatures on_signatures)
+    : kind_(std::move(kind)),
+      blobs_(blobs),
+      inspector_(inspector),
+      engine_(engine),
+      on_signatures_(std::move(on_signatures)) {
+  if (kind_ == "scan") {
+    kUploadToVerdict.declare();
+  }
+}
+
+void ScanConsumer::note_end(Duration age) {
+  if (kind_ == "scan") {
+    kUploadToVerdict.observe(age);
+  }
+}
 
 Result<> ScanConsumer::check() {
   AID_LET(signatures, engine_.check());

@@ -15,16 +15,12 @@ class ScanConsumer final : public jobs::Consumer {
   using OnSignatures = std::function<void(const std::string&)>;
 
   ScanConsumer(std::string kind, BlobStore& blobs, Inspector& inspector, ScanEngine& engine,
-               OnSignatures on_signatures = {})
-      : kind_(std::move(kind)),
-        blobs_(blobs),
-        inspector_(inspector),
-        engine_(engine),
-        on_signatures_(std::move(on_signatures)) {}
+               OnSignatures on_signatures = {});
 
   [[nodiscard]] std::string_view kind() const override { return kind_; }
   [[nodiscard]] Result<> check() override;
   [[nodiscard]] Result<std::string> run(const jobs::Grant& grant) override;
+  void note_end(Duration age) override;
 
  private:
   std::string kind_;

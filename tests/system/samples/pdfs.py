@@ -94,6 +94,10 @@ def superseded(text: bytes) -> bytes:
     return second + table + trailer + _END % len(second)
 
 
+def contents_as_picture(text: bytes) -> bytes:
+    return _document(_one_page(_flate(_showing(text), b"/Subtype/Image/Width 9999/Height 9999")))
+
+
 def many_pages(count: int) -> bytes:
     numbers = range(4, 4 + 2 * count, 2)
     kids = b" ".join(b"%d 0 R" % number for number in numbers)

@@ -1,13 +1,14 @@
 """Harmless files that cannot be read to the end, by the reason they should be refused for."""
 
+import base64
 import bz2
 import struct
 import zlib
 
 from . import mail, media, office, pdfs, zips
-from .archives import pax_sparse_tar, seven_zip, tar_of
+from .archives import ar, bsdtar, pax_sparse_tar, seven_zip, tar_of
 from .basic import numbered_members
-from .compressors import gz, nested_gz, unprimed_zstd, xz
+from .compressors import brotli, gz, lzma_alone, nested_gz, unprimed_zstd, xz
 from .payloads import PASSWORD, PROSE, noise
 from .tools import openssl_enc
 from .zips import note_zip, zipcrypto
@@ -63,6 +64,26 @@ def _wim() -> bytes:
     return (b"MSWIM\0\0\0" + fields).ljust(208, b"\0") + zlib.compress(PROSE)
 
 
+def _small_secret() -> bytes:
+    return openssl_enc(b"A short note, as a file of its own.")
+
+
+def _disguised_pdf(old: bytes, new: bytes):
+    return lambda: b" " + pdfs.locked(pdfs.pdf_of(PROSE), PASSWORD).replace(old, new)
+
+
+def _xz_with_dictionary_of_2_gib() -> bytes:
+    stream = bytearray(xz(PROSE))
+    block = stream[12:20]
+    block[block.index(b"\x21\x01") + 2] = 38
+    stream[12:24] = block + struct.pack("<I", zlib.crc32(block))
+    return bytes(stream)
+
+
+_ARMOUR = b"-----BEGIN PGP MESSAGE-----\n\n%s-----END PGP MESSAGE-----\n" % base64.encodebytes(
+    noise(90)
+)
+
 _BY_REASON = {
     "encrypted": {
         "zipcrypto.zip": lambda: zipcrypto(PROSE),
@@ -78,6 +99,16 @@ _BY_REASON = {
         "smime-enveloped.eml": lambda: mail.smime_enveloped(PROSE),
         "openssl.enc": lambda: openssl_enc(PROSE),
         "openssl-base64.enc": lambda: openssl_enc(PROSE, "-a"),
+        "small.enc.base64": lambda: base64.encodebytes(_small_secret()),
+        "small-secret.cpio": lambda: bsdtar("newc", {"a.enc": _small_secret()}),
+        "small-secret.ar": lambda: ar({"a.enc/": _small_secret()}),
+        "small-secret.tar.lzma": lambda: lzma_alone(tar_of({"a.enc": _small_secret()}, "w")),
+        "small-secret.tar.br": lambda: brotli(tar_of({"a.enc": _small_secret()}, "w")),
+        "armour-after-blank-line.asc": lambda: b"\r\n" + _ARMOUR,
+        "inline-pgp.eml": lambda: b"Content-Type: text/plain\n\n" + _ARMOUR,
+        "escaped-name.pdf": _disguised_pdf(b"/Encrypt ", b"/Encr#79pt "),
+        "no-startxref.pdf": _disguised_pdf(b"startxref", b"startxxxx"),
+        "second-header.pdf": _disguised_pdf(b"trailer", b"%PDF-1.7\ntrailer"),
         "encrypted-zip-inside.tar.gz": lambda: tar_of({"note.zip": zipcrypto(PROSE)}),
         "encrypted-zip-attached.eml": lambda: mail.with_attachment(b"note.zip", zipcrypto(PROSE)),
         "encrypted-zip-after.jpg": lambda: media.jpeg() + zipcrypto(PROSE),
@@ -90,6 +121,8 @@ _BY_REASON = {
         "cut-short.7z": _cut_short(lambda body: seven_zip({"note.txt": body})),
         "cut-short.tar": _cut_short(lambda body: tar_of({"note.txt": body}, "w")),
         "cut-short.zip": _cut_short(note_zip),
+        "cut-short.cpio": _cut_short(lambda body: bsdtar("newc", {"note.txt": body})),
+        "flipped-xz-inside.ar": lambda: ar({"note.xz/": _flipped(xz(_varied()))}),
         "flipped-byte.zip": lambda: _flipped(note_zip(_varied())),
     },
     "unsupported": {
@@ -102,6 +135,7 @@ _BY_REASON = {
         "10-gib.gz": lambda: gz(_block()) * _BLOCKS_IN_10_GIB,
         "10-gib.zst": lambda: unprimed_zstd(_block()) * _BLOCKS_IN_10_GIB,
         "10-gib-overlapping.zip": lambda: zips.overlapping(_BLOCKS_IN_10_GIB, _block()),
+        "wide-xz-after.elf": lambda: media.program() + _xz_with_dictionary_of_2_gib(),
         "1-tib-sparse.tar": lambda: pax_sparse_tar("disk.img", PROSE, 1 << 40),
     },
     "too_deep": {"nested-25-deep.gz": lambda: nested_gz(PROSE, 25)},

@@ -5,6 +5,7 @@ Formats that merely store hold a compressed payload. Only the "ignored-" entries
 
 import base64
 import bz2
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -13,7 +14,8 @@ from . import archives, compressors, mail, media, office, pdfs, zips
 from .archives import bsdtar, seven_zip, tar_of
 from .compressors import gz, lz4, xz, zstd
 from .ole import MINI_CUTOFF, compound_file
-from .payloads import PROSE, noise
+from .payloads import PROSE, noise, pieces
+from .tools import piped
 from .zips import note_zip, zip_of
 
 _OTHER = b"Nothing of interest.\n" * 20
@@ -49,6 +51,27 @@ def _beyond_mini_stream(body: bytes) -> bytes:
 
 def _after(start: bytes):
     return lambda body: start + body
+
+
+def _wide_zstd(body: bytes) -> bytes:
+    """It asks for a window of 2 GiB."""
+    return piped(["zstd", "--long=31"], compressors.primed(body))
+
+
+def _wide_lzma(body: bytes) -> bytes:
+    stream = compressors.lzma_alone(body)
+    return stream[:1] + struct.pack("<I", 1 << 30) + stream[5:]
+
+
+def _base64(change):
+    """The noise makes sure that every digit occurs."""
+    return lambda body: b"<a>%s</a>" % change(
+        base64.b64encode(xz(noise(600).hex().encode() + body))
+    )
+
+
+def _lines(width: int, between: bytes):
+    return _base64(lambda text: between.join(pieces(text, width)))
 
 
 _ZIP = {
@@ -101,6 +124,10 @@ _COMPRESSORS = {
     "note.zst": zstd,
     "skippable-frame.zst": lambda body: compressors.skippable_frame(b"index") + zstd(body),
     "note.Z": compressors.unix_compress,
+    "wide-window.zst": _wide_zstd,
+    "wide-window.lzma": _wide_lzma,
+    "padded.br": lambda body: compressors.brotli(body) + bytes(1 << 16),
+    "signed.gpg": lambda body: b"\xa3\x02" + zlib.compress(body),
     "note.zlib": zlib.compress,
     "note.br": compressors.brotli,
 }
@@ -108,6 +135,12 @@ _COMPRESSORS = {
 _TEXT = {
     "note.uu": lambda body: mail.uuencode(b"note.txt", body),
     "note.base64": base64.encodebytes,
+    "base64-for-urls.xml": _base64(lambda text: text.replace(b"+", b"-").replace(b"/", b"_")),
+    "base64-escaped.json": _base64(lambda text: text.replace(b"+", rb"\u002B")),
+    "base64-narrow.xml": _lines(32, b"\n"),
+    "base64-spaced.xml": _lines(76, b" "),
+    "base64-quoted.txt": _lines(76, b"\n> "),
+    "base64-utf16.txt": lambda body: base64.encodebytes(xz(body)).decode().encode("utf-16"),
     "data-uri-zstd.html": lambda body: media.html(b"application/zstd", zstd(body)),
     "data-uri-zip.html": lambda body: media.html(b"application/zip", note_zip(body)),
     "data-uri-zstd.svg": lambda body: media.svg(b"application/zstd", zstd(body)),
@@ -131,6 +164,7 @@ _DOCUMENTS = {
     "owner-aes-128.pdf": _owner_locked(128, "--use-aes=y"),
     "owner-aes-256.pdf": _owner_locked(256),
     "owner-linearized.pdf": lambda body: pdfs.print_restricted_for_the_web(pdfs.flate(body)),
+    "contents-as-picture.pdf": pdfs.contents_as_picture,
     "superseded-revision.pdf": pdfs.superseded,
     "mini-stream.ole": lambda body: compound_file({"Contents": zstd(body)}),
     "fragmented-mini-stream.ole": lambda body: compound_file({"Contents": xz(body)}, True),
@@ -145,6 +179,10 @@ _DOCUMENTS = {
     "embedded-xz.odt": lambda body: office.odt(PROSE, {"Object 1": xz(body)}),
     "objdata.rtf": lambda body: office.rtf_with_file(b"note.txt", body),
     "objdata-xz.rtf": lambda body: office.rtf_with_file(b"note.xz", xz(body)),
+    "commented-objdata.rtf": lambda body: (
+        rb"{\rtf1{\object{\*\objdata {\*\comment abc}%s}}}" % xz(body).hex().encode()
+    ),
+    "datastore.rtf": lambda body: rb"{\rtf1{\*\datastore %s}}" % note_zip(body).hex().encode(),
     "objdata-ole.rtf": lambda body: office.rtf_with_object(
         b"Document", compound_file({"Contents": xz(body)}, fragmented=True)
     ),
@@ -159,6 +197,10 @@ _AWKWARD = {
     "7z-after.elf": lambda body: media.program() + seven_zip({"note.txt": body}),
     "zip-after.gz": lambda body: gz(_OTHER) + note_zip(body),
     "xz-after.tar": lambda body: tar_of({"a.txt": _OTHER}, "w") + xz(body),
+    "wide-zst-after.elf": lambda body: media.program() + _wide_zstd(body),
+    "second-of-two.tar": lambda body: (
+        tar_of({"a.txt": _OTHER}, "w") + tar_of({"note.lzma": compressors.lzma_alone(body)}, "w")
+    ),
     "first-of-two.zip": lambda body: note_zip(body) + zip_of({"a.txt": _OTHER}),
     "unlisted-entry.zip": zips.with_unlisted_entry,
     "duplicate-names.zip": zips.with_duplicate_names,

@@ -1,0 +1,77 @@
+"""Times `aid reconcile` over 10,000 and 100,000 blobs, and prints its peak resident memory.
+
+Usage: reconcile.py PROGRAM
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+BUDGET_MIB = 64
+# Ten times the blobs, with room for noise.
+BUDGET_RATIO = 12
+RUNS = 5
+
+
+def grow(described: dict[str, object], count: int) -> None:
+    """Adds finished uploads, and one orphan for every ten."""
+    urls = described["database_urls"]
+    assert isinstance(urls, dict)
+    script = Path(__file__).with_name("finished_uploads.sql")
+    command = ["psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-v", f"count={count}", "-f", str(script)]
+    keys = subprocess.run([*command, urls["admin"]], check=True, stdout=subprocess.PIPE, text=True)
+    for key in keys.stdout.split():
+        path = Path(str(described["blob_dir"]), key)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(b"x")
+        os.utime(path, (0, 0))
+
+
+def measure(program: str, folder: str, blobs: int) -> tuple[float, float]:
+    began = time.monotonic()
+    # A child's own peak would include that of this interpreter, from before its exec.
+    command = ["/usr/bin/time", "-qf", "%M", program, "reconcile", "--json", "--data-dir", folder]
+    result = subprocess.run(command, capture_output=True, text=True)
+    seconds = time.monotonic() - began
+    report = json.loads(result.stdout)
+    found = {
+        name: check["count"] for name, check in report["checks"].items() if check["count"] != 0
+    }
+    if report["blobs"]["total"] != blobs or found != {"orphan_blobs": blobs // 10}:
+        sys.exit(f"The report is wrong: {report}")
+    return seconds, int(result.stderr) / 1024
+
+
+def main(program: str) -> int:
+    medians, peaks = [], []
+    with tempfile.TemporaryDirectory(prefix="aid-bench-") as folder, subprocess.Popen(
+        [program, "local", "--scanner", "development", "--port", "0", "--data-dir", folder]
+        + ["--reconcile-every", "0"],
+        stdout=subprocess.PIPE,
+    ) as stack:
+        try:
+            if not stack.stdout or not stack.stdout.readline():
+                return 1
+            described = json.loads(Path(folder, "local.json").read_text())
+            for added, blobs in ((10_000, 10_000), (90_000, 100_000)):
+                grow(described, added)
+                times, memory = zip(*[measure(program, folder, blobs) for _ in range(RUNS)])
+                medians.append(statistics.median(times))
+                peaks.append(max(memory))
+                print(
+                    f"{blobs:7} blobs  median {medians[-1]:.2f} s ({min(times):.2f} to"
+                    f" {max(times):.2f})  peak resident {peaks[-1]:.1f} MiB"
+                )
+        finally:
+            stack.terminate()
+    print(f"Ten times the blobs took {medians[1] / medians[0]:.1f} times as long.")
+    return 1 if max(peaks) > BUDGET_MIB or medians[1] > BUDGET_RATIO * medians[0] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,30 @@
+-- The last check before an orphan is deleted. After "condemned" no upload can refer to the blob;
+-- "referenced" means that one got there first. It waits for a commit that is under way.
+CREATE OR REPLACE FUNCTION aid.condemn_blob(p_workspace_id uuid, p_blob_id uuid)
+RETURNS TABLE (outcome text)
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+BEGIN
+  -- If this commit were lost in a crash, an upload could refer to deleted bytes.
+  IF current_setting('synchronous_commit') = 'off' THEN
+    SET LOCAL synchronous_commit = on;
+  END IF;
+
+  IF (aid.orphan_deletion_is_frozen()) THEN
+    RETURN QUERY SELECT 'frozen';
+    RETURN;
+  END IF;
+
+  PERFORM aid.enter_workspace(p_workspace_id);
+
+  INSERT INTO aid.blob (blob_id, workspace_id, size, sha256, generation, is_condemned)
+  VALUES (p_blob_id, p_workspace_id, 0, '', '', true)
+  ON CONFLICT DO NOTHING;
+
+  RETURN QUERY
+  SELECT CASE WHEN is_condemned THEN 'condemned' ELSE 'referenced' END
+  FROM aid.blob
+  WHERE blob_id = p_blob_id AND workspace_id = p_workspace_id;
+END
+$$;
+
+GRANT EXECUTE ON FUNCTION aid.condemn_blob TO aid_orphan_deleter;

@@ -1,0 +1,85 @@
+-- All that is known about a job, or about the latest jobs of a version or document, those that are
+-- open first. A version whose jobs are all pruned gives a row without a job.
+CREATE OR REPLACE FUNCTION aid.explain_jobs(
+  p_id uuid, p_grace interval, p_short_kinds text[], p_most integer)
+RETURNS TABLE (explanation json)
+LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
+DECLARE
+  version_ids uuid[];
+BEGIN
+  PERFORM aid.enter_background();
+
+  version_ids := p_id
+    || ARRAY(SELECT version_id FROM aid.background_job WHERE job_id = p_id)
+    || ARRAY(SELECT version_id FROM aid.document_version WHERE document_id = p_id);
+
+  RETURN QUERY
+  WITH version AS MATERIALIZED (
+    SELECT * FROM aid.version_with_hold WHERE version_id = ANY (version_ids)
+  ),
+  subject AS MATERIALIZED (
+    SELECT version, job
+    FROM version
+    LEFT JOIN LATERAL (
+      SELECT job FROM aid.background_job AS job
+      WHERE job.version_id = version.version_id AND job.kind = 'scan'
+      UNION ALL
+      SELECT job FROM aid.background_job AS job
+      WHERE job.version_id = version.version_id AND job.kind <> 'scan'
+    ) AS jobs ON true
+    WHERE p_id IN (version.version_id, version.document_id, (job).job_id)
+    ORDER BY (job).is_open IS TRUE DESC, version.version_id DESC,
+             (job).kind <> 'scan', (job).job_id DESC
+    LIMIT p_most
+  ),
+  in_outbox AS MATERIALIZED (SELECT * FROM aid.outbox_findings(now() - p_grace))
+  SELECT json_build_object(
+    'job', CASE WHEN (job).job_id IS NOT NULL THEN aid.describe_job(job) END,
+    'version', json_build_object(
+      'version_id', (version).version_id,
+      'document_id', (version).document_id,
+      'workspace_id', (version).workspace_id,
+      'blob_id', (version).blob_id,
+      'security_status', (version).security_status,
+      'reason', (version).reason,
+      'threat', coalesce((version).scan_threat, (version).hold_threat),
+      'withdrawn', (version).security_status = 'clean' AND (version).held_at IS NOT NULL,
+      'superseded_by', (version).superseded_by),
+    'events', ARRAY(
+      SELECT json_build_object(
+        'event_id', event_id,
+        'event_type', event_type,
+        'status', status,
+        'dispatch_attempts', dispatch_attempts,
+        'next_attempt_at', CASE status WHEN 'pending' THEN aid.rfc3339(next_attempt_at) END,
+        'dispatched_at', aid.rfc3339(dispatched_at),
+        'last_error', last_error)
+      FROM aid.domain_event_outbox
+      WHERE job_id = (job).job_id
+      ORDER BY created_at),
+    'findings', own.findings
+      || ARRAY(SELECT finding FROM in_outbox WHERE job_id = (job).job_id)
+      || ARRAY(SELECT 'state_mismatches'
+               WHERE coalesce((job).kind, 'scan') = 'scan'
+                 AND NOT aid.states_agree((job).status, (version).security_status)),
+    'wakeup_is_lost', own.is_lost IS TRUE,
+    'kind_is_paused', EXISTS (
+      SELECT FROM aid.job_kind WHERE kind = (job).kind AND paused_at IS NOT NULL),
+    'workers_are_stalled', EXISTS (
+      SELECT
+      FROM aid.kind_progress(now() - p_grace)
+      WHERE kind = (job).kind AND NOT is_worked_on AND (job).is_open
+        AND (job).not_before <= now() - p_grace),
+    'dispatcher_is_connected', aid.has_connection('aid_dispatcher'),
+    'worker_is_connected', EXISTS (
+      SELECT
+      FROM aid.queue_access
+      WHERE queue_name = 'aid-' || (job).kind AND operation = 'consume'
+        AND aid.has_connection(role_name)))
+  FROM subject,
+       LATERAL (SELECT array_agg(finding) AS findings, bool_or(is_lost) AS is_lost
+                FROM aid.job_findings(p_grace, p_short_kinds, coalesce((job).job_id, p_id))) AS own;
+END
+$$;
+
+GRANT EXECUTE ON FUNCTION aid.explain_jobs TO aid_reporter;

@@ -1,0 +1,18 @@
+-- The next referenced blobs below p_last, newest first.
+CREATE OR REPLACE FUNCTION aid.page_of_blobs(p_last uuid, p_most integer)
+RETURNS TABLE (workspace_id uuid, blob_id uuid, size bigint, sha256 text, age_ms bigint)
+LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
+#variable_conflict use_column
+BEGIN
+  PERFORM aid.enter_background();
+
+  RETURN QUERY
+  SELECT workspace_id, blob_id, size, encode(sha256, 'hex'), aid.milliseconds(now() - created_at)
+  FROM aid.blob
+  WHERE blob_id < coalesce(p_last, 'ffffffff-ffff-ffff-ffff-ffffffffffff') AND NOT is_condemned
+  ORDER BY blob_id DESC
+  LIMIT p_most;
+END
+$$;
+
+GRANT EXECUTE ON FUNCTION aid.page_of_blobs TO aid_reporter;

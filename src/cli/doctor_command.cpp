@@ -1,0 +1,277 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "base/log.h"
+#include "base/units.h"
+#include "cli/operator.h"
+#include "db/sql_files.h"
+#include "reconcile/job_checks.h"
+#include "reconcile/orphans.h"
+
+namespace aid::cli {
+namespace {
+
+struct Process {
+  std::string_view role;
+  std::string_view command;
+  std::string_view without_it;
+  bool is_essential = false;
+};
+
+constexpr auto kProcesses = std::to_array<Process>({
+    {"aid_api", "aid api", "nothing can be uploaded or downloaded", true},
+    {"aid_dispatcher", "aid dispatcher", "no job starts", true},
+    {"aid_scan_worker", "aid worker", "no file is scanned", true},
+    {"aid_repair", "aid reconcile --repair --every 60s", "a lost wake-up strands its job"},
+    {"aid_maintenance", "aid maintain", "nothing is pruned or rechecked by itself"},
+    {"aid_recheck_worker", "aid worker --kind recheck", "no recheck runs"},
+});
+
+// Every check runs, whatever the others found, unless it needs what they showed to be broken.
+class Doctor {
+ public:
+  Doctor(const Invocation& invocation, Settings settings)
+      : invocation_(invocation), settings_(std::move(settings)) {}
+
+  json::Array examine() {
+    check_database();
+    if (pool_) {
+      check_logins();
+      check_queue();
+    } else {
+      for (const auto* name : {"roles", "processes", "queue"}) {
+        note(name, "skipped", "it needs the database");
+      }
+    }
+    check_store();
+    check_scanner();
+    check_sandbox();
+    return results_;
+  }
+
+ private:
+  void note(std::string_view name, std::string_view status, std::string_view detail,
+            std::string_view remedy = {}) {
+    results_.push_back({{"name", name},
+                        {"status", status},
+                        {"detail", detail},
+                        {"remedy", remedy.empty() ? json::Value() : json::Value(remedy)}});
+  }
+
+  template <typename T>
+  bool has_failed(std::string_view name, const Result<T>& result, std::string_view remedy) {
+    if (!result) {
+      const Error& error = result.error();
+      note(name, "failed", error.detail.empty() ? error.code : error.detail, remedy);
+    }
+    return !result;
+  }
+
+  void check_database() {
+    constexpr std::string_view kReach =
+        "Start PostgreSQL, and check the host, port, login and password in AID_DATABASE_URL. For "
+        "an `aid local`, give --data-dir.";
+    const auto deadline = Deadline::after(db::kCallTimeout);
+    const auto url = database_url(invocation_, "reporter");
+    if (has_failed("database", url, kReach)) {
+      return;
+    }
+    auto connection = db::Connection::open(*url, deadline);
+    const auto rows = connection
+                          ? connection->run_script(db::setup_sql("describe_server"), deadline)
+                          : std::unexpected(connection.error());
+    if (has_failed("database", rows, kReach)) {
+      return;
+    }
+    const db::Row& server = rows->at(0);
+    if (server.boolean("is_read_only")) {
+      note("database", "failed", "it is read-only",
+           "Connect to the primary, with default_transaction_read_only off.");
+    } else if (!server.is_null("switched_off")) {
+      note("database", "failed", server.text("switched_off") + " is off",
+           "Turn it on in postgresql.conf and reload. AID's promises rest on it.");
+    } else {
+      note("database", "ok",
+           fmt::format("PostgreSQL {}, as {}", server.text("release"), server.text("login")));
+    }
+    if (!has_failed("schema", db::check_schema(*connection),
+                    "Run the newest `aid migrate` as the database's owner, and use a login that "
+                    "holds a role of AID.")) {
+      note("schema", "ok", "it is this program's");
+      pool_ = std::make_unique<db::Pool>(*url, 1);
+    }
+  }
+
+  void check_logins() {
+    const auto logins = db::audit_logins(pool_->url());
+    if (has_failed("roles", logins, "Run `aid doctor` again.")) {
+      return;
+    }
+    std::size_t before = results_.size();
+    for (const db::LoginAudit& login : *logins) {
+      has_failed("roles", login.certified,
+                 "REVOKE what is forbidden and GRANT the role. `aid migrate` does not undo a "
+                 "change made by hand.");
+    }
+    if (results_.size() == before) {
+      note("roles", "ok", fmt::format("{} logins hold exactly their role", logins->size()));
+    }
+
+    before = results_.size();
+    for (const Process& process : kProcesses) {
+      const auto holds_role = [&](const db::LoginAudit& login) {
+        return login.role == process.role;
+      };
+      if (std::ranges::none_of(*logins, holds_role)) {
+        note(
+            "processes", process.is_essential ? "failed" : "warning",
+            fmt::format("no login holds {}, so {}", process.role, process.without_it),
+            fmt::format("CREATE ROLE name LOGIN PASSWORD '...' IN ROLE {}, and start `{}` with it.",
+                        process.role, process.command));
+      } else if (std::ranges::none_of(*logins, [&](const db::LoginAudit& login) {
+                   return holds_role(login) && login.is_connected;
+                 })) {
+        // Only a warning: a pooler may have closed the connections of an idle process.
+        note("processes", "warning",
+             fmt::format("no `{}` is connected, so {}", process.command, process.without_it),
+             "Start it. If it will not stay up, its log says why.");
+      }
+    }
+    if (results_.size() == before) {
+      note("processes", "ok", "one of each is connected");
+    }
+  }
+
+  void check_queue() {
+    auto flow = reconcile::measure_flow(*pool_, *make_queue(*pool_));
+    if (!flow && flow.error().fault == Fault::kDenied) {
+      note("queue", "skipped", "it needs a login in aid_reporter or aid_operator");
+      return;
+    }
+    if (flow && flow->queue_fault) {
+      flow = std::unexpected(*flow->queue_fault);
+    }
+    if (has_failed("queue", flow, "Check AID_QUEUE, and the database's log.")) {
+      return;
+    }
+    std::vector<std::string> depths;
+    for (const auto& [name, depth] : flow->depths) {
+      depths.push_back(fmt::format("{} holds {}", name, depth));
+    }
+    note("queue", "ok", fmt::to_string(fmt::join(depths, ", ")));
+    for (const reconcile::Backlog& backlog : flow->backlogs) {
+      if (backlog.is_paused) {
+        note("queue", "warning", fmt::format("{} jobs are paused", backlog.kind),
+             fmt::format("`aid job resume {}`", backlog.kind));
+      }
+    }
+  }
+
+  // The newest blob shows a store that is another's, or an old copy.
+  Result<> find_newest_blob(BlobStore& store) const {
+    const auto newest = pool_ ? pool_->call("page_of_blobs", {std::nullopt, 1}) : db::Rows();
+    for (const db::Row& row : newest.value_or(db::Rows())) {
+      const BlobKey key{.workspace = row.id<WorkspaceId>("workspace_id"),
+                        .blob = row.id<BlobId>("blob_id")};
+      auto blob = store.open(key);
+      if (!blob && blob.error().fault == Fault::kNotFound) {
+        blob.error().detail = fmt::format("the newest blob, {}, is not in it", key.text());
+      }
+      AID_TRY(blob);
+    }
+    return {};
+  }
+
+  void check_store() {
+    constexpr std::string_view kReach =
+        "Set AID_BLOB_DIR to the folder that the API writes, mount it, and let this user read it. "
+        "`aid reconcile` lists missing blobs.";
+    const auto store = make_blob_store(settings_, BlobAccess::kRead);
+    if (has_failed("store", store, kReach) || has_failed("store", (*store)->check(), kReach) ||
+        has_failed("store", find_newest_blob(**store), kReach)) {
+      return;
+    }
+    const auto room = (*store)->free_space();
+    const std::string detail = room ? format_size(*room) + " free" : "it answers";
+    if (room && *room < settings_.number("AID_MAX_UPLOAD_SIZE")) {
+      note("store", *room < kMiB ? "failed" : "warning", detail + ", less than AID_MAX_UPLOAD_SIZE",
+           "Make room. `aid reconcile` counts the orphans that can go.");
+    } else {
+      note("store", "ok", detail);
+    }
+    if (pool_ && reconcile::orphan_deletion_is_frozen(*pool_) == true) {
+      note("store", "warning", "orphan deletion is frozen since a restore",
+           "Run `aid restore` if nobody has. Once you have saved the files uploaded after the "
+           "backup, `aid restore --lift-freeze`.");
+    }
+  }
+
+  void check_scanner() {
+    const auto engine = make_scan_engine(settings_);
+    if (has_failed("scanner", engine,
+                   "Give `aid doctor` the scanner's settings, as a worker has them.")) {
+      return;
+    }
+    const auto signatures = (*engine)->check();
+    if (has_failed("scanner", signatures,
+                   !signatures && signatures.error().is_transient() &&
+                           signatures.error().code != "signatures_too_old"
+                       ? "Start the scanner, or read its log. Files wait meanwhile, and go on by "
+                         "themselves."
+                       : "Do as that says. Files wait meanwhile, and go on by themselves.")) {
+      return;
+    }
+    if ((*engine)->name() == "development") {
+      note("scanner", "warning", "NO MALWARE PROTECTION: the development engine knows only EICAR",
+           "Install ClamAV, and set AID_SCAN_ENGINE=clamd.");
+    } else {
+      note("scanner", "ok",
+           fmt::format("{} passes every probe; signatures {}", (*engine)->name(), *signatures));
+    }
+  }
+
+  void check_sandbox() {
+    constexpr std::string_view kRemedy =
+        "A worker needs room in AID_SCRATCH_DIR, and a kernel that allows seccomp filters.";
+    const auto inspector = start_inspector(settings_, true);
+    if (!has_failed("sandbox", inspector, kRemedy) &&
+        !has_failed("sandbox", (*inspector)->check(), kRemedy)) {
+      note("sandbox", "ok", "a child starts, and has scratch space");
+    }
+  }
+
+  const Invocation& invocation_;
+  Settings settings_;
+  std::unique_ptr<db::Pool> pool_;
+  json::Array results_;
+};
+
+}  // namespace
+
+Result<> run_doctor(const Invocation& invocation) {
+  using json::string_at;
+  // Whatever would be logged is in the results.
+  log::configure("doctor", "off");
+  AID_LET(settings, settings_for_operator(invocation));
+  const json::Array results = Doctor(invocation, std::move(settings)).examine();
+  const bool is_well = std::ranges::none_of(results, [](const json::Value& result) {
+    return string_at(result.as_object(), "status") == "failed";
+  });
+  if (invocation.arguments.json) {
+    print_json({{"ok", is_well}, {"checks", results}});
+  } else {
+    for (const json::Value& item : results) {
+      const json::Object& result = item.as_object();
+      const std::string_view status = string_at(result, "status");
+      fmt::print("{:8} {:10} {}\n", status == "failed" ? "FAILED" : status,
+                 string_at(result, "name"), string_at(result, "detail"));
+      if (const std::string_view remedy = string_at(result, "remedy"); !remedy.empty()) {
+        fmt::print("{:19} Mend: {}\n", "", remedy);
+      }
+    }
+  }
+  return is_well ? Result<>() : found_something();
+}
+
+}  // namespace aid::cli

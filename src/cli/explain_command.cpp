@@ -1,0 +1,139 @@
+#include <fmt/format.h>
+
+#include "base/map.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/operator.h"
+#include "reconcile/advice.h"
+#include "reconcile/job_checks.h"
+
+namespace aid::cli {
+namespace {
+
+using json::flag_at;
+using json::object_at;
+using json::string_at;
+
+constexpr std::size_t kMostExplained = 10;
+
+// A worker wrote the reason and the threat, and a terminal obeys control characters.
+void print_line(std::string_view label, std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+  fmt::print("{:10} {}\n", label, text);
+}
+
+// `before` and the member, or nothing if that is null.
+std::string part(std::string_view before, const json::Object& object, std::string_view name) {
+  const std::string_view value = string_at(object, name);
+  return value.empty() ? "" : fmt::format("{}{}", before, value);
+}
+
+std::int64_t number(const json::Object& object, std::string_view name) {
+  return json::integer_at(object, name).value_or(0);
+}
+
+void print_job(const json::Object& all) {
+  const json::Object& job = object_at(all, "job");
+  print_line("Job", fmt::format("{}  {}, {}, created {} ago", string_at(job, "job_id"),
+                                string_at(job, "kind"), string_at(job, "status"),
+                                format_duration(std::chrono::seconds(number(job, "age_seconds")))));
+  print_line("Attempts",
+             fmt::format("{} of {}{}{}", number(job, "attempts"), number(job, "max_attempts"),
+                         part("; last error ", job, "last_error"),
+                         flag_at(job, "runs_alone") ? "; runs alone" : ""));
+  if (!string_at(job, "lease_until").empty()) {
+    print_line("Lease", part(flag_at(job, "lease_is_live") ? "live until " : "expired at ", job,
+                             "lease_until"));
+  }
+  for (const json::Value& item : json::array_at(all, "events")) {
+    const json::Object& event = item.as_object();
+    print_line(
+        "Event",
+        fmt::format("{}  {}{}; sends: {}{}{}", string_at(event, "event_type"),
+                    string_at(event, "status"), part(" at ", event, "dispatched_at"),
+                    number(event, "dispatch_attempts"), part("; last error ", event, "last_error"),
+                    part("; due at ", event, "next_attempt_at")));
+  }
+  const auto depth = json::integer_at(all, "queue_depth");
+  print_line("Queue", fmt::format("{}, depth {}", queue_of_kind(string_at(job, "kind")),
+                                  depth ? std::to_string(*depth) : "unknown"));
+  print_line("Connected", fmt::format("dispatcher {}, worker {}",
+                                      flag_at(all, "dispatcher_is_connected") ? "yes" : "NO",
+                                      flag_at(all, "worker_is_connected") ? "yes" : "NO"));
+  print_line("Logs", part("search for ", job, "correlation_id"));
+}
+
+void print_explanation(const json::Object& all) {
+  const json::Object& version = object_at(all, "version");
+  if (!object_at(all, "job").empty()) {
+    print_job(all);
+  }
+  print_line("Version", fmt::format("{}  {}{}{}{}", string_at(version, "version_id"),
+                                    string_at(version, "security_status"),
+                                    flag_at(version, "withdrawn") ? ", withdrawn" : "",
+                                    part(", ", version, "reason"), part(", ", version, "threat")));
+  print_line("Document", part("", version, "document_id"));
+  print_line("Workspace", part("", version, "workspace_id"));
+  const auto findings = map(json::array_at(all, "findings"),
+                            [](const json::Value& name) { return std::string(name.as_string()); });
+  print_line("Findings", findings.empty() ? "none" : fmt::to_string(fmt::join(findings, ", ")));
+  fmt::print("\nWhy:  {}\nNext: {}\n", string_at(all, "why"), string_at(all, "next_step"));
+}
+
+// Gives each command in `text` the --data-dir of this one, so that it can be pasted.
+std::string with_data_dir(std::string_view text, const std::string& data_dir) {
+  std::string result;
+  bool is_in_command = false;
+  for (const char c : text) {
+    if (c == '`' && std::exchange(is_in_command, !is_in_command) && !data_dir.empty()) {
+      result += fmt::format(" --data-dir '{}'", replace_all(data_dir, "'", R"('\'')"));
+    }
+    result += c;
+  }
+  return result;
+}
+
+}  // namespace
+
+Result<> run_job_explain(const Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  const auto id = JobId::parse(trim(arguments.version));
+  if (!id) {
+    return fail(Fault::kInvalid, "invalid_id", "ID is the UUID of a job, a version or a document");
+  }
+  AID_LET(settings, settings_for_operator(invocation));
+  AID_LET(database, connect_as_reader(invocation));
+  AID_LET(flow, reconcile::measure_flow(*database, *make_queue(*database)));
+  AID_LET(rows,
+          database->call("explain_jobs", {id, settings.duration("AID_RECOVERY_GRACE"),
+                                          db::Param::array(flow.short_kinds), kMostExplained}));
+  if (rows.empty()) {
+    return fail(Fault::kNotFound, "no_such_job",
+                "no job, version or document has that id. Finished jobs are pruned, so try the "
+                "version's.");
+  }
+
+  json::Array items;
+  for (const db::Row& row : rows) {
+    json::Object item = json::parse_object(row.text("explanation")).value_or(json::Object());
+    const reconcile::Advice advice = reconcile::advise(item);
+    const auto depth = flow.depths.find(queue_of_kind(string_at(object_at(item, "job"), "kind")));
+    item["queue_depth"] = depth == flow.depths.end() ? json::Value() : json::Value(depth->second);
+    item["state"] = advice.state;
+    item["why"] = advice.why;
+    item["next_step"] = with_data_dir(advice.next_step, arguments.data_dir);
+    items.emplace_back(std::move(item));
+  }
+  if (arguments.json) {
+    print_json({{"items", items}});
+    return {};
+  }
+  // The most urgent comes last, where the eye falls.
+  for (auto item = items.rbegin(); item != items.rend(); ++item) {
+    fmt::print("{}", item == items.rbegin() ? "" : "\n----\n");
+    print_explanation(item->as_object());
+  }
+  return {};
+}
+
+}  // namespace aid::cli

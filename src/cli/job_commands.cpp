@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+
+#include "base/map.h"
+#include "base/units.h"
+#include "cli/operator.h"
+#include "db/listener.h"
+
+namespace aid::cli {
+namespace {
+
+using json::string_at;
+
+Result<> require_kind(db::Database& database, std::string_view kind) {
+  AID_LET(rows, database.call("list_kinds", {}));
+  std::string known;
+  for (const db::Row& row : rows) {
+    if (row.text("kind") == kind) {
+      return {};
+    }
+    known += (known.empty() ? "" : ", ") + row.text("kind");
+  }
+  return fail(Fault::kInvalid, "no_such_kind", "the job kinds are: " + known);
+}
+
+void print_jobs(const json::Array& jobs) {
+  constexpr std::string_view kRow = "{:36}  {:8}  {:15}  {:>8}  {:>7}  {}\n";
+  fmt::print(kRow, "JOB", "KIND", "STATUS", "ATTEMPTS", "AGE", "LAST ERROR");
+  for (const json::Value& item : jobs) {
+    const json::Object& job = item.as_object();
+    const auto number = [&](std::string_view name) {
+      return json::integer_at(job, name).value_or(0);
+    };
+    fmt::print(kRow, string_at(job, "job_id"), string_at(job, "kind"), string_at(job, "status"),
+               fmt::format("{}/{}", number("attempts"), number("max_attempts")),
+               format_duration(std::chrono::seconds(number("age_seconds"))),
+               string_at(job, "last_error"));
+  }
+}
+
+Result<> set_paused(const Invocation& invocation, bool paused) {
+  const std::string& kind = invocation.arguments.only_kind;
+  AID_LET(database, connect_as_operator(invocation));
+  AID_TRY(require_kind(*database, kind));
+  AID_LET(rows, database->call("pause_kind", {kind, paused}));
+  database->notify(db::kOutboxChannel);
+  if (invocation.arguments.json) {
+    print_json({{"kind", kind},
+                {"paused", paused},
+                {"paused_at", json::string_or_null(rows.at(0).optional_text("paused_at"))}});
+  } else if (paused) {
+    fmt::print("No {0} job starts until `aid job resume {0}`. Those that run now will finish.\n",
+               kind);
+  } else {
+    fmt::print("The {} jobs go on.\n", kind);
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<> run_job_list(const Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  AID_LET(database, connect_as_reader(invocation));
+  std::optional<std::string> kind;
+  if (!arguments.only_kind.empty()) {
+    AID_TRY(require_kind(*database, arguments.only_kind));
+    kind = arguments.only_kind;
+  }
+  std::optional<WorkspaceId> workspace;
+  if (!arguments.workspace.empty()) {
+    AID_LET(found, find_workspace(*database, arguments.workspace));
+    workspace = found;
+  }
+  const bool all = arguments.all || std::ranges::any_of(arguments.statuses, [](const auto& status) {
+                     return status == "succeeded" || status == "cancelled";
+                   });
+  AID_LET(rows, database->call("list_jobs", {all, db::Param::array(arguments.statuses), kind,
+                                             workspace, arguments.limit + 1}));
+  const bool has_more = rows.size() > arguments.limit;
+  json::Array jobs;
+  for (const db::Row& row : std::span(rows).first(rows.size() - (has_more ? 1 : 0))) {
+    jobs.emplace_back(json::parse_object(row.text("job")).value_or(json::Object()));
+  }
+
+  if (arguments.json) {
+    print_json({{"items", jobs}, {"has_more", has_more}});
+  } else if (jobs.empty()) {
+    fmt::print("{}\n",
+               all ? "No job matches." : "No open job matches. --all shows those that have ended.");
+  } else {
+    print_jobs(jobs);
+    fmt::print("{}", has_more ? "There are more: raise --limit.\n" : "");
+  }
+  return {};
+}
+
+Result<> run_job_acknowledge(const Invocation& invocation) {
+  constexpr std::size_t kBatch = 1000;
+  const Arguments& arguments = invocation.arguments;
+  if (arguments.ids.empty() && !arguments.all) {
+    return fail(Fault::kInvalid, "nothing_selected", "give the ids of jobs or versions, or --all");
+  }
+  const auto ids = map(arguments.ids, JobId::parse);
+  if (std::ranges::count(ids, std::optional<JobId>()) > 0) {
+    return fail(Fault::kInvalid, "invalid_id", "an ID is the UUID of a job or a version");
+  }
+  AID_LET(database, connect_as_operator(invocation));
+  std::size_t closed = 0;
+  for (std::size_t last = kBatch; last == kBatch; closed += last) {
+    AID_LET(rows, database->call("acknowledge_incidents",
+                                 {arguments.all ? std::nullopt : db::Param::array(ids), kBatch}));
+    last = rows.size();
+  }
+  if (arguments.json) {
+    print_json({{"count", closed}});
+  } else {
+    fmt::print("Incidents closed: {}. Their files stay closed; `aid rescan` tries them again.\n",
+               closed);
+  }
+  if (closed < ids.size()) {
+    return fail(Fault::kNotFound, "no_such_incident",
+                fmt::format("{} of the ids named no open incident: see `aid job list`",
+                            ids.size() - closed));
+  }
+  return {};
+}
+
+Result<> run_job_pause(const Invocation& invocation) {
+  return set_paused(invocation, true);
+}
+
+Result<> run_job_resume(const Invocation& invocation) {
+  return set_paused(invocation, false);
+}
+
+}  // namespace aid::cli

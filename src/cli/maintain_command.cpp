@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include "base/log.h"
+#include "base/loop.h"
+#include "cli/lifecycle.h"
+#include "cli/metrics_listener.h"
+#include "cli/operator.h"
+#include "documents/recheck.h"
+#include "reconcile/pruning.h"
+
+namespace aid::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+reconcile::Retention retention_of(const Settings& settings) {
+  return {.jobs = settings.duration("AID_JOB_RETENTION"),
+          .idempotency_keys = settings.duration("AID_IDEMPOTENCY_RETENTION")};
+}
+
+// Carries on whichever sweep new signatures have started.
+Duration sweep_once(db::Database& database, documents::Sweep& sweep, std::uint64_t per_second) {
+  const auto step = documents::advance(database, sweep, per_second);
+  if (!step) {
+    log::warning("sweep_step_failed", {step.error()});
+  } else if (!*step && sweep.queued > 0) {
+    log::info("sweep_finished", {{"queued", std::exchange(sweep.queued, 0)}});
+  }
+  return step.value_or(std::nullopt).value_or(2s);
+}
+
+Duration prune_once(db::Database& database, reconcile::Pruning& round,
+                    reconcile::Retention retention) {
+  const Instant began = now();
+  if (const auto stepped = round.step(database); !stepped) {
+    log::warning("pruning_failed", {stepped.error()});
+    return 5s;
+  }
+  if (!round.is_done()) {
+    // Half of the time is left to uploads.
+    return since(began);
+  }
+  round = reconcile::Pruning(retention);
+  return std::min<Duration>({1min, retention.jobs, retention.idempotency_keys});
+}
+
+}  // namespace
+
+Result<> run_maintain(const Invocation& invocation) {
+  const StopSignals stop;
+  const Settings& settings = invocation.settings;
+  AID_LET(url, settings.required("AID_DATABASE_URL"));
+  AID_LET(database, connect(url, db::Principal::kMaintenance, 2));
+  const auto metrics = serve_metrics(settings, *database);
+  AID_TRY(metrics);
+
+  documents::Sweep sweep;
+  reconcile::Pruning round(retention_of(settings));
+  Loop sweeps;
+  Loop pruning;
+  sweeps.start([&] { return sweep_once(*database, sweep, settings.number("AID_RECHECK_RATE")); });
+  pruning.start([&] { return prune_once(*database, round, retention_of(settings)); });
+  log::info("started");
+  announce_ready();
+
+  while (!stop.wait(1h)) {
+  }
+  log::info("stopped");
+  return {};
+}
+
+}  // namespace aid::cli

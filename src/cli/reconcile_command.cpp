@@ -1,0 +1,251 @@
+#include <fmt/core.h>
+
+#include <mutex>
+
+#include "base/log.h"
+#include "base/loop.h"
+#include "base/metrics.h"
+#include "base/units.h"
+#include "cli/lifecycle.h"
+#include "cli/metrics_listener.h"
+#include "cli/operator.h"
+#include "reconcile/orphans.h"
+#include "reconcile/report.h"
+
+namespace aid::cli {
+namespace {
+
+using namespace std::chrono_literals;
+using reconcile::Report;
+
+// The service rests this many times as long as an inventory took, so a large store costs no more.
+constexpr int kInventoryRest = 100;
+constexpr Duration kLongTransaction = 5min;
+
+constexpr metrics::Gauge kLastSuccess{"aid_reconcile_last_success_timestamp_seconds",
+                                      "When the checks of jobs last ran."};
+constexpr metrics::Gauge kOldestTransaction{
+    "aid_oldest_open_transaction_age_seconds",
+    "For how long the oldest transaction in the database has been seen open."};
+constexpr metrics::Counter kRearmed{"aid_rearmed_wakeups_total", "Lost wake-ups sent again."};
+constexpr metrics::Counter kDeleted{"aid_deleted_orphans_total", "Orphan blobs deleted."};
+
+// Each of the two parts belongs to one thread.
+class Reconciler : Pinned {
+ public:
+  Reconciler(const Invocation& invocation, Settings settings)
+      : invocation_(invocation), arguments_(invocation.arguments), settings_(std::move(settings)) {}
+
+  // Each permission is certified before any work starts.
+  Result<> connect_all() {
+    const auto open = [&](bool does_more, std::string_view login, db::Principal principal) {
+      return connect_for_reports(
+          invocation_, does_more ? login : "reporter",
+          does_more ? principal : db::Principal::kReporter,
+          arguments_.every.empty() ? db::Surplus::kOfOperator : db::Surplus::kNone);
+    };
+    AID_LET(for_jobs, open(arguments_.repair, "repair", db::Principal::kRepair));
+    AID_LET(for_blobs,
+            open(arguments_.delete_orphans, "orphan_deleter", db::Principal::kOrphanDeleter));
+    for_jobs_ = std::move(for_jobs);
+    for_blobs_ = std::move(for_blobs);
+    queue_ = make_queue(*for_jobs_);
+    return {};
+  }
+
+  [[nodiscard]] db::Pool& database() const { return *for_jobs_; }
+
+  Result<> check_and_repair(Report& report) const {
+    const Duration grace = settings_.duration("AID_RECOVERY_GRACE");
+    AID_LET(flow, reconcile::measure_flow(*for_jobs_, *queue_));
+    AID_LET(findings, reconcile::check_jobs(*for_jobs_, flow, grace));
+    AID_LET(is_frozen, reconcile::orphan_deletion_is_frozen(*for_jobs_));
+    if (arguments_.repair) {
+      AID_LET(rearmed, reconcile::rearm_lost_wakeups(*for_jobs_, flow, grace));
+      report.rearmed = rearmed;
+      kRearmed.add(rearmed);
+    }
+    report.flow = std::move(flow);
+    report.of_jobs = std::move(findings);
+    report.deletion_is_frozen = is_frozen;
+    return {};
+  }
+
+  // Only a deletion makes it fail.
+  Result<> take_inventory_and_delete(Report& report, const std::stop_token& stop) {
+    if (!store_) {
+      store_ = make_blob_store(
+          settings_, arguments_.delete_orphans ? BlobAccess::kReadAndWrite : BlobAccess::kRead);
+    }
+    const reconcile::InventoryOptions options{
+        .orphan_grace = settings_.duration("AID_ORPHAN_GRACE"),
+        .verifies_digests = arguments_.verify_blobs,
+        .stop = stop};
+    report.inventory = reconcile::take_inventory(
+        *for_blobs_, store_ ? Result<BlobStore*>(store_->get()) : std::unexpected(store_.error()),
+        options);
+    if (!arguments_.delete_orphans) {
+      return {};
+    }
+    if (!store_) {
+      return fail(Fault::kUnavailable, store_.error().code, store_.error().detail);
+    }
+    std::uint64_t& deleted = report.deleted.emplace(0);
+    auto done = reconcile::delete_orphans(*for_blobs_, **store_, report.inventory, options,
+                                          arguments_.allow_mass_deletion, deleted);
+    kDeleted.add(deleted);
+    return done;
+  }
+
+ private:
+  const Invocation& invocation_;
+  const Arguments& arguments_;
+  Settings settings_;
+  std::unique_ptr<db::Pool> for_jobs_;
+  std::unique_ptr<db::Pool> for_blobs_;
+  std::unique_ptr<Queue> queue_;
+  Result<std::unique_ptr<BlobStore>> store_ = fail(Fault::kUnavailable, "not_opened");
+};
+
+// The inventory has a thread of its own, so that a long one never holds up a repair.
+class ReconcilerService : Pinned {
+ public:
+  ReconcilerService(Reconciler& reconciler, Duration interval, bool prints_json)
+      : reconciler_(reconciler), interval_(interval), prints_json_(prints_json) {
+    inventories_.start([this] { return take_inventory(); });
+    checks_.start([this] { return check(); });
+  }
+  ~ReconcilerService() { stopping_.request_stop(); }
+
+  // Fails once a deletion has.
+  Result<> health() {
+    const std::lock_guard lock(mutex_);
+    return deletion_;
+  }
+
+ private:
+  Duration take_inventory() {
+    const Instant began = now();
+    Report part;
+    const auto done = reconciler_.take_inventory_and_delete(part, stopping_.get_token());
+    if (stopping_.stop_requested()) {
+      return interval_;
+    }
+    for (const Error& fault : part.inventory.faults) {
+      log::error("inventory_failed", {fault});
+    }
+    const std::lock_guard lock(mutex_);
+    if (!done && done.error().fault == Fault::kDenied) {
+      log::warning("orphans_kept", {done.error()});
+    } else if (!done) {
+      deletion_ = done;
+    }
+    latest_ = std::move(part);
+    if (!std::exchange(has_inventory_, true)) {
+      checks_.wake();
+    }
+    return latest_.inventory.faults.empty() ? std::max(interval_, kInventoryRest * since(began))
+                                            : interval_;
+  }
+
+  Duration check() {
+    std::unique_lock lock(mutex_);
+    Report report = latest_;
+    lock.unlock();
+    if (const auto checked = reconciler_.check_and_repair(report); !checked) {
+      log::error("reconcile_pass_failed", {checked.error()});
+      return std::min<Duration>(interval_, 5s);
+    }
+    report.set_metrics();
+    kLastSuccess.set_to_now();
+    watch_transactions();
+    log_changes(report.findings());
+    if (prints_json_) {
+      print_json(report.to_json());
+      std::ignore = std::fflush(stdout);
+    }
+    return interval_;
+  }
+
+  void watch_transactions() {
+    const auto oldest = transactions_.look(reconciler_.database());
+    if (!oldest) {
+      log::warning("transactions_not_seen", {oldest.error()});
+      return;
+    }
+    kOldestTransaction.set(oldest->age);
+    if (oldest->age > kLongTransaction) {
+      log::warning("transaction_open_too_long",
+                   {{"backend_pid", oldest->pid}, {"age_ms", oldest->age.count()}});
+    }
+  }
+
+  // Without samples: the key of a foreign object can be a file name.
+  void log_changes(const reconcile::Findings& findings) {
+    for (const auto& [name, finding] : findings) {
+      if (std::exchange(logged_[name], finding.count) != finding.count) {
+        (finding.count > 0 ? log::warning : log::info)("finding",
+                                                       {{"check", name}, {"count", finding.count}});
+      }
+    }
+  }
+
+  Reconciler& reconciler_;
+  Duration interval_;
+  bool prints_json_;
+  std::stop_source stopping_;
+  reconcile::TransactionWatch transactions_;
+  std::map<std::string, std::uint64_t> logged_;
+
+  std::mutex mutex_;
+  Report latest_;
+  Result<> deletion_;
+
+  bool has_inventory_ = false;
+
+  Loop checks_;
+  Loop inventories_;
+};
+
+Result<> serve(Reconciler& reconciler, const Invocation& invocation, Duration interval) {
+  const StopSignals stop;
+  const auto metrics = serve_metrics(invocation.settings, reconciler.database());
+  AID_TRY(metrics);
+  ReconcilerService service(reconciler, interval, invocation.arguments.json);
+  log::info("started");
+  announce_ready();
+  while (!stop.wait(1s)) {
+    AID_TRY(service.health());
+  }
+  log::info("stopped");
+  return {};
+}
+
+}  // namespace
+
+Result<> run_reconcile(const Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  const auto interval = parse_duration(arguments.every);
+  if (!arguments.every.empty() && interval < 100ms) {
+    return fail(Fault::kInvalid, "invalid_interval", "--every is like 60s, and at least 100ms");
+  }
+  AID_LET(settings, settings_for_operator(invocation));
+  Reconciler reconciler(invocation, std::move(settings));
+  AID_TRY(reconciler.connect_all());
+  if (interval) {
+    return serve(reconciler, invocation, *interval);
+  }
+
+  Report report;
+  AID_TRY(reconciler.check_and_repair(report));
+  const auto deleted = reconciler.take_inventory_and_delete(report, {});
+  if (arguments.json) {
+    print_json(report.to_json());
+  } else {
+    fmt::print("{}", report.to_table());
+  }
+  AID_TRY(deleted);
+  return report.has_findings() ? found_something() : Result<>();
+}
+
+}  // namespace aid::cli

@@ -1,0 +1,195 @@
+#include "reconcile/advice.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <optional>
+
+namespace aid::reconcile {
+namespace {
+
+using json::flag_at;
+using json::object_at;
+using json::string_at;
+
+std::string cause_of(std::string_view error) {
+  // By the start of the category. The first match counts.
+  constexpr auto kCauses = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"worker_lost", "the worker died, stalled or lost the database"},
+      {"attempt_timeout", "it ran for all of AID_ATTEMPT_TIMEOUT"},
+      {"attempts_exhausted", "AID_MAX_ATTEMPTS was lowered under it"},
+      {"scanner_timeout", "the scanner did not answer in time"},
+      {"scanner_unavailable", "the scanner could not be reached"},
+      {"scanner_misconfigured", "the scanner failed a probe"},
+      {"scanner_", "the scanner died, failed or made no sense on this file"},
+      {"signatures_too_old", "the scanner's signatures are past AID_MAX_SIGNATURE_AGE"},
+      {"inspection_", "the child that unpacks the file died, hung or could not start"},
+      {"scratch_", "AID_SCRATCH_DIR is full or missing"},
+      {"blob_missing", "the blob is not in the worker's store"},
+      {"blob_changed", "the blob changed while it was read"},
+      {"blob_", "the blob store could not be read"},
+      {"digest_mismatch", "the stored bytes are not the uploaded ones"},
+      {"", "see the worker's log"},
+  });
+  const auto* cause = std::ranges::find_if(
+      kCauses, [&](const auto& known) { return error.starts_with(known.first); });
+  return fmt::format("{} ({})", error, cause->second);
+}
+
+class Adviser {
+ public:
+  explicit Adviser(const json::Object& explanation)
+      : all_(explanation),
+        job_(object_at(explanation, "job")),
+        version_(object_at(explanation, "version")),
+        kind_(string_at(job_, "kind")),
+        status_(string_at(job_, "status")),
+        version_id_(string_at(version_, "version_id")),
+        error_(string_at(job_, "last_error")) {}
+
+  [[nodiscard]] Advice advise() const {
+    if (has_finding("state_mismatches")) {
+      return damaged("The version's state does not go with its scan job's.");
+    }
+    if (status_ == "needs_attention") {
+      return on_exhausted();
+    }
+    if (status_ != "queued" && status_ != "running") {
+      return on_finished();
+    }
+    if (flag_at(job_, "lease_is_live")) {
+      return {"running", "A worker is on it, and keeps its lease alive.",
+              fmt::format("Nothing. The attempt ends by {} at the latest.",
+                          string_at(job_, "attempt_deadline"))};
+    }
+    if (flag_at(all_, "kind_is_paused")) {
+      return {"paused", fmt::format("An operator has paused all {} jobs.", kind_),
+              fmt::format("Find out why, then `aid job resume {}`", kind_)};
+    }
+    if (has_finding("missing_wakeups")) {
+      return damaged("The job has no outbox row, so nothing will wake a worker for it.");
+    }
+    return on_wakeup().value_or(on_workers());
+  }
+
+ private:
+  [[nodiscard]] bool has_finding(std::string_view name) const {
+    return std::ranges::count(json::array_at(all_, "findings"), json::Value(name)) > 0;
+  }
+
+  static Advice damaged(std::string_view what) {
+    return {"damaged",
+            fmt::format("{} No command of AID does that: rows were changed by hand or restored "
+                        "in part.",
+                        what),
+            "Do not mend it with SQL. The gate goes by the version. Keep this output, find out "
+            "who changed the rows, and have the file uploaded again."};
+  }
+
+  [[nodiscard]] std::optional<Advice> on_superseded() const {
+    const std::string_view successor = string_at(version_, "superseded_by");
+    if (successor.empty()) {
+      return std::nullopt;
+    }
+    return Advice{"superseded", "The version has been rescanned.",
+                  fmt::format("`aid job explain {}`", successor)};
+  }
+
+  [[nodiscard]] Advice on_exhausted() const {
+    const std::string why = "It used up its attempts. The last failed with " + cause_of(error_);
+    const std::string again =
+        fmt::format("`aid {} {}`", kind_ == "recheck" ? "recheck" : "rescan", version_id_);
+    if (!string_at(job_, "incident_closed_at").empty()) {
+      return on_superseded().value_or(
+          Advice{"given_up", why + ". No incident is open.", "Nothing. To try again: " + again});
+    }
+    return {"needs_attention", why + ". The file stays closed.",
+            fmt::format("Remove the cause; `aid doctor` finds those that last. Then {} or, to give "
+                        "the file up, `aid job acknowledge {}`",
+                        again, string_at(job_, "job_id"))};
+  }
+
+  [[nodiscard]] Advice on_finished() const {
+    const bool is_withdrawn = flag_at(version_, "withdrawn");
+    const std::string_view verdict = string_at(version_, "security_status");
+    const std::string why =
+        fmt::format("{} The version {} {}.",
+                    job_.empty() ? "Its job ended and has been pruned." : "The job has ended.",
+                    is_withdrawn ? "was withdrawn by a later scan, after it was" : "is", verdict);
+    return on_superseded().value_or(Advice{
+        "finished", why,
+        verdict == "clean" && !is_withdrawn
+            ? "Nothing."
+            : fmt::format("Nothing. If that is wrong, mend the signature, limit or policy, then "
+                          "`aid rescan {}`",
+                          version_id_)});
+  }
+
+  // Empty if the wake-up is on its way, or in the queue.
+  [[nodiscard]] std::optional<Advice> on_wakeup() const {
+    const json::Object& event = json::array_at(all_, "events").at(0).as_object();
+    if (flag_at(all_, "wakeup_is_lost")) {
+      return Advice{"wakeup_lost",
+                    "It is overdue, and its message seems to be gone from the queue.",
+                    "`aid reconcile --repair` sends it again. At worst that is a duplicate."};
+    }
+    if (string_at(event, "status") != "pending") {
+      return std::nullopt;
+    }
+    if (!flag_at(all_, "dispatcher_is_connected")) {
+      return Advice{"no_dispatcher", "Its wake-up is unsent, and no dispatcher is connected.",
+                    "Start the dispatcher. If it will not stay up, its log says why."};
+    }
+    if (const std::string_view error = string_at(event, "last_error"); !error.empty()) {
+      return Advice{"queue_down", fmt::format("Its wake-up could not be sent: {}.", error),
+                    "Mend the queue; `aid doctor` says how. The dispatcher keeps trying."};
+    }
+    if (has_finding("old_pending_outbox") || has_finding("expired_claims")) {
+      return Advice{"dispatcher_stalled", "A dispatcher is connected, but does not send.",
+                    "Read the dispatcher's log, and restart it. That is always safe."};
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Advice on_workers() const {
+    if (!flag_at(all_, "worker_is_connected")) {
+      return {"no_worker", fmt::format("No worker for {} jobs is connected.", kind_),
+              fmt::format("Start the worker (aid worker --kind {}). If it will not stay up, its "
+                          "log says why.",
+                          kind_)};
+    }
+    if (const std::string_view retry = string_at(job_, "retry_at"); !retry.empty()) {
+      return {"backing_off", fmt::format("Its last attempt failed with {}.", cause_of(error_)),
+              fmt::format("Remove the cause before the attempts run out. The next starts at {}.",
+                          retry)};
+    }
+    if (flag_at(all_, "workers_are_stalled")) {
+      return {"workers_stalled",
+              "A worker is connected but takes no job, as when its scanner or blob store is down. "
+              "Waiting spends no attempt.",
+              "`aid doctor`, and look for breaker_open in the worker's log."};
+    }
+    if (status_ == "running") {
+      return {"recovering", "Its worker is gone. Another takes it over, and runs it alone.",
+              "Nothing. If workers keep dying on it, it stops at its last attempt."};
+    }
+    return {"waiting", "It waits for its turn.",
+            "Nothing. If that takes too long, start more workers, or ask again in a minute."};
+  }
+
+  const json::Object& all_;
+  const json::Object& job_;
+  const json::Object& version_;
+  std::string_view kind_;
+  std::string_view status_;
+  std::string_view version_id_;
+  std::string_view error_;
+};
+
+}  // namespace
+
+Advice advise(const json::Object& explanation) {
+  return Adviser(explanation).advise();
+}
+
+}  // namespace aid::reconcile
