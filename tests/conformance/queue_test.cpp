@@ -15,10 +15,11 @@ using namespace std::chrono_literals;
 
 constexpr std::string_view kQueue = "aid-scan";
 
-// Empty queues, as the dispatcher's and the scan worker's credentials reach them.
+// Empty queues, as the dispatcher's, the scan worker's and the reconciler's credentials reach them.
 struct Rig : Interface {
   std::unique_ptr<Queue> sender;
   std::unique_ptr<Queue> receiver;
+  std::unique_ptr<Queue> observer;
 };
 
 class QueueContract : public ::testing::TestWithParam<std::unique_ptr<Rig> (*)()> {
@@ -121,15 +122,26 @@ TEST_P(QueueContract, ConcurrentReceiversShareNoMessage) {
   EXPECT_EQ(own + rival.get(), 200);
 }
 
+TEST_P(QueueContract, DepthCountsHiddenMessagesAndNoOtherQueues) {
+  send({"a", "b", "c"});
+  send({"d"}, kPoisonQueue);
+  const Delivery hidden = await_delivery();
+  EXPECT_EQ(must(rig->observer->depth(kQueue)), 3);
+  must(remove(hidden.receipt));
+  EXPECT_EQ(must(rig->observer->depth(kQueue)), 2);
+}
+
 struct PostgresRig final : Rig {
   PostgresRig() {
     sender = adapters::make_postgres_queue(as_dispatcher);
     receiver = adapters::make_postgres_queue(as_worker);
+    observer = adapters::make_postgres_queue(as_reporter);
   }
 
   TestDatabase database;
   db::Pool as_dispatcher{database.url("aid_dispatcher"), 1};
   db::Pool as_worker{database.url("aid_scan_worker"), 2};
+  db::Pool as_reporter{database.url("aid_reporter"), 1};
 };
 
 INSTANTIATE_TEST_SUITE_P(Postgres, QueueContract, ::testing::Values(+[]() -> std::unique_ptr<Rig> {
