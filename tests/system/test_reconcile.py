@@ -35,7 +35,7 @@ def stack(shared):
     for name in ("worker", "dispatcher"):
         shared.signal(name, signal.SIGCONT)
     for entry in shared.blob_dir.iterdir():
-        shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+        shutil.rmtree(entry) if entry.is_dir() and not entry.is_symlink() else entry.unlink()
     # An empty folder would look like a lost mount.
     (shared.blob_dir / shared.client.workspace).mkdir()
 
@@ -170,7 +170,7 @@ BREAKS = [
     (lambda stack: only_blob(stack).write_bytes(b"cut"), {"altered_blobs"}, None),
     (plant, {"orphan_blobs"}, None),
     (lambda stack: plant(stack, "notes.txt"), {"invalid_blob_keys"}, None),
-    (lambda stack: (stack.blob_dir / "link").symlink_to("/"), {"invalid_blob_keys"}, None),
+    (lambda stack: (stack.blob_dir / "link").symlink_to("../logs"), {"invalid_blob_keys"}, None),
     (lambda stack: leased(stack, "now() + interval '1 hour'"), set(), "running"),
     (lambda stack: leased(stack, "now() - interval '5 seconds'"), set(), "recovering"),
     (unsent, set(), "waiting"),
@@ -361,8 +361,10 @@ def test_as_a_service_it_reports_each_pass_and_stops_on_sigterm(stack):
     command = [AID, "reconcile", "--every", "100ms", "--json", "--data-dir", stack.folder]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, env=environment({}), **pipes) as service:
-        until(lambda: found(json.loads(service.stdout.readline())) == {"invalid_blob_keys": 1})
-        service.terminate()
+        try:
+            until(lambda: found(json.loads(service.stdout.readline())) == {"invalid_blob_keys": 1})
+        finally:
+            service.terminate()
         _, log = service.communicate(timeout=PATIENCE)
     assert (service.returncode, b"invalid_blob_keys" in log, b"secret" in log) == (0, True, False)
 
