@@ -16,6 +16,7 @@ packages_for() {
       echo g++ cmake ninja-build ccache pkgconf libpq-dev libssl-dev libfmt-dev libspdlog-dev \
         libcli11-dev libtomlplusplus-dev libutf8proc-dev prometheus-cpp-dev libseccomp-dev \
         libarchive-dev libbrotli-dev libbz2-dev libgmime-3.0-dev libgsf-1-dev liblzma-dev \
+        libcurl4-openssl-dev libpugixml-dev \
         libmagic-dev libqpdf-dev libzstd-dev zlib1g-dev "$(boost_packages)"
       ;;
     run)

@@ -49,7 +49,7 @@ add_custom_command(
 aid_library(aid_consumers consumers PUBLIC aid_jobs aid_sandbox aid_tenants)
 target_sources(aid_consumers PRIVATE ${inspector_image})
 aid_library(aid_reconcile reconcile PUBLIC aid_documents aid_jobs)
-aid_library(aid_adapters adapters PUBLIC aid_contracts aid_db)
+aid_library(aid_adapters adapters PUBLIC aid_contracts aid_db PRIVATE CURL::libcurl pugixml::pugixml)
 aid_library(aid_api api PUBLIC aid_documents aid_http aid_tenants)
 aid_library(aid_cli cli
   PUBLIC aid_adapters aid_api aid_consumers aid_reconcile

@@ -1,4 +1,4 @@
-ALTER TABLE aid.job_kind ADD paused_at timestamptz;
+ALTER TABLE aid.job_kind ADD paused_at timestamptz, ADD resumed_at timestamptz;
 
 -- A job in needs_attention is an open incident until it is acknowledged or its version rescanned.
 ALTER TABLE aid.background_job

@@ -28,7 +28,7 @@ http::Response problem_for(const Error& error) {
   if (error.code == "backlog_full") {
     return http::problem(429, error.code, error.detail).with("Retry-After", "5");
   }
-  if (error.fault == Fault::kInvalid) {
+  if (error.fault == Fault::kInvalid && error.code != "blob_store_unavailable") {
     return http::problem(status_of_mistake(error.code), error.code, error.detail);
   }
   log::error("request_failed", {error});
@@ -46,8 +46,8 @@ http::Response problem_for(const Error& error) {
   if (error.code == "commit_too_late") {
     return try_later(error.code, "The server stalled for too long. Nothing was stored.");
   }
-  if (error.code == "blob_store_unavailable") {
-    return try_later(error.code, "The blob store is unavailable.");
+  if (error.code == "blob_store_unavailable" || error.code == "scratch_unavailable") {
+    return try_later("blob_store_unavailable", "The blob store is unavailable.");
   }
   if (error.code == "blob_missing" || error.code == "blob_altered" ||
       error.code == "blob_changed") {

@@ -1,6 +1,7 @@
 #include "base/crypto.h"
 
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <openssl/rand.h>
 
 #include "base/encoding.h"
@@ -42,6 +43,17 @@ Digest sha256(std::string_view bytes) {
   Hasher hasher;
   hasher.update(bytes);
   return hasher.finish();
+}
+
+Digest hmac_sha256(std::string_view key, std::string_view bytes) {
+  std::string code(EVP_MAX_MD_SIZE, '\0');
+  unsigned size = 0;
+  ensure(HMAC(EVP_sha256(), key.begin(), static_cast<int>(key.size()),
+              reinterpret_cast<const unsigned char*>(bytes.begin()), bytes.size(),
+              reinterpret_cast<unsigned char*>(code.data()), &size) != nullptr,
+         "HMAC works");
+  code.resize(size);
+  return {code};
 }
 
 }  // namespace aid

@@ -34,5 +34,6 @@ class Hasher {
 };
 
 [[nodiscard]] Digest sha256(std::string_view bytes);
+[[nodiscard]] Digest hmac_sha256(std::string_view key, std::string_view bytes);
 
 }  // namespace aid

@@ -41,6 +41,17 @@ bool write_all(const Descriptor& file, std::string_view bytes) {
   return true;
 }
 
+Descriptor create_unnamed_file(const std::string& folder) {
+  Descriptor file(open(folder.c_str(), O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600));
+  if (std::string path = folder + "/aid-XXXXXX"; !file && errno == EOPNOTSUPP) {
+    file = Descriptor(mkostemp(path.data(), O_CLOEXEC));
+    if (file) {
+      unlink(path.c_str());
+    }
+  }
+  return file;
+}
+
 bool await(const Descriptor& file, short events, Deadline deadline) {
   constexpr Duration kLongestPoll = std::chrono::hours(1);
   pollfd watched{.fd = file.get(), .events = events};

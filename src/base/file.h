@@ -38,6 +38,9 @@ class Descriptor {
 // Returns false with errno set.
 [[nodiscard]] bool write_all(const Descriptor& file, std::string_view bytes);
 
+// It is gone once it is closed. Empty, with errno set, if it cannot be made.
+[[nodiscard]] Descriptor create_unnamed_file(const std::string& folder);
+
 // Whether one of the poll `events`, or an error, came before the deadline.
 [[nodiscard]] bool await(const Descriptor& file, short events, Deadline deadline);
 

@@ -25,10 +25,11 @@ std::string_view string_at(const Object& object, std::string_view name) {
 
 std::optional<std::int64_t> integer_at(const Object& object, std::string_view name) {
   const Value* member = object.if_contains(name);
-  if (member == nullptr || !member->is_int64()) {
-    return std::nullopt;
+  if (member != nullptr && member->is_uint64() && member->get_uint64() <= INT64_MAX) {
+    return member->get_uint64();
   }
-  return member->get_int64();
+  return member != nullptr && member->is_int64() ? std::optional(member->get_int64())
+                                                 : std::nullopt;
 }
 
 bool flag_at(const Object& object, std::string_view name) {

@@ -29,6 +29,7 @@ class CommandLine : Pinned {
     add_diagnosis();
     add_job_commands();
     add_poison_commands();
+    add_store_commands();
   }
 
   int run(int count, const char* const* words) {
@@ -73,7 +74,7 @@ class CommandLine : Pinned {
         run_dispatcher);
     add(app_, "worker", "Run jobs of one kind", kForWorker, run_worker)
         .add_option("--kind", arguments_.kind, "The job kind (default: scan)")
-        ->check(CLI::IsMember({"scan", "recheck"}));
+        ->check(CLI::IsMember(std::vector<std::string>(kJobKinds.begin(), kJobKinds.end())));
     add(app_, "maintain", "Prune old rows, and queue the rechecks that new signatures call for",
         kForMaintain, run_maintain);
 
@@ -156,6 +157,10 @@ class CommandLine : Pinned {
     reconcile.add_flag("--repair", arguments_.repair, "Send lost wake-ups again; needs aid_repair");
     reconcile.add_flag("--verify-blobs", arguments_.verify_blobs,
                        "Read every blob, and compare its digest");
+    reconcile
+        .add_option("--samples", arguments_.samples,
+                    "The most blobs to name for a check (default: 10)")
+        ->check(CLI::Range(1, 1'000'000));
     reconcile.add_flag("--delete-orphan-blobs", arguments_.delete_orphans,
                        "Delete orphans; needs aid_orphan_deleter");
     reconcile
@@ -188,7 +193,7 @@ class CommandLine : Pinned {
 
     add_operator(job, "explain", "Say where a job stands, why, and what is safe to do",
                  run_job_explain, kForExplain)
-        .add_option("ID", arguments_.version, "Of a job, a version or a document")
+        .add_option("ID", arguments_.version, "Of a job, a version, a document or a blob")
         ->required();
 
     CLI::App& acknowledge = add_operator(
@@ -213,6 +218,18 @@ class CommandLine : Pinned {
     CLI::App& save = add_operator(poison, "save", "Write its messages to a file", run_poison_save);
     save.add_option("FILE", arguments_.name, "A new file, for one JSON object a line")->required();
     save.add_flag("--remove", arguments_.remove, "Then delete them from the queue");
+  }
+
+  void add_store_commands() {
+    add_operator(app_, "provision", "Create the queues and the blob container", run_provision,
+                 kForStores);
+    CLI::App& copy = add_operator(
+        *app_.add_subcommand("blobs", "Manage the blob store")->require_subcommand(1), "copy",
+        "Copy every blob to another store, and verify it", run_blobs_copy, kForStores);
+    copy.add_option("--to", arguments_.name, "azure[:CONTAINER], s3[:BUCKET] or file:FOLDER")
+        ->required();
+    copy.add_flag("--trust-sizes", arguments_.trust_sizes,
+                  "Do not read again what is there with the right size");
   }
 
   void add_limit(CLI::App& command) {

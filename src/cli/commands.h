@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,6 +11,8 @@
 
 // A kInvalid or kDenied fault ends the program with status 2, and any other with 1.
 namespace aid::cli {
+
+inline constexpr std::array<std::string_view, 2> kJobKinds{"scan", "recheck"};
 
 // The command line beyond its settings. Each command reads its own members.
 struct Arguments {
@@ -38,8 +41,10 @@ struct Arguments {
   bool delete_orphans = false;
   bool allow_mass_deletion = false;
   bool verify_blobs = false;
+  std::size_t samples = 10;
   std::string every;
   bool lift_freeze = false;
+  bool trust_sizes = false;
   std::string max_stored_bytes;
   std::string max_backlog;
 };
@@ -70,6 +75,8 @@ struct Invocation {
 [[nodiscard]] Result<> run_rescan(const Invocation& invocation);
 [[nodiscard]] Result<> run_recheck(const Invocation& invocation);
 [[nodiscard]] Result<> run_workspace_quota(const Invocation& invocation);
+[[nodiscard]] Result<> run_provision(const Invocation& invocation);
+[[nodiscard]] Result<> run_blobs_copy(const Invocation& invocation);
 [[nodiscard]] Result<> run_maintain(const Invocation& invocation);
 [[nodiscard]] Result<> run_reconcile(const Invocation& invocation);
 [[nodiscard]] Result<> run_doctor(const Invocation& invocation);

@@ -11,7 +11,7 @@ Result<> run_dispatcher(const Invocation& invocation) {
   const StopSignals stop;
   AID_LET(url, invocation.settings.required("AID_DATABASE_URL"));
   AID_LET(database, connect(url, db::Principal::kDispatcher, 2));
-  const auto queue = make_queue(*database);
+  AID_LET(queue, make_queue(invocation.settings, *database));
   const auto metrics = serve_metrics(invocation.settings, *database);
   AID_TRY(metrics);
 

@@ -6,8 +6,10 @@
 #include "base/units.h"
 #include "cli/operator.h"
 #include "db/sql_files.h"
+#include "reconcile/conditions.h"
 #include "reconcile/job_checks.h"
 #include "reconcile/orphans.h"
+#include "reconcile/references.h"
 
 namespace aid::cli {
 namespace {
@@ -144,7 +146,8 @@ class Doctor {
   }
 
   void check_queue() {
-    auto flow = reconcile::measure_flow(*pool_, *make_queue(*pool_));
+    const auto queue = make_queue(settings_, *pool_);
+    auto flow = queue ? reconcile::measure_flow(*pool_, **queue) : std::unexpected(queue.error());
     if (!flow && flow.error().fault == Fault::kDenied) {
       note("queue", "skipped", "it needs a login in aid_reporter or aid_operator");
       return;
@@ -152,7 +155,11 @@ class Doctor {
     if (flow && flow->queue_fault) {
       flow = std::unexpected(*flow->queue_fault);
     }
-    if (has_failed("queue", flow, "Check AID_QUEUE, and the database's log.")) {
+    if (has_failed("queue", flow,
+                   settings_.text("AID_QUEUE") == "postgres"
+                       ? "Read the database's log."
+                       : "Check the endpoint, and give this command a credential that may read "
+                         "each queue's depth.")) {
       return;
     }
     std::vector<std::string> depths;
@@ -169,11 +176,15 @@ class Doctor {
   }
 
   // The newest blob shows a store that is another's, or an old copy.
-  Result<> find_newest_blob(BlobStore& store) const {
-    const auto newest = pool_ ? pool_->call("page_of_blobs", {std::nullopt, 1}) : db::Rows();
-    for (const db::Row& row : newest.value_or(db::Rows())) {
-      const BlobKey key{.workspace = row.id<WorkspaceId>("workspace_id"),
-                        .blob = row.id<BlobId>("blob_id")};
+  Result<> find_newest_blob(BlobStore& store) {
+    using References = std::vector<reconcile::Reference>;
+    const auto newest = pool_ ? reconcile::newest_references(*pool_, 1) : References();
+    if (!pool_ || !newest) {
+      note("store", "skipped",
+           "whether it is this database's own: that needs a login in aid_reporter or aid_operator");
+    }
+    for (const reconcile::Reference& reference : newest.value_or(References())) {
+      const BlobKey& key = reference.key;
       auto blob = store.open(key);
       if (!blob && blob.error().fault == Fault::kNotFound) {
         blob.error().detail = fmt::format("the newest blob, {}, is not in it", key.text());
@@ -183,14 +194,35 @@ class Doctor {
     return {};
   }
 
+  void check_conditions(BlobStore& store) {
+    const auto ignored = reconcile::find_ignored_conditions(store);
+    if (!ignored && ignored.error().fault == Fault::kDenied) {
+      note("conditions", "skipped", "it needs a credential that may write and delete blobs");
+    } else if (!has_failed("conditions", ignored, "Read the server's log.")) {
+      for (const std::string& what : *ignored) {
+        note("conditions", "failed", what, "Upgrade the server, or use one that keeps conditions.");
+      }
+      if (ignored->empty()) {
+        note("conditions", "ok", "the server keeps those on writes and deletes");
+      }
+    }
+  }
+
   void check_store() {
-    constexpr std::string_view kReach =
-        "Set AID_BLOB_DIR to the folder that the API writes, mount it, and let this user read it. "
-        "`aid reconcile` lists missing blobs.";
+    const bool is_folder = settings_.text("AID_BLOB_STORE") == "file";
+    const std::string remedy =
+        fmt::format("{} `aid reconcile` lists missing blobs.",
+                    is_folder ? "Set AID_BLOB_DIR to the folder that the API writes, mount it, and "
+                                "let this user read it."
+                              : "Name the endpoint and container that the API writes, with a "
+                                "credential that may read it.");
     const auto store = make_blob_store(settings_, BlobAccess::kRead);
-    if (has_failed("store", store, kReach) || has_failed("store", (*store)->check(), kReach) ||
-        has_failed("store", find_newest_blob(**store), kReach)) {
+    if (has_failed("store", store, remedy) || has_failed("store", (*store)->check(), remedy) ||
+        has_failed("store", find_newest_blob(**store), remedy)) {
       return;
+    }
+    if (!is_folder) {
+      check_conditions(**store);
     }
     const auto room = (*store)->free_space();
     const std::string detail = room ? format_size(*room) + " free" : "it answers";

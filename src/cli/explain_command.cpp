@@ -73,6 +73,7 @@ void print_explanation(const json::Object& all) {
                                     flag_at(version, "withdrawn") ? ", withdrawn" : "",
                                     part(", ", version, "reason"), part(", ", version, "threat")));
   print_line("Document", part("", version, "document_id"));
+  print_line("Blob", part("", version, "blob_id"));
   print_line("Workspace", part("", version, "workspace_id"));
   const auto findings = map(json::array_at(all, "findings"),
                             [](const json::Value& name) { return std::string(name.as_string()); });
@@ -97,13 +98,15 @@ std::string with_data_dir(std::string_view text, const std::string& data_dir) {
 
 Result<> run_job_explain(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
-  const auto id = JobId::parse(trim(arguments.version));
+  const auto id = JobId::parse(trim(arguments.version.substr(arguments.version.rfind('/') + 1)));
   if (!id) {
-    return fail(Fault::kInvalid, "invalid_id", "ID is the UUID of a job, a version or a document");
+    return fail(Fault::kInvalid, "invalid_id",
+                "ID is the UUID of a job, a version or a document, or the key of a blob");
   }
   AID_LET(settings, settings_for_operator(invocation));
   AID_LET(database, connect_as_reader(invocation));
-  AID_LET(flow, reconcile::measure_flow(*database, *make_queue(*database)));
+  AID_LET(queue, make_queue(settings, *database));
+  AID_LET(flow, reconcile::measure_flow(*database, *queue));
   AID_LET(rows,
           database->call("explain_jobs", {id, settings.duration("AID_RECOVERY_GRACE"),
                                           db::Param::array(flow.short_kinds), kMostExplained}));

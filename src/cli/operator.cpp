@@ -27,13 +27,17 @@ Result<std::unique_ptr<db::Pool>> connect_as_reader(const Invocation& invocation
 
 Result<Settings> settings_for_operator(const Invocation& invocation) {
   Settings settings = invocation.settings;
+  if (invocation.arguments.every.empty()) {
+    settings.allow_shared_key();
+  }
   if (invocation.arguments.data_dir.empty()) {
     return settings;
   }
   AID_LET(stack, local::describe_running_stack(invocation.arguments.data_dir));
   for (const auto& [name, value] : json::object_at(stack, "settings")) {
     // Another store beside this database would be nothing but orphans.
-    if (name.starts_with("AID_BLOB_") || !settings.is_given(name)) {
+    if (name.starts_with("AID_BLOB_") || name == "AID_QUEUE" || name == "AID_AZURE_CONTAINER" ||
+        name == "AID_S3_BUCKET" || !settings.is_given(name)) {
       settings.set(std::string(name), std::string(value.as_string()));
     }
   }

@@ -14,7 +14,8 @@ namespace aid::cli {
 Result<> run_poison_list(const Invocation& invocation) {
   using json::string_at;
   AID_LET(database, connect_as_operator(invocation));
-  const auto queue = make_queue(*database);
+  AID_LET(settings, settings_for_operator(invocation));
+  AID_LET(queue, make_queue(settings, *database));
   AID_LET(depth, queue->depth(kPoisonQueue));
   json::Array items;
   AID_TRY(reconcile::PoisonReader(*queue).read(
@@ -44,7 +45,8 @@ Result<> run_poison_save(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   const std::string& path = arguments.name;
   AID_LET(database, connect_as_operator(invocation));
-  const auto queue = make_queue(*database);
+  AID_LET(settings, settings_for_operator(invocation));
+  AID_LET(queue, make_queue(settings, *database));
   // Only a new file, which also rules out a terminal.
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (!file) {

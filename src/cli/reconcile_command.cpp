@@ -49,7 +49,8 @@ class Reconciler : Pinned {
             open(arguments_.delete_orphans, "orphan_deleter", db::Principal::kOrphanDeleter));
     for_jobs_ = std::move(for_jobs);
     for_blobs_ = std::move(for_blobs);
-    queue_ = make_queue(*for_jobs_);
+    AID_LET(queue, make_queue(settings_, *for_jobs_));
+    queue_ = std::move(queue);
     return {};
   }
 
@@ -80,6 +81,7 @@ class Reconciler : Pinned {
     const reconcile::InventoryOptions options{
         .orphan_grace = settings_.duration("AID_ORPHAN_GRACE"),
         .verifies_digests = arguments_.verify_blobs,
+        .most_samples = arguments_.samples,
         .stop = stop};
     report.inventory = reconcile::take_inventory(
         *for_blobs_, store_ ? Result<BlobStore*>(store_->get()) : std::unexpected(store_.error()),
@@ -88,7 +90,7 @@ class Reconciler : Pinned {
       return {};
     }
     if (!store_) {
-      return fail(Fault::kUnavailable, store_.error().code, store_.error().detail);
+      return fail(Fault::kUnavailable, "inventory_failed", store_.error().detail);
     }
     std::uint64_t& deleted = report.deleted.emplace(0);
     auto done = reconcile::delete_orphans(*for_blobs_, **store_, report.inventory, options,
@@ -135,7 +137,8 @@ class ReconcilerService : Pinned {
       log::error("inventory_failed", {fault});
     }
     const std::lock_guard lock(mutex_);
-    if (!done && done.error().fault == Fault::kDenied) {
+    if (!done &&
+        (done.error().fault == Fault::kDenied || done.error().code == "inventory_failed")) {
       log::warning("orphans_kept", {done.error()});
     } else if (!done) {
       deletion_ = done;

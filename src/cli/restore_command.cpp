@@ -33,7 +33,7 @@ Result<> run_restore(const Invocation& invocation) {
       "  1. `aid key list`, and revoke again what was revoked since.\n"
       "  2. Start the processes.\n"
       "  3. `aid recheck`, to withdraw again what was withdrawn since.\n"
-      "  4. `aid reconcile --orphan-grace 0` counts the files uploaded since, as orphans.\n"
+      "  4. `aid reconcile --orphan-grace 0 --samples 100000` lists the files uploaded since.\n"
       "  5. Once you need those no longer, `aid restore --lift-freeze`.\n",
       expired, rearmed);
   return {};

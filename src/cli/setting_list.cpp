@@ -15,20 +15,23 @@ constexpr unsigned kApi = unsigned{kForApi} | kForLocal;
 constexpr unsigned kWorker = unsigned{kForWorker} | kForLocal;
 constexpr unsigned kMaintain = unsigned{kForMaintain} | kForLocal;
 constexpr unsigned kReconcile = unsigned{kForReconcile} | kForLocal;
+constexpr unsigned kStores = kApi | kWorker | kReconcile | kForStores;
 constexpr unsigned kStored = unsigned{kForMigrate} | kForLocal;
 
 constexpr auto kSettings = std::to_array<Setting>({
     {"AID_DATABASE_URL", kSecret, "", "",
-     kForProcesses | kForMigrate | kForOperator | kForRecheck | kForExplain,
+     kForProcesses | kForMigrate | kForOperator | kForRecheck | kForExplain | kForStores,
      "PostgreSQL URL with this command's own login"},
     {"AID_LOG_LEVEL", kChoice, "info", "debug info warning error", kForProcesses | kForLocal,
      "The least that is logged"},
     {"AID_METRICS_LISTEN", kAddress, "", "", kForProcesses | kForLocal,
      "Where to serve /metrics, /healthz and /readyz"},
-    {"AID_QUEUE", kChoice, "postgres", "postgres", kForDispatcher | kWorker | kReconcile,
-     "The queue"},
-    {"AID_BLOB_STORE", kChoice, "file", "file", kApi | kWorker | kReconcile, "The blob store"},
-    {"AID_BLOB_DIR", kText, "", "", kApi | kWorker | kReconcile, "The folder of the file store"},
+    {"AID_QUEUE", kChoice, "postgres", "postgres azure",
+     kForDispatcher | kWorker | kReconcile | kForStores | kForExplain, "The queue"},
+    {"AID_BLOB_STORE", kChoice, "file", "file azure s3", kStores, "The blob store"},
+    {"AID_BLOB_DIR", kText, "", "", kStores, "The folder of the file store"},
+    {"AID_AZURE_CONTAINER", kText, "aid-blobs", "", kStores, "The container of the azure store"},
+    {"AID_S3_BUCKET", kText, "", "", kStores, "The bucket of the s3 store"},
 
     {"AID_LISTEN", kAddress, "127.0.0.1:8080", "", kApi, "Where the API listens"},
     {"AID_MAX_UPLOAD_SIZE", kSize, "1GiB", "1 1TiB", kApi, "The largest file"},
@@ -55,7 +58,8 @@ constexpr auto kSettings = std::to_array<Setting>({
      "Files wait while the signatures are older; 0 for no limit"},
     {"AID_BREAKER_PAUSE", kDuration, "6h", "0 365d", kWorker,
      "How long jobs wait out an outage before they start to fail; 0 for not at all"},
-    {"AID_SCRATCH_DIR", kText, "/var/tmp", "", kWorker, "Where archives are unpacked"},
+    {"AID_SCRATCH_DIR", kText, "/var/tmp", "", kApi | kWorker,
+     "Where archives are unpacked, and parts of remote blobs wait"},
     {"AID_ALLOW_UNCONFINED_PARSING", kChoice, "false", "true false", kWorker,
      "Parse files even where the kernel cannot confine the parser"},
     {"AID_RECHECK_RECENT", kDuration, "2d", "0 3650d", kWorker,
@@ -84,10 +88,41 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"AID_IDEMPOTENCY_RETENTION", kDuration, "14d", "1s 36500d", kMaintain,
      "How long an Idempotency-Key is remembered"},
 
+    // How the clouds are reached. None is a flag, where other users of the machine could read it.
+    {"AID_CA_FILE", kText},
+    {"AID_AZURE_CONNECTION_STRING", kSecret},
+    {"AID_AZURE_SAS_URLS", kSecret},
+    {"AID_AZURE_MANAGED_IDENTITY", kChoice, "false", "true false"},
+    {"AZURE_STORAGE_ACCOUNT", kText},
+    {"AZURE_TENANT_ID", kText},
+    {"AZURE_CLIENT_ID", kText},
+    {"AZURE_CLIENT_SECRET", kSecret},
+    {"AZURE_FEDERATED_TOKEN", kSecret},
+    {"AZURE_AUTHORITY_HOST", kText, "https://login.microsoftonline.com"},
+    {"AZURE_POD_IDENTITY_AUTHORITY_HOST", kText, "http://169.254.169.254"},
+    {"IDENTITY_ENDPOINT", kText},
+    {"IDENTITY_HEADER", kSecret},
+    {"AID_S3_INSTANCE_CREDENTIALS", kChoice, "false", "true false"},
+    {"AWS_REGION", kText},
+    {"AWS_DEFAULT_REGION", kText},
+    {"AWS_ENDPOINT_URL", kText},
+    {"AWS_ENDPOINT_URL_S3", kText},
+    {"AWS_ENDPOINT_URL_STS", kText},
+    {"AWS_CA_BUNDLE", kText},
+    {"AWS_ACCESS_KEY_ID", kSecret},
+    {"AWS_SECRET_ACCESS_KEY", kSecret},
+    {"AWS_SESSION_TOKEN", kSecret},
+    {"AWS_ROLE_ARN", kText},
+    {"AWS_ROLE_SESSION_NAME", kText, "aid"},
+    {"AWS_WEB_IDENTITY_TOKEN", kSecret},
+    {"AWS_CONTAINER_CREDENTIALS_RELATIVE_URI", kText},
+    {"AWS_CONTAINER_CREDENTIALS_FULL_URI", kText},
+    {"AWS_CONTAINER_AUTHORIZATION_TOKEN", kSecret},
+    {"AWS_EC2_METADATA_SERVICE_ENDPOINT", kText, "http://169.254.169.254"},
+
     // Reserved names: checked, so that one environment can serve every release, but not yet read.
     {"AID_URL", kText},
     {"AID_API_KEY", kSecret},
-    {"AID_AZURE_CONNECTION_STRING", kSecret},
     {"AID_WEBHOOK_ALLOWED_HOSTS", kText},
 });
 

@@ -19,6 +19,7 @@ enum Audience : std::uint16_t {
   kForMaintain = 1U << 7U,
   kForReconcile = 1U << 8U,
   kForExplain = 1U << 9U,
+  kForStores = 1U << 10U,
 };
 
 struct Setting {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/address.h"
 #include "base/file.h"
@@ -129,6 +130,9 @@ Result<> Settings::take(const Variables& source, bool all_are_ours) {
     AID_LET(value, from_file ? read_secret(name, std::string(trim(raw))) : raw);
     AID_LET(valid, checked(*setting, trim(value)));
     set(std::string(setting->name), std::move(valid));
+    if (from_file) {
+      files_[std::string(setting->name)] = std::filesystem::absolute(trim(raw));
+    }
   }
   return {};
 }
@@ -136,6 +140,30 @@ Result<> Settings::take(const Variables& source, bool all_are_ours) {
 std::string Settings::text(std::string_view name) const {
   const auto value = given_.find(name);
   return value == given_.end() ? std::string(known_setting(name).fallback) : value->second;
+}
+
+Variables Settings::exported() const {
+  Variables variables = given_;
+  for (const auto& [name, path] : files_) {
+    variables.erase(name);
+    variables[name + std::string(kFileSuffix)] = path;
+  }
+  return variables;
+}
+
+Result<std::string> Settings::current(std::string_view name) const {
+  const auto file = files_.find(name);
+  if (file == files_.end()) {
+    return text(name);
+  }
+  AID_LET(secret, read_secret(file->first + std::string(kFileSuffix), file->second));
+  return std::string(trim(secret));
+}
+
+bool Settings::allows_shared_key() const {
+  const std::string environment = text("DEPLOYMENT_ENVIRONMENT");
+  return is_for_a_person_ || environment == "local" || environment == "test" ||
+         environment == "isolated";
 }
 
 Result<std::string> Settings::required(std::string_view name) const {

@@ -1,13 +1,22 @@
 #include "cli/wiring.h"
 
+#include "adapters/azure/azure.h"
 #include "adapters/clamd/clamd_engine.h"
 #include "adapters/development/development_engine.h"
 #include "adapters/directory/directory_store.h"
 #include "adapters/icap/icap_engine.h"
 #include "adapters/postgres/postgres_queue.h"
+#include "adapters/s3/s3_store.h"
 #include "cli/local/data_folder.h"
 
 namespace aid::cli {
+namespace {
+
+web::Lookup lookup_in(const Settings& settings) {
+  return [settings](std::string_view name) { return settings.current(name); };
+}
+
+}  // namespace
 
 Result<std::unique_ptr<db::Pool>> connect(const std::string& url, db::Principal principal,
                                           std::size_t connections) {
@@ -24,11 +33,20 @@ Result<std::string> database_url(const Invocation& invocation, std::string_view 
   return std::string(json::string_at(json::object_at(stack, "database_urls"), login));
 }
 
-std::unique_ptr<Queue> make_queue(db::Pool& pool) {
+Result<std::unique_ptr<Queue>> make_queue(const Settings& settings, db::Pool& pool) {
+  if (settings.text("AID_QUEUE") == "azure") {
+    return adapters::make_azure_queue(lookup_in(settings), settings.allows_shared_key());
+  }
   return adapters::make_postgres_queue(pool);
 }
 
 Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings, BlobAccess access) {
+  if (settings.text("AID_BLOB_STORE") == "azure") {
+    return adapters::make_azure_store(lookup_in(settings), settings.allows_shared_key());
+  }
+  if (settings.text("AID_BLOB_STORE") == "s3") {
+    return adapters::make_s3_store(lookup_in(settings));
+  }
   AID_LET(folder, settings.required("AID_BLOB_DIR"));
   return adapters::open_directory_store(folder, access);
 }

@@ -21,12 +21,16 @@ namespace aid::cli {
 [[nodiscard]] Result<std::string> database_url(const Invocation& invocation,
                                                std::string_view login);
 
-[[nodiscard]] std::unique_ptr<Queue> make_queue(db::Pool& pool);
+[[nodiscard]] Result<std::unique_ptr<Queue>> make_queue(const Settings& settings, db::Pool& pool);
 [[nodiscard]] Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings,
                                                                  BlobAccess access);
 [[nodiscard]] Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings);
 [[nodiscard]] Result<std::unique_ptr<scan::Inspector>> start_inspector(const Settings& settings,
                                                                        bool unpacks);
+
+// For `aid provision` and `aid local` alone. The second returns the names of the queues.
+[[nodiscard]] Result<std::unique_ptr<BlobStore>> provision_blob_store(const Settings& settings);
+[[nodiscard]] Result<std::vector<std::string>> provision_queues(const Settings& settings);
 
 // Only what somebody set, so that an upgrade does not put stored values back to their defaults.
 [[nodiscard]] db::JobPolicy given_job_policy(const Settings& settings);

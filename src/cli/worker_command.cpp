@@ -74,7 +74,7 @@ Result<> run_scan_worker(const Invocation& invocation, ScanEngine& engine) {
           connect(url, rechecks ? db::Principal::kRecheckWorker : db::Principal::kScanWorker,
                   kDatabaseConnections));
   AID_LET(blobs, make_blob_store(settings, BlobAccess::kRead));
-  const auto queue = make_queue(*database);
+  AID_LET(queue, make_queue(settings, *database));
   AID_LET(inspector, start_inspector(settings, is_real));
   // A scanner that is only down is waited for.
   if (const auto checked = engine.check(); !checked && checked.error().fault == Fault::kInvalid) {

@@ -24,6 +24,20 @@ struct BlobKey {
     const std::string name = blob.text();
     return workspace.text() + '/' + name.substr(0, 6) + '/' + name;
   }
+
+  // Of WORKSPACE/.../BLOB, with the ids written as AID writes them.
+  [[nodiscard]] static std::optional<BlobKey> parse(std::string_view key) {
+    const std::string_view first = key.substr(0, key.find('/'));
+    const std::string_view last = key.substr(key.rfind('/') + 1);
+    const auto workspace = WorkspaceId::parse(first);
+    const auto blob = BlobId::parse(last);
+    // A server might resolve dots, and reach another blob.
+    if (first == key || key.contains("/.") || key.contains('\\') || !workspace || !blob ||
+        workspace->text() != first || blob->text() != last) {
+      return std::nullopt;
+    }
+    return BlobKey{.workspace = *workspace, .blob = *blob};
+  }
 };
 
 // Destroying a writer that has not committed leaves nothing in the store. One thread at a time.
@@ -47,7 +61,7 @@ class BlobReader : public SizedStream {
   void rewind() final { seek(0); }
   // The same bytes as a file that is open only for reading. What is read from it was of this
   // generation if a later call of read succeeds.
-  [[nodiscard]] virtual const Descriptor& file() const = 0;
+  [[nodiscard]] virtual Result<const Descriptor*> file(Deadline deadline) = 0;
 };
 
 // Whatever is in a store, AID's or not.
@@ -80,6 +94,10 @@ class BlobStore : public Interface {
   [[nodiscard]] virtual std::unique_ptr<BlobListing> list() = 0;
   // Deletes only the generation that was listed: another is kConflict, and none kNotFound.
   [[nodiscard]] virtual Result<> remove(const ListedBlob& blob) = 0;
+  // Deletes what crashed writers began at least `age` ago and no listing shows. Says how many.
+  [[nodiscard]] virtual Result<std::uint64_t> drop_abandoned_uploads(Duration /*age*/) { return 0; }
+  // Creates the container unless it is there. No process calls it, only a deployment.
+  [[nodiscard]] virtual Result<> provision() { return {}; }
   // Empty if the store has no limit, or does not say.
   [[nodiscard]] virtual std::optional<std::uint64_t> free_space() { return std::nullopt; }
   // Whether the store is there. It is called before each claim, so it must be cheap.

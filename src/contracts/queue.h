@@ -44,7 +44,7 @@ class Queue : public Interface {
  public:
   // How many sends of one call start together.
   [[nodiscard]] virtual std::size_t sends_at_once() const = 0;
-  // A send that failed may still have arrived.
+  // A send that failed may still have arrived. A body that can never be sent is kInvalid.
   [[nodiscard]] virtual std::vector<Result<>> send(std::string_view queue,
                                                    std::span<const std::string> bodies) = 0;
 
@@ -60,6 +60,9 @@ class Queue : public Interface {
 
   // Hidden messages count too. It may be too high, but never too low.
   [[nodiscard]] virtual Result<std::uint64_t> depth(std::string_view queue) = 0;
+
+  // Creates it unless it is there. No process calls it, only a deployment.
+  [[nodiscard]] virtual Result<> provision(std::string_view /*queue*/) { return {}; }
 
   // Calls `hint`, for as long as the result lives, when messages may have arrived. Hints can be
   // missed, and a queue may give none, so receivers poll as well.

@@ -1,6 +1,8 @@
 #include "jobs/inbox.h"
 
 #include "base/crypto.h"
+#include "base/encoding.h"
+#include "base/json.h"
 #include "base/log.h"
 #include "base/map.h"
 
@@ -16,6 +18,14 @@ void report_faults(std::string_view event, const std::vector<Result<T>>& results
       return;
     }
   }
+}
+
+// For a body that the poison queue refuses, and that would otherwise come back for ever.
+std::string excerpt_of(std::string_view body) {
+  constexpr std::size_t kKept = 16'000;
+  return json::serialize(json::Object{{"cutFromSize", body.size()},
+                                      {"sha256", sha256(body).hex()},
+                                      {"startBase64", to_base64(body.substr(0, kKept))}});
 }
 
 }  // namespace
@@ -41,7 +51,11 @@ void Inbox::preserve_as_poison(const Delivery& delivery, std::string_view catego
                                         {"body_size", delivery.body.size()},
                                         {"body_sha256", sha256(delivery.body).hex()},
                                         {"dequeue_count", delivery.dequeue_count}});
-  const auto copied = queue_.send(kPoisonQueue, {&delivery.body, 1}).at(0);
+  auto copied = queue_.send(kPoisonQueue, {&delivery.body, 1}).at(0);
+  if (!copied && copied.error().fault == Fault::kInvalid) {
+    const std::string excerpt = excerpt_of(delivery.body);
+    copied = queue_.send(kPoisonQueue, {&excerpt, 1}).at(0);
+  }
   if (!copied) {
     log::error("poison_message_not_copied", {about, copied.error()});
     return;

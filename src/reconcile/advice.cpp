@@ -119,7 +119,8 @@ class Adviser {
     return on_superseded().value_or(Advice{
         "finished", why,
         verdict == "clean" && !is_withdrawn
-            ? "Nothing."
+            ? "Nothing. If its download answers 500, `aid reconcile --verify-blobs` checks the "
+              "blob."
             : fmt::format("Nothing. If that is wrong, mend the signature, limit or policy, then "
                           "`aid rescan {}`",
                           version_id_)});

@@ -12,7 +12,8 @@ constexpr std::string_view kRepair =
     "`aid reconcile --repair` sends lost wake-ups again. If it stays: `aid job explain ID`.";
 constexpr std::string_view kDispatcher = "Check the dispatcher and the queue: `aid doctor`.";
 constexpr std::string_view kRestoreBlob =
-    "Check that this is the right store, then copy the blob back from a backup.";
+    "Check that this is the right store, then copy the blob back from a backup. `aid job explain "
+    "KEY` names its document.";
 
 constexpr auto kChecks = std::to_array<Check>({
     {"old_pending_outbox", kJobs, "wake-ups that should have been sent", kDispatcher},
@@ -37,10 +38,10 @@ constexpr auto kChecks = std::to_array<Check>({
 
 }  // namespace
 
-void Finding::add(std::string sample, Duration age) {
+void Finding::add(std::string sample, Duration age, std::size_t most_samples) {
   ++count;
   oldest = std::max(oldest, age);
-  if (samples.size() < kMostSamples) {
+  if (samples.size() < most_samples) {
     samples.push_back(std::move(sample));
   }
 }

@@ -22,7 +22,7 @@ struct Finding {
   // Ids or blob keys, safe to print.
   std::vector<std::string> samples;
 
-  void add(std::string sample, Duration age);
+  void add(std::string sample, Duration age, std::size_t most_samples = kMostSamples);
 };
 
 // By the name of the check. One that has not run is absent.

@@ -14,6 +14,7 @@ struct BlobTotals {
   std::uint64_t bytes = 0;
   std::uint64_t referenced = 0;
   std::uint64_t within_grace = 0;
+  bool any_of_a_known_workspace = false;
 };
 
 struct Inventory {
@@ -27,6 +28,7 @@ struct InventoryOptions {
   Duration orphan_grace{};
   // Without it only a changed size shows a blob to be altered.
   bool verifies_digests = false;
+  std::size_t most_samples = kMostSamples;
   std::stop_token stop;
 };
 

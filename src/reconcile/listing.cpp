@@ -2,26 +2,10 @@
 
 #include <map>
 
-#include "base/text.h"
-
 namespace aid::reconcile {
 namespace {
 
 using Standing = StoredObject::Standing;
-
-// Of WORKSPACE_ID/.../BLOB_ID, with the ids written as AID writes them.
-std::optional<BlobKey> ids_in(const ListedBlob& listed) {
-  const auto parts = split(listed.key, '/');
-  if (parts.size() < 2 || !listed.is_plain) {
-    return std::nullopt;
-  }
-  const auto workspace = WorkspaceId::parse(parts.front());
-  const auto blob = BlobId::parse(parts.back());
-  if (!workspace || !blob || workspace->text() != parts.front() || blob->text() != parts.back()) {
-    return std::nullopt;
-  }
-  return BlobKey{.workspace = *workspace, .blob = *blob};
-}
 
 Result<> classify(db::Database& database, WorkspaceId workspace, Duration grace,
                   std::span<StoredObject> objects) {
@@ -33,9 +17,11 @@ Result<> classify(db::Database& database, WorkspaceId workspace, Duration grace,
   for (std::size_t i = 0; i < objects.size(); ++i) {
     StoredObject& object = objects[i];
     object.age = Duration(rows[i].integer("age_ms"));
-    if (!rows[i].boolean("is_referenced")) {
+    object.workspace_exists = rows[i].boolean("workspace_exists");
+    if (rows[i].is_null("referenced_in")) {
       object.standing = object.age < grace ? Standing::kWithinGrace : Standing::kOrphan;
-    } else if (object.listed.key == object.ids.text()) {
+    } else if (object.listed.key == object.ids.text() &&
+               rows[i].id<WorkspaceId>("referenced_in") == workspace) {
       // In any other place it stays invalid: it may be the only copy, moved by hand.
       object.standing = Standing::kReferenced;
     }
@@ -54,7 +40,7 @@ Result<> walk_store(db::Database& database, BlobStore& store, Duration grace,
     AID_LET(page, listing->next_page());
     std::map<WorkspaceId, std::vector<StoredObject>> by_workspace;
     for (ListedBlob& listed : page) {
-      if (const auto ids = ids_in(listed)) {
+      if (const auto ids = BlobKey::parse(listed.key); ids && listed.is_plain) {
         by_workspace[ids->workspace].push_back({.listed = std::move(listed), .ids = *ids});
       } else {
         AID_TRY(visit({.listed = std::move(listed)}));

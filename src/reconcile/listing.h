@@ -16,6 +16,7 @@ struct StoredObject {
   // Not for an invalid one.
   BlobKey ids;
   Duration age{};
+  bool workspace_exists = false;
 };
 
 // Shows `visit` everything in the store, a page at a time, with what the database says of it.

@@ -62,11 +62,19 @@ Result<> delete_orphans(db::Database& database, BlobStore& store, const Inventor
   }
   std::uint64_t left = inventory.findings.at("orphan_blobs").count;
   const std::uint64_t blobs = inventory.blobs->referenced + inventory.blobs->within_grace + left;
-  if (!allows_mass_deletion && left > kMassCount && left * kMassShare > blobs) {
+  const bool is_foreign = left > 0 && !inventory.blobs->any_of_a_known_workspace;
+  if (!allows_mass_deletion && (is_foreign || (left > kMassCount && left * kMassShare > blobs))) {
     return fail(Fault::kDenied, "mass_deletion_refused",
                 fmt::format("{} of {} blobs would be deleted. Make sure that this is the store's "
                             "own, current database, then add --allow-mass-deletion.",
                             left, blobs));
+  }
+  const auto dropped = store.drop_abandoned_uploads(options.orphan_grace);
+  if (!dropped) {
+    return fail(Fault::kUnavailable, dropped.error().code, dropped.error().detail);
+  }
+  if (*dropped > 0) {
+    log::info("abandoned_uploads_dropped", {{"count", *dropped}});
   }
   if (left == 0) {
     return {};

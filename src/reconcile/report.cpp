@@ -72,7 +72,7 @@ std::string flow_as_table(const Flow& flow) {
   return table + fmt::format(kRow, "(poison)", "", "", "", "", depth_of(kPoisonQueue), "");
 }
 
-std::string findings_in_detail(const Findings& findings) {
+std::string findings_in_detail(const Findings& findings, bool deletion_is_frozen) {
   std::string text;
   for (const Check& check : all_checks()) {
     const auto found = findings.find(check.name);
@@ -87,7 +87,10 @@ std::string findings_in_detail(const Findings& findings) {
     if (finding.count > finding.samples.size()) {
       text += fmt::format("  and {} more\n", finding.count - finding.samples.size());
     }
-    text += fmt::format("  Next: {}\n", check.next_step);
+    text += fmt::format("  Next: {}\n", deletion_is_frozen && check.name == "orphan_blobs"
+                                            ? "These may be files uploaded after the backup. Save "
+                                              "those that you need; --samples lists more."
+                                            : check.next_step);
   }
   return text.empty() ? "\nNothing found.\n" : text;
 }
@@ -155,7 +158,7 @@ std::string Report::to_table() const {
   if (deletion_is_frozen) {
     text += "Orphan deletion is frozen since a restore.\n";
   }
-  text += findings_in_detail(all);
+  text += findings_in_detail(all, deletion_is_frozen);
   if (rearmed) {
     text += fmt::format("\nWake-ups re-armed: {}\n", *rearmed);
   }

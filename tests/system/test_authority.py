@@ -108,7 +108,8 @@ def test_each_login_runs_only_its_own_commands(stack, client, login):
 def test_no_login_writes_a_table_and_each_reads_only_its_own(stack, client, login):
     columns = stack.sql(
         "SELECT relname, max(attname) FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid"
-        " WHERE relnamespace = 'aid'::regnamespace AND relkind = 'r' AND attnum > 0 AND attgenerated = ''"
+        " WHERE relnamespace = 'aid'::regnamespace AND relkind = 'r' AND attnum > 0"
+        " AND attgenerated = ''"
         " GROUP BY 1"
     )
     with forged(stack, login, client.workspace) as connection:

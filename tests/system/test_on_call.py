@@ -140,6 +140,7 @@ def test_poison_is_listed_without_bodies_and_saved_whole(stack, folder):
         listed = stack.operate("poison", "list", "--limit", "100")
         assert [item["cause"] for item in listed["items"]] == ["message_not_json"] * 70
     shown = aid("poison", "list", "--data-dir", stack.folder).stdout
+    assert f" {len(JUNK) + 2}  " in shown
     assert "50 of 70" in shown and "secret" not in shown + str(listed) + stack.log("worker")
 
     path = folder / "poison.jsonl"
@@ -162,7 +163,8 @@ def test_doctor_names_each_failure_and_how_to_mend_it(start_on, clamd, folder):
         "AID_MAX_SCAN_SIZE": "8MiB",
     }
     assert doctor(**well) == doctor("--data-dir", stack.folder) == {}
-    assert doctor(**well | {"AID_DATABASE_URL": stack.urls["worker"]}) == {}
+    as_worker = aid("doctor", **well | {"AID_DATABASE_URL": stack.urls["worker"]})
+    assert (as_worker.returncode, "skipped  store" in as_worker.stdout) == (0, True)
 
     def only(name, said, **changed):
         failed = doctor(**well | changed)

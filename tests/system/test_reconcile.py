@@ -30,7 +30,7 @@ def stack(shared):
     yield shared
     shared.sql(
         "TRUNCATE aid.blob, aid.document, aid.queue_message CASCADE;"
-        " UPDATE aid.job_kind SET paused_at = NULL"
+        " UPDATE aid.job_kind SET paused_at = NULL, resumed_at = NULL"
     )
     for name in ("worker", "dispatcher"):
         shared.signal(name, signal.SIGCONT)
@@ -280,6 +280,14 @@ def test_a_paused_kind_is_not_stuck(stack):
     set_events(stack, f"created_at = {AGO}")
     assert found(stack.reconcile()[1]) == {}
 
+    # Its wait starts anew, so it is not taken for lost when later jobs pass it.
+    stack.sql("UPDATE aid.queue_message SET visible_at = 'infinity'")
+    stack.operate("job", "resume", "scan")
+    stack.signal("worker", signal.SIGCONT)
+    stack.client.scanned()
+    status, report = stack.reconcile("--repair")
+    assert (status, report["rearmed"]) == (0, 0)
+
 
 def test_each_action_needs_its_own_role(stack):
     def run(login, *flags):
@@ -314,17 +322,33 @@ def test_only_old_orphans_with_valid_keys_are_deleted(stack):
         plant(stack, f"{workspace.upper()}/ab/{uuid.uuid4()}"),
         plant(stack, f"junk/{uuid.uuid4()}"),
         plant(stack, str(uuid.uuid4())),
+        plant(stack, f"{uuid.uuid4()}/{referenced.parent.name}/{referenced.name}"),
         referenced,
     ]
-    # The last has an id that only another workspace refers to.
-    orphans = [plant(stack) for _ in range(30)]
-    orphans.append(plant(stack, f"{uuid.uuid4()}/ab/{referenced.name}"))
+    orphans = [plant(stack) for _ in range(31)]
+    listed = stack.reconcile("--samples", "100")[1]["checks"]["orphan_blobs"]["samples"]
+    assert {stack.blob_dir / key for key in listed} == set(orphans)
 
     assert "\x1b" not in aid("reconcile", "--data-dir", stack.folder).stdout
     status, report = stack.reconcile("--delete-orphan-blobs")
-    assert (status, found(report)) == (3, {"orphan_blobs": 31, "invalid_blob_keys": 5})
+    assert (status, found(report)) == (3, {"orphan_blobs": 31, "invalid_blob_keys": 6})
     assert (report["deleted"], len(report["checks"]["orphan_blobs"]["samples"])) == (31, 10)
     assert all(path.exists() for path in kept) and not any(path.exists() for path in orphans)
+
+
+def test_a_store_of_another_database_is_kept_however_small(stack):
+    foreign = plant(stack, f"{uuid.uuid4()}/ab/{uuid.uuid4()}")
+    refused = aid("reconcile", "--delete-orphan-blobs", "--data-dir", stack.folder)
+    assert (refused.returncode, foreign.exists()) == (2, True)
+
+
+def test_a_missing_blob_leads_to_its_document(stack):
+    version = stack.client.scanned()
+    stack.client.scanned()
+    min(stack.blobs(stack.client)).unlink()
+    (key,) = stack.reconcile()[1]["checks"]["missing_blobs"]["samples"]
+    text = aid("job", "explain", key, "--data-dir", stack.folder).stdout
+    assert version["document_id"] in text and "aid-scan, depth 0" in text
 
 
 def test_a_mass_deletion_asks_for_a_flag(stack):
@@ -352,8 +376,7 @@ def test_a_failed_inventory_does_not_block_repair_but_fails_a_deletion(stack):
     assert report["checks"]["orphan_blobs"]["count"] is None
 
     deleter = {"AID_DATABASE_URL": stack.urls["orphan_deleter"], **away}
-    for flags in ([], ["--every", "1s"]):
-        assert aid("reconcile", "--delete-orphan-blobs", *flags, **deleter).returncode == 1
+    assert aid("reconcile", "--delete-orphan-blobs", **deleter).returncode == 1
 
 
 def test_as_a_service_it_reports_each_pass_and_stops_on_sigterm(stack):

@@ -6,7 +6,8 @@ LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
   RETURN QUERY
   UPDATE aid.job_kind
-  SET paused_at = CASE WHEN p_paused THEN coalesce(paused_at, now()) END
+  SET paused_at = CASE WHEN p_paused THEN coalesce(paused_at, now()) END,
+      resumed_at = CASE WHEN paused_at IS NULL OR p_paused THEN resumed_at ELSE now() END
   WHERE kind = p_kind
   RETURNING aid.rfc3339(paused_at);
 END

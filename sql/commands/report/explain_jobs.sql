@@ -1,5 +1,5 @@
--- All that is known about a job, or about the latest jobs of a version or document, those that are
--- open first. A version whose jobs are all pruned gives a row without a job.
+-- All that is known about a job, or about the latest jobs of a version, document or blob, those
+-- that are open first. A version whose jobs are all pruned gives a row without a job.
 CREATE OR REPLACE FUNCTION aid.explain_jobs(
   p_id uuid, p_grace interval, p_short_kinds text[], p_most integer)
 RETURNS TABLE (explanation json)
@@ -11,7 +11,12 @@ BEGIN
 
   version_ids := p_id
     || ARRAY(SELECT version_id FROM aid.background_job WHERE job_id = p_id)
-    || ARRAY(SELECT version_id FROM aid.document_version WHERE document_id = p_id);
+    || ARRAY(SELECT version_id FROM aid.document_version WHERE document_id = p_id)
+    -- No index leads from a blob to its versions, so this reads those of its workspace.
+    || ARRAY(SELECT version_id
+             FROM aid.document_version
+             WHERE workspace_id = (SELECT workspace_id FROM aid.blob WHERE blob_id = p_id LIMIT 1)
+               AND version_number > 0 AND blob_id = p_id);
 
   RETURN QUERY
   WITH version AS MATERIALIZED (
@@ -27,7 +32,7 @@ BEGIN
       SELECT job FROM aid.background_job AS job
       WHERE job.version_id = version.version_id AND job.kind <> 'scan'
     ) AS jobs ON true
-    WHERE p_id IN (version.version_id, version.document_id, (job).job_id)
+    WHERE p_id IN (version.version_id, version.document_id, version.blob_id, (job).job_id)
     ORDER BY (job).is_open IS TRUE DESC, version.version_id DESC,
              (job).kind <> 'scan', (job).job_id DESC
     LIMIT p_most

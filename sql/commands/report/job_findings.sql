@@ -30,7 +30,7 @@ BEGIN
                 FROM aid.domain_event_outbox
                 WHERE job_id = job.job_id) AS events,
        LATERAL (SELECT CASE WHEN sent_at IS NOT NULL AND paused_at IS NULL THEN
-                         greatest(sent_at, coalesce(lease_until, not_before))
+                         greatest(sent_at, resumed_at, coalesce(lease_until, not_before))
                        END) AS wakeup (due_at),
        LATERAL (SELECT (due_at <= cutoff
                         AND (kind = ANY (p_short_kinds) OR taken_up_to > due_at + p_grace))

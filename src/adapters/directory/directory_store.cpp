@@ -66,7 +66,7 @@ class FileReader final : public BlobReader {
   [[nodiscard]] const std::string& generation() const override { return stamp_.generation; }
   [[nodiscard]] std::uint64_t size() const override { return stamp_.size; }
   void seek(std::uint64_t offset) override { offset_ = offset; }
-  [[nodiscard]] const Descriptor& file() const override { return file_; }
+  Result<const Descriptor*> file(Deadline /*deadline*/) override { return &file_; }
 
   Result<std::size_t> read(std::span<char> buffer) override {
     const ssize_t size =

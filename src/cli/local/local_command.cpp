@@ -145,11 +145,15 @@ class LocalStack {
 
   Result<> place_blobs() {
     settings_.set_unless_given("AID_BLOB_DIR", folder_.path("blobs"));
-    AID_TRY(make_blob_store(settings_, BlobAccess::kReadAndWrite));
     settings_.set_unless_given("AID_SCRATCH_DIR", folder_.path("scratch"));
     for (const auto* name : {"AID_BLOB_DIR", "AID_SCRATCH_DIR"}) {
       settings_.set(name, std::filesystem::absolute(settings_.text(name)));
     }
+    // A folder that was named and is missing may be a mount that has failed, so it is not created.
+    AID_TRY(settings_.text("AID_BLOB_STORE") == "file"
+                ? make_blob_store(settings_, BlobAccess::kReadAndWrite)
+                : provision_blob_store(settings_));
+    AID_TRY(provision_queues(settings_));
     return {};
   }
 
@@ -229,8 +233,11 @@ class LocalStack {
   Result<> start_processes() {
     // The settings are resolved already, and another login's URL must reach no process.
     Variables environment = process_environment();
-    std::erase_if(environment, [](const auto& entry) { return entry.first.starts_with("AID_"); });
-    for (const auto& [name, value] : settings_.given()) {
+    std::erase_if(environment, [&](const auto& entry) {
+      const std::string& name = entry.first;
+      return name.starts_with("AID_") || settings_.is_given(name.substr(0, name.rfind("_FILE")));
+    });
+    for (const auto& [name, value] : settings_.exported()) {
       environment[name] = value;
     }
     const std::string program = std::filesystem::read_symlink("/proc/self/exe");
@@ -250,6 +257,7 @@ class LocalStack {
       if (repeats) {
         process.words.push_back(fmt::format("{}ms", std::max<Duration::rep>(every.count(), 100)));
       }
+      process.environment.erase("AID_DATABASE_URL_FILE");
       process.environment["AID_DATABASE_URL"] = urls_[std::string(login.name)];
       AID_LET(address,
               metrics.port == 0 ? local::any_free_address(metrics.host) : http::probe(metrics));

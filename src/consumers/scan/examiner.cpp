@@ -3,7 +3,6 @@
 #include <array>
 
 #include "base/crypto.h"
-#include "consumers/scan/showings.h"
 
 namespace aid::scan {
 namespace {
@@ -78,8 +77,9 @@ Result<Finding> Examiner::examine(BlobReader& blob, const tenants::FilePolicy& p
   if (blob.size() == 0) {
     return Finding{.report = {.reason = "empty"}};
   }
+  AID_LET(file, blob.file(grant.deadline));
   AID_LET(inspection,
-          inspector_.inspect(blob.file(), blob.size(), engine_.largest_content(), grant.deadline));
+          inspector_.inspect(*file, blob.size(), engine_.largest_content(), grant.deadline));
   // A bomb would keep the engine busy for as long as its own limits allow.
   const bool is_past_a_limit = inspection.obstacle >= Obstacle::kTooLarge;
   if (is_past_a_limit || !policy.admits(inspection.media_type)) {
@@ -90,7 +90,8 @@ Result<Finding> Examiner::examine(BlobReader& blob, const tenants::FilePolicy& p
 
   AID_LET(finding, show(engine_, blob, inspection, grant));
   finding.media_type = inspection.media_type;
-  AID_LET(report, scan_parts(blob, inspection, std::move(finding.report), grant));
+  AID_LET(report, scan_parts({.file = file, .size = blob.size()}, inspection,
+                             std::move(finding.report), grant));
   finding.report = std::move(report);
   if (finding.report.verdict != Verdict::kMalicious && inspection.obstacle != Obstacle::kNone) {
     finding.report.verdict = Verdict::kUnscannable;
@@ -106,9 +107,8 @@ Result<Finding> Examiner::examine(BlobReader& blob, const tenants::FilePolicy& p
 }
 
 // It goes on past what is unscannable, because a threat says more.
-Result<ScanReport> Examiner::scan_parts(const BlobReader& blob, const Inspection& inspection,
+Result<ScanReport> Examiner::scan_parts(Stretch input, const Inspection& inspection,
                                         ScanReport so_far, const jobs::Grant& grant) const {
-  const Stretch input{.file = &blob.file(), .size = blob.size()};
   for (Showing& showing : plan_showings(inspection, input, engine_.largest_content())) {
     if (so_far.verdict == Verdict::kMalicious) {
       break;

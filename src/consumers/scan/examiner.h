@@ -4,6 +4,7 @@
 #include <string>
 
 #include "consumers/scan/inspector.h"
+#include "consumers/scan/showings.h"
 #include "contracts/blob_store.h"
 #include "contracts/scan_engine.h"
 #include "jobs/consumer.h"
@@ -28,7 +29,7 @@ class Examiner {
                                         const jobs::Grant& grant) const;
 
  private:
-  [[nodiscard]] Result<ScanReport> scan_parts(const BlobReader& blob, const Inspection& inspection,
+  [[nodiscard]] Result<ScanReport> scan_parts(Stretch input, const Inspection& inspection,
                                               ScanReport so_far, const jobs::Grant& grant) const;
 
   Inspector& inspector_;

@@ -1,9 +1,7 @@
 #include "consumers/scan/inspector.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
 #include <cstring>
 
@@ -140,14 +138,7 @@ Result<> Inspector::check() const {
 }
 
 Result<Descriptor> Inspector::new_scratch_file() const {
-  Descriptor file(
-      open(options_.scratch_dir.c_str(), O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600));
-  if (std::string path = options_.scratch_dir + "/aid-XXXXXX"; !file && errno == EOPNOTSUPP) {
-    file = Descriptor(mkostemp(path.data(), O_CLOEXEC));
-    if (file) {
-      unlink(path.c_str());
-    }
-  }
+  Descriptor file = create_unnamed_file(options_.scratch_dir);
   if (!file) {
     return fail(Fault::kUnavailable, "scratch_unavailable",
                 fmt::format("AID_SCRATCH_DIR: cannot create a file in {}: {}", options_.scratch_dir,
