@@ -28,6 +28,8 @@ packages_for() {
       echo libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-psycopg faketime \
         c-icap libc-icap-mod-virus-scan \
         brotli gcab libarchive-tools lz4 lzip ncompress openssl p7zip-full qpdf zip zstd
+      # A Node.js from elsewhere brings its own npm, and conflicts with Debian's.
+      command -v npm >/dev/null || echo nodejs npm ca-certificates
       ;;
     lint) echo clang-format-19 clang-tidy-19 shellcheck black python3-flake8 python3-mypy ;;
     bench) echo python3 time ;;
@@ -40,22 +42,6 @@ has_postgresql() {
     [[ -x $server ]] && return 0
   done
   return 1
-}
-
-# unpack_promtool FOLDER
-# Its package also starts a Prometheus that listens on every address, so it is not installed.
-unpack_promtool() {
-  local staged package=prometheus
-  if command -v promtool >/dev/null || [[ -x $1/promtool ]]; then
-    return 0
-  fi
-  apt-cache show promtool 2>/dev/null | grep -q '^Filename' && package=promtool
-  echo "Unpacking promtool from the package $package into $1"
-  staged=$(mktemp -d)
-  (cd "$staged" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$package" &&
-    dpkg-deb --extract ./*.deb .)
-  install -D "$staged/usr/bin/promtool" "$1/promtool"
-  rm -r "$staged"
 }
 
 # install_packages GROUP...

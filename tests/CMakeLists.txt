@@ -6,7 +6,8 @@ find_program(AID_PYTHON python3 HINTS /usr/bin REQUIRED)
 # Tests gain nothing from optimisation, and compile twice as fast without.
 add_compile_options(-O0)
 
-add_library(aid_test_support STATIC support/cluster.cpp support/scanners.cpp support/world.cpp)
+add_library(aid_test_support STATIC
+  support/clouds.cpp support/cluster.cpp support/scanners.cpp support/servers.cpp support/world.cpp)
 target_include_directories(aid_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(aid_test_support PRIVATE
   AID_PYTHON="${AID_PYTHON}" AID_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
@@ -24,13 +25,23 @@ add_executable(aid_faulty_worker support/faulty_worker.cpp)
 target_include_directories(aid_faulty_worker PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(aid_faulty_worker PRIVATE aid_cli)
 
+set(pytest ${AID_PYTHON} -B -m pytest -q -ra -p no:cacheprovider)
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
 foreach(path IN LISTS system_tests)
   cmake_path(GET path STEM name)
   string(REPLACE "test_" "system." name ${name})
-  add_test(NAME ${name} COMMAND ${AID_PYTHON} -B -m pytest -q -p no:cacheprovider ${path})
+  add_test(NAME ${name} COMMAND ${pytest} ${path})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "PROGRAMS=${PROJECT_BINARY_DIR}" TIMEOUT 900)
 endforeach()
+
+# From upload to verdict and download, on each other queue and store.
+foreach(backend IN ITEMS azure azure_sas s3)
+  add_test(NAME system.on_${backend} COMMAND ${pytest} test_uploads.py test_reading.py
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/system)
+  set_tests_properties(system.on_${backend} PROPERTIES
+    ENVIRONMENT "PROGRAMS=${PROJECT_BINARY_DIR};BACKEND=${backend}" TIMEOUT 900)
+endforeach()
+set_tests_properties(system.on_s3 PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED.*SeaweedFS is not")
 
 add_test(NAME alerts COMMAND env promtool test rules ${CMAKE_CURRENT_SOURCE_DIR}/alerts/cases.yml)
 # `./dev test` unpacks promtool there.

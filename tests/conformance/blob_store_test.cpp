@@ -1,11 +1,14 @@
 // What every BlobStore must do. An adapter joins by adding its rig at the end.
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <map>
 
 #include "adapters/directory/directory_store.h"
 #include "base/crypto.h"
+#include "cli/wiring.h"
+#include "support/clouds.h"
 #include "support/helpers.h"
 
 namespace aid::test {
@@ -21,6 +24,12 @@ struct Rig : Interface {
 
 class BlobStoreContract : public ::testing::TestWithParam<std::unique_ptr<Rig> (*)()> {
  public:
+  void SetUp() override {
+    if (!rig) {
+      GTEST_SKIP() << "SeaweedFS is not installed";
+    }
+  }
+
   [[nodiscard]] std::unique_ptr<BlobWriter> write(std::string_view bytes) const {
     auto writer = must(rig->store->create(key));
     for (std::size_t at = 0; at < bytes.size(); at += 50'000) {
@@ -70,6 +79,29 @@ TEST_P(BlobStoreContract, NeverReplacesABlob) {
   EXPECT_EQ(must(read_all(*open())), "first");
 }
 
+TEST_P(BlobStoreContract, NeverReplacesABlobThatComesInParts) {
+  const auto early = write(std::string(9'000'000, 'a'));
+  const auto late = write(std::string(9'000'000, 'b'));
+  must(early->commit());
+  EXPECT_FALSE(late->commit());
+  EXPECT_TRUE(must(read_all(*open())) == std::string(9'000'000, 'a'));
+}
+
+TEST_P(BlobStoreContract, GivesTheSameBytesAsAFileThatCannotBeWritten) {
+  for (const std::size_t size : {10, 9'000'000}) {
+    key.blob = BlobId::generate();
+    const std::string bytes = random_bytes(size);
+    must(write(bytes)->commit());
+    const auto reader = open();
+    const Descriptor& file = *must(reader->file(Deadline::after(std::chrono::minutes(1))));
+    std::string copy(size + 1, '\0');
+    copy.resize(pread(file.get(), copy.data(), copy.size(), 0));
+    EXPECT_TRUE(copy == bytes);
+    EXPECT_FALSE(write_all(file, "a"));
+    EXPECT_TRUE(must(read_all(*reader)) == bytes);
+  }
+}
+
 TEST_P(BlobStoreContract, RetractRemovesACommittedBlob) {
   const auto writer = write("bytes");
   must(writer->commit());
@@ -116,7 +148,10 @@ TEST_P(BlobStoreContract, RemovesOnlyTheGenerationThatWasListed) {
   EXPECT_EQ(code_of(rig->store->remove(stale)), "blob_changed");
   const ListedBlob current = list_it();
   EXPECT_EQ(code_of(rig->store->remove(current)), "ok");
-  EXPECT_EQ(code_of(rig->store->remove(current)), "blob_missing");
+  // S3 does not say whether there was one.
+  const auto again = rig->store->remove(current);
+  EXPECT_TRUE(again || again.error().fault == Fault::kNotFound ||
+              again.error().fault == Fault::kConflict);
   EXPECT_EQ(rig->object_count(), 0);
 }
 
@@ -144,6 +179,34 @@ INSTANTIATE_TEST_SUITE_P(Directory, BlobStoreContract,
                          ::testing::Values(+[]() -> std::unique_ptr<Rig> {
                            return std::make_unique<DirectoryRig>();
                          }));
+
+struct ObjectRig final : Rig {
+  explicit ObjectRig(const cli::Settings& settings) {
+    store = must(cli::provision_blob_store(settings));
+  }
+
+  void overwrite(const BlobKey& key, std::string_view bytes) override {
+    must(store->remove({.key = key.text(), .generation = must(store->open(key))->generation()}));
+    const auto writer = must(store->create(key));
+    must(writer->append(bytes));
+    must(writer->commit());
+  }
+  [[nodiscard]] std::ptrdiff_t object_count() const override {
+    return std::ssize(must(store->list()->next_page()));
+  }
+};
+
+std::unique_ptr<Rig> azure_rig() {
+  return std::make_unique<ObjectRig>(azurite_settings());
+}
+
+std::unique_ptr<Rig> s3_rig() {
+  const auto settings = seaweedfs_settings();
+  return settings ? std::make_unique<ObjectRig>(*settings) : nullptr;
+}
+
+INSTANTIATE_TEST_SUITE_P(Azure, BlobStoreContract, ::testing::Values(azure_rig));
+INSTANTIATE_TEST_SUITE_P(S3, BlobStoreContract, ::testing::Values(s3_rig));
 
 }  // namespace
 }  // namespace aid::test

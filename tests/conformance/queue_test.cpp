@@ -5,6 +5,8 @@
 #include <set>
 
 #include "adapters/postgres/postgres_queue.h"
+#include "cli/wiring.h"
+#include "support/clouds.h"
 #include "support/cluster.h"
 #include "support/helpers.h"
 
@@ -147,6 +149,19 @@ struct PostgresRig final : Rig {
 INSTANTIATE_TEST_SUITE_P(Postgres, QueueContract, ::testing::Values(+[]() -> std::unique_ptr<Rig> {
                            return std::make_unique<PostgresRig>();
                          }));
+
+std::unique_ptr<Rig> azure_rig() {
+  const cli::Settings settings = azurite_settings();
+  must(cli::provision_queues(settings));
+  db::Pool unused("", 0);
+  auto rig = std::make_unique<Rig>();
+  for (auto* queue : {&rig->sender, &rig->receiver, &rig->observer}) {
+    *queue = must(cli::make_queue(settings, unused));
+  }
+  return rig;
+}
+
+INSTANTIATE_TEST_SUITE_P(Azure, QueueContract, ::testing::Values(azure_rig));
 
 }  // namespace
 }  // namespace aid::test

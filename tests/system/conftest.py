@@ -1,20 +1,39 @@
+import os
 import shutil
 import signal
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
+from clouds import NO_WEED, Azurite, SeaweedFs, find_weed  # noqa: E402
+from fleet import Fleet  # noqa: E402
 from harness import Stack  # noqa: E402
 from scanners import Clamd  # noqa: E402
 
 
+def start_seaweedfs(folder):
+    if not find_weed():
+        pytest.skip(NO_WEED)
+    return SeaweedFs(folder)
+
+
 @pytest.fixture(scope="module")
 def stack():
-    """One stack for the tests of a file, which each work in a workspace of their own."""
-    with tempfile.TemporaryDirectory(prefix="aid-test-") as root:
-        shared = Stack(root, {"AID_MAX_UPLOAD_SIZE": "4MiB"})
+    """One stack for the tests of a file, which each work in a workspace of their own.
+
+    BACKEND puts it on azure, on azure_sas with a narrow SAS for each process, or on s3."""
+    backend, settings, cloud = os.environ.get("BACKEND"), {"AID_MAX_UPLOAD_SIZE": "4MiB"}, None
+    with tempfile.TemporaryDirectory(prefix="aid-test-") as root, ExitStack() as cleanup:
+        if backend:
+            cloud = start_seaweedfs(root) if backend == "s3" else Azurite(root)
+            cleanup.callback(cloud.stop)
+        if backend == "azure_sas":
+            shared = Fleet(root, cloud, settings)
+        else:
+            shared = Stack(root, settings | (cloud.settings() if cloud else {}), cloud=cloud)
         yield shared
         assert shared.stop() == 0
 
@@ -40,8 +59,8 @@ def folder():
 
 
 @pytest.fixture
-def start(folder):
-    """Starts stacks for one test, which may break them."""
+def start(folder, running):
+    """Starts stacks for one test, which may break them. They stop before its servers do."""
     stacks = []
 
     def start_stack(settings=None, data_dir=folder / "data", **options):
@@ -54,7 +73,7 @@ def start(folder):
 
 
 @pytest.fixture
-def running():
+def running(folder):
     """Stops the servers that it is given when the test ends."""
     servers = []
 
@@ -63,13 +82,23 @@ def running():
         return server
 
     yield keep
-    for server in servers:
+    for server in reversed(servers):
         server.stop()
 
 
 @pytest.fixture
 def clamd(folder, running):
     return running(Clamd(folder))
+
+
+@pytest.fixture
+def azurite(folder, running):
+    return running(Azurite(folder))
+
+
+@pytest.fixture
+def seaweedfs(folder, running):
+    return running(start_seaweedfs(folder))
 
 
 @pytest.fixture

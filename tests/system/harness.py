@@ -143,8 +143,10 @@ class Client:
 class Stack:
     """An `aid local`."""
 
-    def __init__(self, folder, settings=None, program=AID, scanner="development", **options):
-        self.folder = Path(folder)
+    def __init__(
+        self, folder, settings=None, program=AID, scanner="development", cloud=None, **options
+    ):
+        self.folder, self.cloud = Path(folder), cloud
         self.process = subprocess.Popen(
             [program, "local", "--scanner", scanner, "--port", "0", "--data-dir", folder],
             env=environment(settings or {}),
@@ -205,6 +207,8 @@ class Stack:
         )[0]
 
     def blobs(self, client):
+        if self.cloud:
+            return self.cloud.blobs(client.workspace)
         return [path for path in (self.blob_dir / client.workspace).rglob("*") if path.is_file()]
 
     def unfinished_blobs(self, client):
@@ -213,7 +217,10 @@ class Stack:
         for link in Path(f"/proc/{self.pid('api')}/fd").iterdir():
             with suppress(FileNotFoundError):  # It was closed after the listing.
                 paths.append(os.readlink(link))
-        return [path for path in paths if client.workspace in path]
+        return [path for path in paths if client.workspace in path or self.is_spool(path)]
+
+    def is_spool(self, path):
+        return self.cloud and path.endswith("(deleted)")
 
     def holds_nothing_of(self, client):
         rows = self.sql(

@@ -9,7 +9,7 @@ import struct
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from harness import EICAR, PATIENCE, until
@@ -143,20 +143,24 @@ class CIcap(Server):
         return f"icap://127.0.0.1:{self.port}/{service}"
 
 
-def serve(folder):
-    """Runs both until SIGTERM, for the C++ tests, and writes their addresses to a file."""
+def serve_until_stopped(folder, start):
+    """For the C++ tests: `start` starts servers, and what it returns is written to a file."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    servers = []
-    try:
-        servers.append(clamd := Clamd(folder))
-        servers.append(icap := CIcap(folder, clamd))
-        (folder / "staged").write_text(f"{clamd.socket} {icap.url()}")
+    with ExitStack() as cleanup:
+
+        def keep(server):
+            cleanup.callback(server.stop)
+            return server
+
+        (folder / "staged").write_text(" ".join(map(str, start(folder, keep))))
         (folder / "staged").rename(folder / "addresses")
         signal.pause()
-    finally:
-        for server in servers:
-            server.stop()
+
+
+def start_both(folder, keep):
+    clamd = keep(Clamd(folder))
+    return [clamd.socket, keep(CIcap(folder, clamd)).url()]
 
 
 if __name__ == "__main__":
-    serve(Path(sys.argv[1]))
+    serve_until_stopped(Path(sys.argv[1]), start_both)

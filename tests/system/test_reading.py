@@ -80,13 +80,17 @@ def test_restored_blob_is_served_and_an_altered_one_is_not(stack, client, folder
     before = stack.sql(generation, blob.name)
 
     def restore(content):
+        if stack.cloud:
+            blob.write_bytes(content)
+            return
         (folder / "copy").write_bytes(content)
         shutil.copystat(blob, folder / "copy")
         os.replace(folder / "copy", blob)
 
     restore(b"scanned")
     assert client.content(version, Range="bytes=1-").body == b"canned"
-    assert stack.sql(generation, blob.name) != before
+    # S3's mark is a digest, so the same bytes get the same one.
+    assert stack.sql(generation, blob.name) != before or os.environ.get("BACKEND") == "s3"
     restore(b"swapped")
     assert client.content(version, Range="bytes=0-0").problem == (500, "content-damaged")
     blob.unlink()

@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Programs for the tests that are not installed as packages. Each function takes the folder for them.
+
+# Its package also starts a Prometheus that listens on every address, so it is not installed.
+unpack_promtool() {
+  local staged package=prometheus
+  if command -v promtool >/dev/null || [[ -x $1/promtool ]]; then
+    return 0
+  fi
+  apt-cache show promtool 2>/dev/null | grep -q '^Filename' && package=promtool
+  echo "Unpacking promtool from the package $package into $1"
+  staged=$(mktemp -d)
+  (cd "$staged" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$package" &&
+    dpkg-deb --extract ./*.deb .)
+  install -D "$staged/usr/bin/promtool" "$1/promtool"
+  rm -r "$staged"
+}
+
+install_azurite() {
+  [[ -x $1/azurite/node_modules/.bin/azurite ]] && return 0
+  echo "Installing Azurite with npm into $1"
+  npm install --silent --ignore-scripts --no-audit --no-fund --no-update-notifier \
+    --prefix "$1/azurite" azurite@3.35.0
+}
+
+install_seaweedfs() {
+  if command -v weed >/dev/null || [[ -x $1/seaweedfs/bin/weed ]]; then
+    return 0
+  elif command -v micromamba >/dev/null; then
+    echo "Installing SeaweedFS from conda-forge into $1"
+    micromamba create --quiet --yes --prefix "$1/seaweedfs" --channel conda-forge seaweedfs=4.18
+  else
+    echo "The S3 tests are SKIPPED: they need SeaweedFS, so micromamba or weed on the PATH." >&2
+    [[ ${CI:-} != true ]]
+  fi
+}
