@@ -220,7 +220,7 @@ class Stack:
         return [path for path in paths if client.workspace in path or self.is_spool(path)]
 
     def is_spool(self, path):
-        return self.cloud and path.endswith("(deleted)")
+        return self.cloud and "/#" in path  # As /proc names a file without a name.
 
     def holds_nothing_of(self, client):
         rows = self.sql(

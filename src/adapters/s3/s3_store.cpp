@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "adapters/objects/object_service.h"
-#include "adapters/s3/aws_credentials.h"
+#include "adapters/s3/signature.h"
 #include "adapters/web/url.h"
 #include "adapters/web/xml.h"
 #include "base/crypto.h"
@@ -40,8 +40,8 @@ bool is_truncated(const web::Xml& list) {
 
 class S3Bucket final : public ObjectService {
  public:
-  S3Bucket(std::string url, std::string region, std::string ca_file)
-      : url_(std::move(url)), region_(std::move(region)), client_(std::move(ca_file)) {}
+  S3Bucket(web::Endpoint bucket, std::string region, std::string ca_file)
+      : bucket_(std::move(bucket)), region_(std::move(region)), client_(std::move(ca_file)) {}
 
   Result<> find_credential(const web::Lookup& settings) {
     AID_LET(source, aws::key_source(settings, region_, client_));
@@ -56,17 +56,14 @@ class S3Bucket final : public ObjectService {
     web::Request request = call.request;
     AID_LET(digest, digest_of_body(request));
     request.headers["x-amz-content-sha256"] = digest;
-    // libcurl signs the URL as it stands, so that has to be in the canonical form.
-    request.url = fmt::format("{}/{}{}{}", url_, web::encode_path(call.key),
-                              call.query.empty() ? "" : "?", web::encode_fields(call.query));
-    request.aws_scope = fmt::format("aws:amz:{}:s3", region_);
+    request.headers["host"] = bucket_.origin.substr(bucket_.origin.rfind('/') + 1);
+    const std::string path = bucket_.path + '/' + web::encode_path(call.key);
+    const std::string query = web::encode_fields(call.query);
+    request.url = bucket_.origin + path + (query.empty() ? "" : "?") + query;
     const auto sign = [&]() -> Result<web::Request> {
       AID_LET(key, key_->get());
       web::Request one = request;
-      one.aws_key = key.id + ':' + key.secret;
-      if (!key.session_token.empty()) {
-        one.headers["x-amz-security-token"] = key.session_token;
-      }
+      aws::sign(one, path, query, region_, key);
       return one;
     };
     return client_.send(sign, call.deadline());
@@ -204,7 +201,7 @@ class S3Bucket final : public ObjectService {
                                                                       : failure(response);
   }
 
-  std::string url_;
+  web::Endpoint bucket_;
   std::string region_;
   web::Client client_;
   std::unique_ptr<web::Renewing<aws::Key>> key_;
@@ -249,7 +246,8 @@ Result<std::unique_ptr<BlobStore>> make_s3_store(const web::Lookup& settings) {
     AID_LET(endpoint, web::Endpoint::parse(own_server, "AWS_ENDPOINT_URL"));
     url = endpoint.base() + '/' + bucket;
   }
-  auto service = std::make_unique<S3Bucket>(url, region, ca_file);
+  AID_LET(place, web::Endpoint::parse(url, "AID_S3_BUCKET"));
+  auto service = std::make_unique<S3Bucket>(place, region, ca_file);
   AID_TRY(service->find_credential(settings));
   return make_object_store(std::move(service), scratch_dir);
 }

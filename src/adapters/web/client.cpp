@@ -83,10 +83,6 @@ void describe(CURL* handle, const Request& request, Transfer& transfer) {
     curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
     curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(size));
   }
-  if (!request.aws_scope.empty()) {
-    curl_easy_setopt(handle, CURLOPT_AWS_SIGV4, request.aws_scope.c_str());
-    curl_easy_setopt(handle, CURLOPT_USERPWD, request.aws_key.c_str());
-  }
   if (request.is_direct) {
     curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
   }

@@ -27,9 +27,6 @@ struct Request {
   // The body of a 2xx is appended here, and may have at most `download_size` bytes.
   Spool* download = nullptr;
   std::uint64_t download_size = 0;
-  // For AWS's signature version 4: "aws:amz:REGION:SERVICE" and "KEY_ID:SECRET".
-  std::string aws_scope;
-  std::string aws_key;
   // For a metadata service, whose answers no proxy may see.
   bool is_direct = false;
 };

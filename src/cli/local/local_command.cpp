@@ -278,6 +278,15 @@ class LocalStack {
       return object;
     };
     Variables shared = settings_.given();
+    // So that an operator's own environment cannot stand in for a default.
+    for (const auto* name : {"AID_QUEUE", "AID_BLOB_STORE"}) {
+      shared[name] = settings_.text(name);
+    }
+    if (shared["AID_BLOB_STORE"] != "file") {
+      const auto* place =
+          shared["AID_BLOB_STORE"] == "s3" ? "AID_S3_BUCKET" : "AID_AZURE_CONTAINER";
+      shared[place] = settings_.text(place);
+    }
     std::erase_if(shared, [](const auto& entry) {
       return entry.first == "AID_DATABASE_URL" || entry.first == "AID_METRICS_LISTEN";
     });
