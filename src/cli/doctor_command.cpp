@@ -195,16 +195,17 @@ class Doctor {
   }
 
   void check_conditions(BlobStore& store) {
-    const auto ignored = reconcile::find_ignored_conditions(store);
-    if (!ignored && ignored.error().fault == Fault::kDenied) {
-      note("conditions", "skipped", "it needs a credential that may write and delete blobs");
-    } else if (!has_failed("conditions", ignored, "Read the server's log.")) {
-      for (const std::string& what : *ignored) {
-        note("conditions", "failed", what, "Upgrade the server, or use one that keeps conditions.");
-      }
-      if (ignored->empty()) {
-        note("conditions", "ok", "the server keeps those on writes and deletes");
-      }
+    std::vector<std::string> ignored;
+    const auto tried = reconcile::try_conditions(store, ignored);
+    for (const std::string& what : ignored) {
+      note("conditions", "failed", what, "Upgrade the server, or use one that keeps conditions.");
+    }
+    if (!tried && tried.error().fault == Fault::kDenied) {
+      note("conditions", "skipped",
+           "trying them all needs a credential that may write and delete; one that may only write "
+           "leaves an orphan");
+    } else if (!has_failed("conditions", tried, "Read the server's log.") && ignored.empty()) {
+      note("conditions", "ok", "the server keeps those on writes and deletes");
     }
   }
 

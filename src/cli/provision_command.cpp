@@ -34,7 +34,12 @@ Result<std::vector<std::string>> provision_queues(const Settings& settings) {
 }
 
 Result<> run_provision(const Invocation& invocation) {
-  AID_LET(settings, settings_for_operator(invocation));
+  // Before a move it is given the new store, which a running stack's own must not replace.
+  Invocation own = invocation;
+  if (own.settings.is_given("AID_BLOB_STORE")) {
+    own.arguments.data_dir.clear();
+  }
+  AID_LET(settings, settings_for_operator(own));
   AID_TRY(provision_blob_store(settings));
   AID_LET(queues, provision_queues(settings));
   if (invocation.arguments.json) {

@@ -89,7 +89,7 @@ constexpr auto kSettings = std::to_array<Setting>({
      "How long an Idempotency-Key is remembered"},
 
     // How the clouds are reached. None is a flag, where other users of the machine could read it.
-    {"AID_CA_FILE", kText},
+    {"AID_CA_BUNDLE", kText},
     {"AID_AZURE_CONNECTION_STRING", kSecret},
     {"AID_AZURE_SAS_URLS", kSecret},
     {"AID_AZURE_MANAGED_IDENTITY", kChoice, "false", "true false"},

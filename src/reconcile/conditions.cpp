@@ -1,25 +1,38 @@
 #include "reconcile/conditions.h"
 
+#include <fmt/core.h>
+
+#include "base/units.h"
+
 namespace aid::reconcile {
 namespace {
 
-Result<std::string> write(BlobStore& store, const BlobKey& key, std::string_view bytes) {
+// More than one part.
+constexpr std::size_t kLargeKibibytes = 9 * kKiB;
+
+Result<std::string> write(BlobStore& store, const BlobKey& key, std::size_t kibibytes) {
   AID_LET(writer, store.create(key));
-  AID_TRY(writer->append(bytes));
+  const std::string piece(kKiB, 'a');
+  for (std::size_t i = 0; i < kibibytes; ++i) {
+    AID_TRY(writer->append(piece));
+  }
   return writer->commit();
 }
 
 }  // namespace
 
-Result<std::vector<std::string>> find_ignored_conditions(BlobStore& store) {
+Result<> try_conditions(BlobStore& store, std::vector<std::string>& ignored) {
   const BlobKey key{.blob = BlobId::generate()};
-  std::vector<std::string> ignored;
-  AID_LET(generation, write(store, key, "A probe of `aid doctor`."));
-  if (const auto again = write(store, key, "This must not replace it.")) {
-    ignored.emplace_back("it ignores If-None-Match on a write, so a blob could be replaced");
-    generation = *again;
-  } else if (again.error().code != "blob_exists") {
-    return std::unexpected(again.error());
+  AID_LET(generation, write(store, key, 1));
+  for (const std::size_t size : {std::size_t{2}, kLargeKibibytes}) {
+    if (const auto again = write(store, key, size)) {
+      ignored.push_back(
+          fmt::format("it ignores If-None-Match on a write{}, so a blob could be replaced",
+                      size == kLargeKibibytes ? " in parts" : ""));
+      generation = *again;
+    } else if (again.error().code != "blob_exists") {
+      return std::unexpected(again.error());
+    }
   }
 
   const auto removed =
@@ -27,12 +40,11 @@ Result<std::vector<std::string>> find_ignored_conditions(BlobStore& store) {
   if (removed) {
     ignored.emplace_back(
         "it ignores If-Match on a delete, so an orphan could be deleted although it has changed");
-  } else if (removed.error().fault != Fault::kConflict) {
-    return std::unexpected(removed.error());
-  } else {
-    AID_TRY(store.remove({.key = key.text(), .generation = generation}));
+    return {};
   }
-  return ignored;
+  return removed.error().fault == Fault::kConflict
+             ? store.remove({.key = key.text(), .generation = generation})
+             : removed;
 }
 
 }  // namespace aid::reconcile

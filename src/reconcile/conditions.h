@@ -7,8 +7,8 @@
 
 namespace aid::reconcile {
 
-// Tries the conditions that AID relies on, on a small blob of no workspace, which it then deletes.
-// Returns what goes wrong for each that the server ignores.
-[[nodiscard]] Result<std::vector<std::string>> find_ignored_conditions(BlobStore& store);
+// Tries the conditions that AID relies on, on a blob of no workspace, which it then deletes. Adds
+// to `ignored` what goes wrong for each that the server ignores, also if a later try fails.
+[[nodiscard]] Result<> try_conditions(BlobStore& store, std::vector<std::string>& ignored);
 
 }  // namespace aid::reconcile

@@ -50,7 +50,10 @@ class Fleet(Stack):
         settings = {**self.settings_of(login), "AID_LISTEN": f"127.0.0.1:{port}", **changes}
         with (self.folder / "logs" / f"own {name}.log").open("w") as log:
             self.members[name] = subprocess.Popen(
-                [AID, *COMMANDS.get(login, [login])], env=environment(settings), stderr=log
+                [AID, *COMMANDS.get(login, [login])],
+                env=environment(settings),
+                stdout=log,
+                stderr=log,
             )
         until(lambda: '"started"' in self.log(name) or self.members[name].poll() is not None)
         assert self.members[name].poll() is None, self.log(name)

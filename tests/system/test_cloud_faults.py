@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import uuid
 
@@ -179,6 +180,12 @@ def test_doctor_finds_a_server_that_ignores_a_condition(through_proxy, cloud):
         proxy.inject(pattern, fault, times)
         ((status, detail),) = conditions()
         assert (status, named in detail, cloud.blobs()) == ("failed", True, [])
+
+    # What it has found stands, also if it may not try the rest.
+    proxy.inject("^PUT", replace_anyway, 2)
+    proxy.inject("^DELETE", error(403, "AccessDenied"))
+    assert [status for status, _ in conditions()] == ["failed", "skipped"]
+    assert any(re.search(JOIN, str(call)) for call in proxy.calls)
 
 
 def test_parts_of_abandoned_uploads_are_dropped(through_proxy, seaweedfs):

@@ -33,9 +33,12 @@ def test_a_deployment_moves_with_every_verdict(start, azurite, seaweedfs, folder
         ("s3", seaweedfs.settings()),
         (f"file:{folder}/new", folder_store),
     ]:
-        assert aid("provision", **settings).returncode == 0
+        assert aid("provision", "--data-dir", stack.folder, **settings).returncode == 0
         assert copy(stack, target, **settings) == (24, 0, {})
         stack.stop()
+        if target == "s3":
+            forgetful = aid("local", "--scanner", "development", "--data-dir", stack.folder)
+            assert (forgetful.returncode, "AID_BLOB_STORE=azure" in forgetful.stderr) == (2, True)
         stack = start(settings)
         for version, body in list(zip(versions, BODIES))[2:]:
             assert stack.client.content(version).body == body

@@ -210,6 +210,12 @@ def test_connection_strings_as_people_paste_them(azurite):
         assert "AID_AZURE_CONNECTION_STRING" in result.stderr
 
 
+def test_no_proxy_sees_a_call_to_this_machine(azurite, running):
+    proxy = running(Mock(lambda _: None))
+    assert aid("provision", http_proxy=proxy.url, **azurite.settings()).returncode == 0
+    assert proxy.calls == []
+
+
 def test_tls_is_verified(azurite, running, folder):
     def serve_as(name):
         files = ["-keyout", folder / "key", "-out", folder / name.partition(":")[0]]
@@ -226,9 +232,9 @@ def test_tls_is_verified(azurite, running, folder):
 
     settings, proxy = serve_as("IP:127.0.0.1")
     assert "certificate" in aid("provision", **settings).stderr and proxy.calls == []
-    assert aid("provision", AID_CA_FILE=folder / "IP", **settings).returncode == 0
+    assert aid("provision", AID_CA_BUNDLE=folder / "IP", **settings).returncode == 0
     settings, proxy = serve_as("DNS:another.invalid")
-    assert aid("provision", AID_CA_FILE=folder / "DNS", **settings).returncode == 1
+    assert aid("provision", AID_CA_BUNDLE=folder / "DNS", **settings).returncode == 1
     assert proxy.calls == []
 
 

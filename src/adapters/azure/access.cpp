@@ -23,15 +23,17 @@ std::unexpected<Error> refuse(std::string_view setting, std::string_view why) {
   return fail(Fault::kInvalid, "invalid_setting", fmt::format("{} {}", setting, why));
 }
 
+// Files of variables often keep the quotes that a shell would take away.
+std::string_view unquoted(std::string_view text) {
+  const bool is_quoted = text.size() >= 2 && text.front() == text.back() &&
+                         (text.front() == '"' || text.front() == '\'');
+  return is_quoted ? text.substr(1, text.size() - 2) : text;
+}
+
 // By lower-case name.
 Result<web::Fields> parts_of(std::string_view text) {
-  // Files of variables often keep the quotes that a shell would take away.
-  if (text.size() >= 2 && text.front() == text.back() &&
-      (text.front() == '"' || text.front() == '\'')) {
-    text = text.substr(1, text.size() - 2);
-  }
   web::Fields parts;
-  for (const std::string_view part : split(text, ';')) {
+  for (const std::string_view part : split(unquoted(text), ';')) {
     if (!trim(part).empty() && !part.contains('=')) {
       return refuse(kConnectionString, "must be NAME=VALUE pairs with semicolons between them");
     }
@@ -42,7 +44,7 @@ Result<web::Fields> parts_of(std::string_view text) {
 }
 
 Result<> add_signed_urls(const std::string& text, Access& access) {
-  std::string words = replace_all(text, ",http", " http");
+  std::string words = replace_all(std::string(unquoted(text)), ",http", " http");
   std::ranges::replace_if(words, [](char c) { return c == '\n' || c == '\r' || c == '\t'; }, ' ');
   for (std::string_view word : split(words, ' ')) {
     word.remove_suffix(word.ends_with(',') ? 1 : 0);

@@ -56,7 +56,7 @@ Result<web::Renewing<Access>::Issued> read_access(const web::Lookup& settings, S
 }  // namespace
 
 Account::Account(const web::Lookup& settings, Service service, bool allows_shared_key)
-    : client_(settings("AID_CA_FILE").value_or("")),
+    : client_(settings("AID_CA_BUNDLE").value_or("")),
       access_([=] { return read_access(settings, service, allows_shared_key); }) {}
 
 Result<std::unique_ptr<Account>> Account::open(const web::Lookup& settings, Service service,

@@ -60,7 +60,9 @@ Result<TokenSource> managed_identity(const web::Lookup& settings, web::Client& c
   return [=, &client, url = endpoint.base() + '?' + web::encode_fields(query)]() -> Result<Issued> {
     AID_LET(secret, settings("IDENTITY_HEADER"));
     return ask(
-        client, "the managed identity service",
+        client,
+        "the managed identity service, asked for the identity of AZURE_CLIENT_ID or else the "
+        "machine's own,",
         {.url = url,
          .headers = {{is_machine ? "metadata" : "x-identity-header", is_machine ? "true" : secret}},
          .is_direct = true});

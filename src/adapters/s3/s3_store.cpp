@@ -228,7 +228,7 @@ Result<std::unique_ptr<BlobStore>> make_s3_store(const web::Lookup& settings) {
   AID_LET(bucket, settings("AID_S3_BUCKET"));
   AID_LET(region, first_set(settings, {"AWS_REGION", "AWS_DEFAULT_REGION"}));
   AID_LET(own_server, first_set(settings, {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}));
-  AID_LET(ca_file, first_set(settings, {"AID_CA_FILE", "AWS_CA_BUNDLE"}));
+  AID_LET(ca_file, first_set(settings, {"AID_CA_BUNDLE", "AWS_CA_BUNDLE"}));
   AID_LET(scratch_dir, settings("AID_SCRATCH_DIR"));
   region = region.empty() ? kFirstRegion : region;
   // On AWS a default name would be some stranger's bucket.
@@ -243,7 +243,7 @@ Result<std::unique_ptr<BlobStore>> make_s3_store(const web::Lookup& settings) {
                         ? fmt::format("https://s3.{}.amazonaws.com/{}", region, bucket)
                         : fmt::format("https://{}.s3.{}.amazonaws.com", bucket, region);
   if (!own_server.empty()) {
-    AID_LET(endpoint, web::Endpoint::parse(own_server, "AWS_ENDPOINT_URL"));
+    AID_LET(endpoint, web::Endpoint::parse(own_server, "AWS_ENDPOINT_URL_S3 or AWS_ENDPOINT_URL"));
     url = endpoint.base() + '/' + bucket;
   }
   AID_LET(place, web::Endpoint::parse(url, "AID_S3_BUCKET"));

@@ -6,6 +6,7 @@
 #include <memory>
 #include <thread>
 
+#include "adapters/web/url.h"
 #include "adapters/web/xml.h"
 #include "base/crypto.h"
 #include "base/log.h"
@@ -83,7 +84,8 @@ void describe(CURL* handle, const Request& request, Transfer& transfer) {
     curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
     curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(size));
   }
-  if (request.is_direct) {
+  // Secrets may go to this machine without TLS, and so must not take a detour.
+  if (request.is_direct || Endpoint::parse(request.url, "").value_or(Endpoint()).is_loopback) {
     curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
   }
   curl_easy_setopt(handle, CURLOPT_READFUNCTION, Transfer::give);
@@ -224,9 +226,14 @@ std::unexpected<Error> failure(std::string_view code, std::string_view service,
   }
   const bool is_denied = response->status == 401 || response->status == 403;
   const std::string& word = response->error_code;
-  std::string_view hint = is_denied ? ": check this process's credential and its permissions" : "";
+  std::string_view hint =
+      is_denied ? ": check this process's credential, its expiry and its permissions" : "";
   if (word == "QueueNotFound" || word == "ContainerNotFound" || word == "NoSuchBucket") {
     hint = ": check the name, or run `aid provision`";
+  } else if (!response->header("x-amz-bucket-region").empty() && !is_denied) {
+    hint = ": check that AWS_REGION is the bucket's";
+  } else if (word == "RequestTimeTooSkewed") {
+    hint = ": set this machine's clock";
   }
   return fail(
       is_denied ? Fault::kDenied : Fault::kUnavailable, code,

@@ -144,6 +144,14 @@ class LocalStack {
   }
 
   Result<> place_blobs() {
+    if (const std::string last = folder_.recall("blob_store");
+        !last.empty() && last != "file" && !settings_.is_given("AID_BLOB_STORE")) {
+      return fail(
+          Fault::kInvalid, "invalid_setting",
+          fmt::format(
+              "this data folder last ran with AID_BLOB_STORE={}, where its files are: set it again",
+              last));
+    }
     settings_.set_unless_given("AID_BLOB_DIR", folder_.path("blobs"));
     settings_.set_unless_given("AID_SCRATCH_DIR", folder_.path("scratch"));
     for (const auto* name : {"AID_BLOB_DIR", "AID_SCRATCH_DIR"}) {
@@ -154,7 +162,7 @@ class LocalStack {
                 ? make_blob_store(settings_, BlobAccess::kReadAndWrite)
                 : provision_blob_store(settings_));
     AID_TRY(provision_queues(settings_));
-    return {};
+    return folder_.remember({{"blob_store", settings_.text("AID_BLOB_STORE")}});
   }
 
   Result<> start_clamd() {
