@@ -81,7 +81,7 @@ Result<CopyTally> copy_blobs(db::Database& database, BlobStore& source, BlobStor
     }
     return outcome;
   };
-  AID_TRY(walk_references(database, [&](std::span<const Reference> page) -> Result<> {
+  const auto copy_page = [&](std::span<const Reference> page) -> Result<> {
     const auto outcomes = map_concurrently(page, kCopiesAtOnce, copy);
     for (std::size_t i = 0; i < page.size(); ++i) {
       AID_TRY(outcomes[i]);
@@ -96,7 +96,8 @@ Result<CopyTally> copy_blobs(db::Database& database, BlobStore& source, BlobStor
     }
     progress(tally);
     return {};
-  }));
+  };
+  AID_TRY(walk_references(database, copy_page));
   return tally;
 }
 

@@ -89,7 +89,7 @@ Result<Findings> check_references(db::Database& database, BlobStore& store,
   if (fingerprints.all_agree() && !options.verifies_digests) {
     return findings;
   }
-  AID_TRY(walk_references(database, [&](std::span<const Reference> page) -> Result<> {
+  const auto examine_page = [&](std::span<const Reference> page) -> Result<> {
     for (const Reference& blob : page) {
       AID_TRY(unless_stopped(options.stop));
       if (options.verifies_digests || !fingerprints.agree_on(blob.key)) {
@@ -100,7 +100,8 @@ Result<Findings> check_references(db::Database& database, BlobStore& store,
       }
     }
     return {};
-  }));
+  };
+  AID_TRY(walk_references(database, examine_page));
   return findings;
 }
 

@@ -116,7 +116,8 @@ def test_a_list_goes_on_past_empty_pages_and_fails_on_half_of_one(through_proxy,
         def answer(call, _):
             first.append(call)
             page = (
-                f"\ufeff<EnumerationResults><Blobs/><NextMarker>{marker}</NextMarker></EnumerationResults>"
+                "\ufeff<EnumerationResults><Blobs/>"
+                f"<NextMarker>{marker}</NextMarker></EnumerationResults>"
                 if "comp=" in call.target
                 else "<ListBucketResult><IsTruncated>true</IsTruncated>"
                 f"<NextContinuationToken>{marker}</NextContinuationToken></ListBucketResult>"

@@ -130,15 +130,16 @@ class S3Bucket final : public ObjectService {
     for (web::Fields query{{"uploads", ""}};;) {
       const auto response = call({.query = query});
       const web::Xml list(body_if_ok(response), "ListMultipartUploadsResult");
-      const auto present = response ? web::parse_time(response->header("date")) : std::nullopt;
-      if (!list || !present) {
+      const std::int64_t present =
+          web::parse_time(response ? response->header("date") : "").value_or(0);
+      if (!list || present == 0) {
         return failure(response);
       }
       for (const pugi::xml_node upload : list.root().children("Upload")) {
         const std::string key = upload.child_value("Key");
         // Without a time only an age of zero is certain.
-        const auto begun = web::parse_time(upload.child_value("Initiated")).value_or(*present);
-        if (BlobKey::parse(key) && Duration(*present - begun) >= age) {
+        const auto begun = web::parse_time(upload.child_value("Initiated")).value_or(present);
+        if (BlobKey::parse(key) && Duration(present - begun) >= age) {
           AID_TRY(abort(key, upload.child_value("UploadId")));
           ++dropped;
         }
