@@ -48,7 +48,7 @@ std::unexpected<Error> over_storage_quota() {
 // The commit decides on quotas. This spares the client from sending a body in vain, unless that may
 // be a repeat, which takes no room.
 Result<SizeLimit> admit(const Call& call, bool may_be_a_repeat) {
-  const SizeLimit of_a_file{
+  SizeLimit of_a_file{
       .bytes = call.largest_upload,
       .refusal = refuse("upload_too_large",
                         fmt::format("A file may have at most {} bytes.", call.largest_upload))};

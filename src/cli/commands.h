@@ -17,12 +17,10 @@ inline constexpr std::array<std::string_view, 2> kJobKinds{"scan", "recheck"};
 // The command line beyond its settings. Each command reads its own members.
 struct Arguments {
   std::string data_dir;
-  bool json = false;
   std::string name;
   std::string workspace;
   std::string key;
   std::vector<std::string> scopes;
-  std::optional<std::uint16_t> port;
   std::string scanner;
   std::string kind = "scan";
   std::string version;
@@ -31,22 +29,25 @@ struct Arguments {
   std::string threat;
   std::string since;
   std::string until;
-  bool dry_run = false;
   std::string only_kind;
   std::vector<std::string> ids;
-  bool all = false;
   std::size_t limit = 50;
+  std::size_t samples = 10;
+  std::string every;
+  std::string max_stored_bytes;
+  std::string max_backlog;
+  std::optional<std::uint16_t> port;
+
+  bool json = false;
+  bool dry_run = false;
+  bool all = false;
   bool remove = false;
   bool repair = false;
   bool delete_orphans = false;
   bool allow_mass_deletion = false;
   bool verify_blobs = false;
-  std::size_t samples = 10;
-  std::string every;
   bool lift_freeze = false;
   bool trust_sizes = false;
-  std::string max_stored_bytes;
-  std::string max_backlog;
 };
 
 struct Invocation {

@@ -152,8 +152,8 @@ class Doctor {
       note("queue", "skipped", "it needs a login in aid_reporter or aid_operator");
       return;
     }
-    if (flow && flow->queue_fault) {
-      flow = std::unexpected(*flow->queue_fault);
+    if (const auto fault = flow ? flow->queue_fault : std::nullopt) {
+      flow = std::unexpected(*fault);
     }
     if (has_failed("queue", flow,
                    settings_.text("AID_QUEUE") == "postgres"
