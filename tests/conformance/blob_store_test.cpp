@@ -80,11 +80,12 @@ TEST_P(BlobStoreContract, NeverReplacesABlob) {
 }
 
 TEST_P(BlobStoreContract, NeverReplacesABlobThatComesInParts) {
-  const auto early = write(std::string(9'000'000, 'a'));
-  const auto late = write(std::string(9'000'000, 'b'));
+  const std::string first = random_bytes(9'000'000);
+  const auto early = write(first);
+  const auto late = write(random_bytes(first.size()));
   must(early->commit());
   EXPECT_FALSE(late->commit());
-  EXPECT_TRUE(must(read_all(*open())) == std::string(9'000'000, 'a'));
+  EXPECT_TRUE(must(read_all(*open())) == first);
 }
 
 TEST_P(BlobStoreContract, GivesTheSameBytesAsAFileThatCannotBeWritten) {

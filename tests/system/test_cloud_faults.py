@@ -175,7 +175,7 @@ def test_doctor_finds_a_server_that_ignores_a_condition(through_proxy, cloud):
         return 200, {"etag": head["etag"]}, b""
 
     for pattern, fault, times, named in [
-        ("^DELETE", delete_anyway, 1, "ignores If-Match"),
+        ("^DELETE [^?]*$", delete_anyway, 1, "ignores If-Match"),
         ("^PUT", replace_anyway, 2, "ignores If-None-Match"),
     ]:
         proxy.inject(pattern, fault, times)
@@ -184,7 +184,7 @@ def test_doctor_finds_a_server_that_ignores_a_condition(through_proxy, cloud):
 
     # What it has found stands, also if it may not try the rest.
     proxy.inject("^PUT", replace_anyway, 2)
-    proxy.inject("^DELETE", error(403, "AccessDenied"))
+    proxy.inject("^DELETE [^?]*$", error(403, "AccessDenied"))
     assert [status for status, _ in conditions()] == ["failed", "skipped"]
     assert any(re.search(JOIN, str(call)) for call in proxy.calls)
 
