@@ -46,3 +46,20 @@ def test_rows_read_for_a_file_do_not_grow_with_the_tables(start, analyzed_after)
     )
     assert reads.pop("outbox_in_dispatch_order") <= 128 * passes
     assert {name: rows for name, rows in reads.items() if rows > 150 * FILES} == {}
+
+
+def test_a_page_of_a_walk_reads_only_its_own_rows(start):
+    stack = start({"AID_RECONCILE_EVERY": 0})
+    for _ in range(100):
+        stack.client.scanned()
+    for login, call, table, key in [
+        ("reporter", "page_of_blobs(%s, 5)", "blob", "blob_id"),
+        ("reporter", "check_versions(%s, 5)", "document_version", "version_id"),
+        ("maintenance", "prune_jobs(%s, '1 day', 5)", "background_job", "job_id"),
+        ("maintenance", "prune_facts(%s, '1 day', 5)", "fact", "fact_id"),
+    ]:
+        (middle,) = stack.sql(f"SELECT {key} FROM aid.{table} ORDER BY 1 OFFSET 50 LIMIT 1")
+        with stack.login(login) as connection, connection.transaction():
+            connection.execute(f"SELECT aid.{call}", middle)
+            returned = f"SELECT pg_stat_get_xact_tuples_returned('aid.{table}_pkey'::regclass)"
+            assert 5 <= connection.execute(returned).fetchone()[0] <= 20, call

@@ -3,13 +3,16 @@ CREATE OR REPLACE FUNCTION aid.page_of_blobs(p_last uuid, p_most integer)
 RETURNS TABLE (workspace_id uuid, blob_id uuid, size bigint, sha256 text, age_ms bigint)
 LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
 #variable_conflict use_column
+DECLARE
+  -- Under row security an expression in its place could not bound the index scan.
+  below uuid := coalesce(p_last, 'ffffffff-ffff-ffff-ffff-ffffffffffff');
 BEGIN
   PERFORM aid.enter_background();
 
   RETURN QUERY
   SELECT workspace_id, blob_id, size, encode(sha256, 'hex'), aid.milliseconds(now() - created_at)
   FROM aid.blob
-  WHERE blob_id < coalesce(p_last, 'ffffffff-ffff-ffff-ffff-ffffffffffff') AND NOT is_condemned
+  WHERE blob_id < below AND NOT is_condemned
   ORDER BY blob_id DESC
   LIMIT p_most;
 END
