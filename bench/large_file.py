@@ -8,13 +8,13 @@ import http.client
 import json
 import os
 import re
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
+
+from stack import local_stack
 
 MIB = 1 << 20
 BUDGET_MIB = 64
@@ -63,20 +63,11 @@ def round_trip(url: str, key: str, mib: int, as_form: bool) -> None:
 
 
 def main(program: str, mib: str = "1024") -> int:
-    with tempfile.TemporaryDirectory(prefix="aid-bench-") as folder, subprocess.Popen(
-        [program, "local", "--scanner", "development", "--port", "0", "--data-dir", folder],
-        stdout=subprocess.PIPE,
-    ) as stack:
-        try:
-            if not stack.stdout or not stack.stdout.readline():
-                return 1
-            described = json.loads(Path(folder, "local.json").read_text())
-            for as_form in (False, True):
-                round_trip(described["url"], described["api_key"], int(mib), as_form)
-            pids = described["pids"] | {"local": stack.pid}
-            peaks = {name: peak_mib(pid) for name, pid in pids.items() if name != "postgres"}
-        finally:
-            stack.terminate()
+    with local_stack(program) as stack:
+        for as_form in (False, True):
+            round_trip(stack.described["url"], stack.described["api_key"], int(mib), as_form)
+        pids = stack.described["pids"] | {"local": stack.pid}
+        peaks = {name: peak_mib(pid) for name, pid in pids.items() if name != "postgres"}
     for name, peak in peaks.items():
         print(f"{name:10}  peak resident {peak:.1f} MiB")
     return 1 if max(peaks.values()) > BUDGET_MIB else 0

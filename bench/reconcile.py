@@ -8,9 +8,10 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
+
+from stack import Stack, local_stack
 
 BUDGET_MIB = 64
 # Ten times the blobs, with room for noise.
@@ -18,15 +19,14 @@ BUDGET_RATIO = 12
 RUNS = 5
 
 
-def grow(described: dict[str, object], count: int) -> None:
+def grow(stack: Stack, count: int) -> None:
     """Adds finished uploads, and one orphan for every ten."""
-    urls = described["database_urls"]
-    assert isinstance(urls, dict)
+    urls = stack.described["database_urls"]
     script = Path(__file__).with_name("finished_uploads.sql")
     command = ["psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-v", f"count={count}", "-f", str(script)]
     keys = subprocess.run([*command, urls["admin"]], check=True, stdout=subprocess.PIPE, text=True)
     for key in keys.stdout.split():
-        path = Path(str(described["blob_dir"]), key)
+        path = Path(stack.described["blob_dir"], key)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"x")
         os.utime(path, (0, 0))
@@ -49,26 +49,16 @@ def measure(program: str, folder: str, blobs: int) -> tuple[float, float]:
 
 def main(program: str) -> int:
     medians, peaks = [], []
-    with tempfile.TemporaryDirectory(prefix="aid-bench-") as folder, subprocess.Popen(
-        [program, "local", "--scanner", "development", "--port", "0", "--data-dir", folder]
-        + ["--reconcile-every", "0"],
-        stdout=subprocess.PIPE,
-    ) as stack:
-        try:
-            if not stack.stdout or not stack.stdout.readline():
-                return 1
-            described = json.loads(Path(folder, "local.json").read_text())
-            for added, blobs in ((10_000, 10_000), (90_000, 100_000)):
-                grow(described, added)
-                times, memory = zip(*[measure(program, folder, blobs) for _ in range(RUNS)])
-                medians.append(statistics.median(times))
-                peaks.append(max(memory))
-                print(
-                    f"{blobs:7} blobs  median {medians[-1]:.2f} s ({min(times):.2f} to"
-                    f" {max(times):.2f})  peak resident {peaks[-1]:.1f} MiB"
-                )
-        finally:
-            stack.terminate()
+    with local_stack(program, "--reconcile-every", "0") as stack:
+        for added, blobs in ((10_000, 10_000), (90_000, 100_000)):
+            grow(stack, added)
+            times, memory = zip(*[measure(program, stack.folder, blobs) for _ in range(RUNS)])
+            medians.append(statistics.median(times))
+            peaks.append(max(memory))
+            print(
+                f"{blobs:7} blobs  median {medians[-1]:.2f} s ({min(times):.2f} to"
+                f" {max(times):.2f})  peak resident {peaks[-1]:.1f} MiB"
+            )
     print(f"Ten times the blobs took {medians[1] / medians[0]:.1f} times as long.")
     return 1 if max(peaks) > BUDGET_MIB or medians[1] > BUDGET_RATIO * medians[0] else 0
 

@@ -1,0 +1,33 @@
+"""An `aid local` for the length of one benchmark."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass
+class Stack:
+    folder: str
+    pid: int
+    described: dict[str, Any]
+
+
+@contextmanager
+def local_stack(program: str, *flags: str) -> Iterator[Stack]:
+    command = [program, "local", "--scanner", "development", "--port", "0", *flags]
+    with tempfile.TemporaryDirectory(prefix="aid-bench-") as folder, subprocess.Popen(
+        [*command, "--data-dir", folder], stdout=subprocess.PIPE
+    ) as process:
+        try:
+            # If it does not get ready, it has said why.
+            if not process.stdout or not process.stdout.readline():
+                sys.exit(1)
+            yield Stack(folder, process.pid, json.loads(Path(folder, "local.json").read_text()))
+        finally:
+            process.terminate()
