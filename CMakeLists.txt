@@ -46,6 +46,9 @@ find_package(BZip2 REQUIRED)
 pkg_check_modules(libseccomp REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(parsers REQUIRED IMPORTED_TARGET
   gmime-3.0 libarchive libbrotlidec libgsf-1 liblzma>=5.4 libmagic libqpdf>=11 libzstd zlib)
+pkg_check_modules(readers REQUIRED IMPORTED_TARGET
+  lept libarchive libexif poppler-cpp tesseract>=5 uchardet)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 

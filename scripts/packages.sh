@@ -16,17 +16,18 @@ packages_for() {
       echo g++ cmake ninja-build ccache pkgconf libpq-dev libssl-dev libfmt-dev libspdlog-dev \
         libcli11-dev libtomlplusplus-dev libutf8proc-dev prometheus-cpp-dev libseccomp-dev \
         libarchive-dev libbrotli-dev libbz2-dev libgmime-3.0-dev libgsf-1-dev liblzma-dev \
-        libcurl4-openssl-dev libpugixml-dev \
+        libcurl4-openssl-dev libpugixml-dev libre2-dev \
+        libexif-dev libleptonica-dev libpoppler-cpp-dev libtesseract-dev libuchardet-dev \
         libmagic-dev libqpdf-dev libzstd-dev zlib1g-dev "$(boost_packages)"
       ;;
     run)
-      echo curl jq
+      echo curl jq fonts-liberation poppler-data tesseract-ocr-eng
       has_postgresql || echo postgresql
       ;;
     clamd) echo clamav-daemon ;;
     test)
       echo libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-psycopg faketime \
-        c-icap libc-icap-mod-virus-scan \
+        c-icap libc-icap-mod-virus-scan python3-pil tesseract-ocr-deu \
         brotli gcab libarchive-tools lz4 lzip ncompress openssl p7zip-full qpdf zip zstd
       # A Node.js from elsewhere brings its own npm, and conflicts with Debian's.
       command -v npm >/dev/null || echo nodejs npm ca-certificates

@@ -16,11 +16,19 @@ unpack_promtool() {
   rm -r "$staged"
 }
 
+# install_from_npm FOLDER PACKAGE
+install_from_npm() {
+  echo "Installing $2 with npm into $1"
+  npm install --silent --ignore-scripts --no-audit --no-fund --no-update-notifier --prefix "$1" "$2"
+}
+
 install_azurite() {
-  [[ -x $1/azurite/node_modules/.bin/azurite ]] && return 0
-  echo "Installing Azurite with npm into $1"
-  npm install --silent --ignore-scripts --no-audit --no-fund --no-update-notifier \
-    --prefix "$1/azurite" azurite@3.35.0
+  [[ -x $1/azurite/node_modules/.bin/azurite ]] || install_from_npm "$1/azurite" azurite@3.35.0
+}
+
+install_standardwebhooks() {
+  [[ -d $1/standardwebhooks/node_modules/standardwebhooks ]] ||
+    install_from_npm "$1/standardwebhooks" standardwebhooks@1.0.0
 }
 
 install_seaweedfs() {

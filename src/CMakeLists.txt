@@ -30,27 +30,39 @@ target_compile_definitions(aid_http PRIVATE BOOST_ASIO_NO_DEPRECATED)
 aid_library(aid_jobs jobs PUBLIC aid_contracts aid_db)
 aid_library(aid_tenants tenants PUBLIC aid_db)
 aid_library(aid_documents documents PUBLIC aid_contracts aid_db)
+aid_library(aid_metadata metadata PUBLIC aid_documents)
+aid_library(aid_rules rules PUBLIC aid_metadata aid_tenants PRIVATE PkgConfig::re2)
+aid_library(aid_webhooks webhooks PUBLIC aid_documents)
 aid_library(aid_sandbox sandbox PUBLIC aid_base PRIVATE PkgConfig::libseccomp)
 
 aid_library(aid_parsers inspector PUBLIC aid_sandbox BZip2::BZip2 PkgConfig::parsers)
 target_compile_definitions(aid_parsers PRIVATE POINTERHOLDER_TRANSITION=4)
 # From C++20 on, Clang refuses the headers of qpdf 11.3.
 set_source_files_properties(inspector/pdf.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
-add_executable(aid_inspector inspector/main.cpp)
-target_link_libraries(aid_inspector PRIVATE aid_parsers)
-set(inspector_image ${CMAKE_CURRENT_BINARY_DIR}/inspector_image.cpp)
-add_custom_command(
-  OUTPUT ${inspector_image}
-  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:aid_inspector> -DOUTPUT=${inspector_image}
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed_inspector.cmake
-  DEPENDS aid_inspector ${PROJECT_SOURCE_DIR}/cmake/embed_inspector.cmake
-  VERBATIM)
+aid_library(aid_readers extractor PUBLIC aid_sandbox PkgConfig::readers pugixml::pugixml)
 
-aid_library(aid_consumers consumers PUBLIC aid_jobs aid_sandbox aid_tenants)
-target_sources(aid_consumers PRIVATE ${inspector_image})
+aid_library(aid_consumers consumers PUBLIC aid_jobs aid_rules aid_sandbox aid_tenants aid_webhooks)
+
+# Builds a folder's program for a sandbox, and has aid_consumers carry it.
+function(aid_confined_program folder library)
+  set(name aid_${folder})
+  set(image ${CMAKE_CURRENT_BINARY_DIR}/${folder}_image.cpp)
+  add_executable(${name} ${folder}/main.cpp)
+  target_link_libraries(${name} PRIVATE ${library})
+  add_custom_command(
+    OUTPUT ${image}
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DPROGRAM=$<TARGET_FILE:${name}> -DOUTPUT=${image}
+            -P ${PROJECT_SOURCE_DIR}/cmake/embed_program.cmake
+    DEPENDS ${name} ${PROJECT_SOURCE_DIR}/cmake/embed_program.cmake
+    VERBATIM)
+  target_sources(aid_consumers PRIVATE ${image})
+endfunction()
+aid_confined_program(inspector aid_parsers)
+aid_confined_program(extractor aid_readers)
+
 aid_library(aid_reconcile reconcile PUBLIC aid_documents aid_jobs)
 aid_library(aid_adapters adapters PUBLIC aid_contracts aid_db PRIVATE CURL::libcurl pugixml::pugixml)
-aid_library(aid_api api PUBLIC aid_documents aid_http aid_tenants)
+aid_library(aid_api api PUBLIC aid_http aid_rules aid_webhooks)
 aid_library(aid_cli cli
   PUBLIC aid_adapters aid_api aid_consumers aid_reconcile
   PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)

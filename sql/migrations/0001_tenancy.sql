@@ -1,7 +1,5 @@
-GRANT USAGE ON SCHEMA aid
-  TO aid_api, aid_dispatcher, aid_scan_worker, aid_recheck_worker, aid_reporter;
-GRANT SELECT ON aid.schema_migration
-  TO aid_api, aid_dispatcher, aid_scan_worker, aid_recheck_worker, aid_reporter;
+GRANT USAGE ON SCHEMA aid TO aid_api, aid_dispatcher, aid_worker, aid_reporter;
+GRANT SELECT ON aid.schema_migration TO aid_api, aid_dispatcher, aid_worker, aid_reporter;
 
 -- A version 7 UUID: ids in time order keep index inserts on the same few pages.
 CREATE FUNCTION aid.new_id() RETURNS uuid
@@ -40,6 +38,23 @@ CREATE FUNCTION aid.refuse_change() RETURNS trigger
 LANGUAGE plpgsql AS $$
 BEGIN
   RAISE integrity_constraint_violation USING MESSAGE = TG_ARGV[0];
+END
+$$;
+
+-- For migrations. The table is then seen only within its workspace, and by reports.
+CREATE PROCEDURE aid.confine_to_workspace(VARIADIC table_names text[])
+LANGUAGE plpgsql AS $$
+DECLARE
+  name text;
+BEGIN
+  FOREACH name IN ARRAY table_names LOOP
+    EXECUTE format(
+      'ALTER TABLE aid.%1$I ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+       CREATE POLICY own_workspace ON aid.%1$I
+         USING (workspace_id = (SELECT aid.current_workspace())
+                OR (SELECT aid.reports_across_workspaces()))',
+      name);
+  END LOOP;
 END
 $$;
 

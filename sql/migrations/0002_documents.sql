@@ -117,9 +117,11 @@ CREATE TRIGGER is_immutable
 
 -- Apart from the immutable version, so that a name can be erased and reports cannot read it.
 CREATE TABLE aid.version_name (
-  version_id   uuid NOT NULL,
-  workspace_id uuid NOT NULL,
-  name         text NOT NULL,
+  version_id    uuid NOT NULL,
+  workspace_id  uuid NOT NULL,
+  name          text NOT NULL,
+  -- NULL until it is renamed.
+  uploaded_name text,
 
   PRIMARY KEY (version_id, workspace_id),
   FOREIGN KEY (workspace_id, version_id) REFERENCES aid.document_version (workspace_id, version_id)
@@ -158,31 +160,18 @@ CREATE TRIGGER is_immutable
   EXECUTE FUNCTION aid.refuse_change('a fact is immutable');
 
 
-DO $$
-DECLARE
-  name text;
-BEGIN
-  FOREACH name IN ARRAY
-    '{blob,document,document_version,hold,version_name,idempotency_key,fact}'::text[]
-  LOOP
-    EXECUTE format(
-      'ALTER TABLE aid.%1$I ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
-       CREATE POLICY own_workspace ON aid.%1$I
-         USING (workspace_id = (SELECT aid.current_workspace())
-                OR (SELECT aid.reports_across_workspaces()))',
-      name);
-  END LOOP;
-END
-$$;
+CALL aid.confine_to_workspace(
+  'blob', 'document', 'document_version', 'hold', 'version_name', 'idempotency_key', 'fact');
 
 
--- A version with the first hold on it, if there is one.
+-- A version with the first hold on it, if there is one. is_released is the content gate.
 CREATE VIEW aid.version_with_hold WITH (security_invoker) AS
 SELECT version.*,
        hold.created_at AS held_at,
        hold.engine AS hold_engine,
        hold.signatures AS hold_signatures,
-       hold.threat AS hold_threat
+       hold.threat AS hold_threat,
+       version.security_status = 'clean' AND hold.blob_id IS NULL AS is_released
 FROM aid.document_version AS version
 LEFT JOIN LATERAL (
   SELECT *
@@ -203,7 +192,8 @@ SELECT version.workspace_id,
        version.rescan_number,
        version.rescan_of,
        version.superseded_by,
-       (SELECT name FROM aid.version_name WHERE version_id = version.version_id) AS name,
+       named.name,
+       coalesce(named.uploaded_name, named.name) AS uploaded_name,
        version.size,
        encode(version.content_sha256, 'hex') AS sha256,
        aid.rfc3339(version.created_at) AS created_at,
@@ -217,19 +207,12 @@ SELECT version.workspace_id,
        aid.rfc3339(version.held_at) AS held_at,
        version.hold_engine,
        version.hold_signatures,
-       version.hold_threat
-FROM aid.version_with_hold AS version;
-
--- A version with the columns of its document.
-CREATE VIEW aid.document_detail WITH (security_invoker) AS
-SELECT version.*,
-       document.revision,
-       aid.rfc3339(document.created_at) AS document_created_at
-FROM aid.version_detail AS version,
-     LATERAL (SELECT *
-              FROM aid.document
-              WHERE workspace_id = version.workspace_id AND document_id = version.document_id
-              LIMIT 1) AS document;
+       version.hold_threat,
+       version.is_released
+FROM aid.version_with_hold AS version
+LEFT JOIN LATERAL (
+  SELECT * FROM aid.version_name WHERE version_id = version.version_id LIMIT 1
+) AS named ON true;
 
 -- One input of commit_uploads.
 CREATE TYPE aid.upload AS (
@@ -250,7 +233,7 @@ CREATE TYPE aid.upload AS (
 
 GRANT SELECT
   ON aid.blob, aid.document, aid.document_version, aid.hold, aid.version_name,
-     aid.version_with_hold, aid.version_detail, aid.document_detail
+     aid.version_with_hold, aid.version_detail
   TO aid_api;
 GRANT SELECT
   ON aid.blob, aid.document, aid.document_version, aid.hold, aid.fact, aid.version_with_hold

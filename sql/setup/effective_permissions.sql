@@ -105,7 +105,8 @@ held (rank, permission, usable) AS (
   SELECT 6, format('access to %s through the policy %s', name, polname), true
   FROM relation
   JOIN pg_policy ON polrelid = relation.oid
-  WHERE polpermissive AND polname NOT IN ('own_workspace', 'background_only', 'authentication')
+  WHERE polpermissive
+    AND polname NOT IN ('own_workspace', 'background_only', 'authentication', 'indexed_search')
 
   UNION ALL
   SELECT 6, format('access to %s with the trigger %s disabled', name, tgname), true

@@ -16,6 +16,7 @@ BEGIN
     JOIN pg_language ON pg_language.oid = prolang
     WHERE pronamespace = 'aid'::regnamespace
       AND lanname = 'plpgsql'
+      AND prokind = 'f'
       AND prorettype <> 'trigger'::regtype
   LOOP
     IF command.is_left_over THEN

@@ -9,18 +9,23 @@ BEGIN
     SELECT *
     FROM (VALUES
       -- The marker. It is granted nothing; it only opens the cross-workspace policy branch.
-      ('aid_background',     '{}'::text[]),
-      ('aid_api',            '{}'),
-      ('aid_dispatcher',     '{aid_background}'),
-      ('aid_scan_worker',    '{aid_background}'),
-      ('aid_recheck_worker', '{aid_background}'),
-      ('aid_reporter',       '{aid_background}'),
-      ('aid_repair',         '{aid_reporter}'),
-      ('aid_orphan_deleter', '{aid_reporter}'),
-      ('aid_maintenance',    '{aid_reporter}'),
-      ('aid_operator',       '{aid_reporter}'),
+      ('aid_background',        '{}'::text[]),
+      ('aid_api',               '{}'),
+      ('aid_dispatcher',        '{aid_background}'),
+      -- What every worker has: the queue commands, each of which asks which queue is the caller's.
+      ('aid_worker',            '{aid_background}'),
+      ('aid_scan_worker',       '{aid_worker}'),
+      ('aid_recheck_worker',    '{aid_worker}'),
+      ('aid_text_worker',       '{aid_worker}'),
+      ('aid_automation_worker', '{aid_worker}'),
+      ('aid_webhook_worker',    '{aid_worker}'),
+      ('aid_reporter',          '{aid_background}'),
+      ('aid_repair',            '{aid_reporter}'),
+      ('aid_orphan_deleter',    '{aid_reporter}'),
+      ('aid_maintenance',       '{aid_reporter}'),
+      ('aid_operator',          '{aid_reporter}'),
       -- Row security is forced on the owner too, and a data migration must see every row.
-      ('aid_owner',          '{aid_reporter}')
+      ('aid_owner',             '{aid_reporter}')
     ) AS role (name, parents)
   LOOP
     BEGIN

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "api/gate.h"
 #include "api/problems.h"
 #include "api/routes.h"
 #include "base/encoding.h"
@@ -14,22 +15,6 @@ std::string why_blocked(const documents::Withheld& withheld) {
              ? "This version is withdrawn: a later scan of the same bytes found a threat."
              : fmt::format("Only a clean version can be downloaded, and this one is {}.",
                            withheld.security_status);
-}
-
-http::Response refusal(const documents::Withheld& withheld) {
-  const json::Object state{{"security_status", withheld.security_status},
-                           {"reason", json::string_or_null(withheld.reason)}};
-  http::Response response =
-      documents::is_verdict(withheld.security_status)
-          ? http::problem(403, "content_blocked", why_blocked(withheld), state)
-          : http::problem(
-                409, "content_pending",
-                "The scan has not finished. Ask for the version with ?wait= until it has.", state)
-                .with("Retry-After", "1");
-  // The answer to HEAD has no body to say it in.
-  return std::move(response).with("AID-Security-Status", withheld.security_status == "clean"
-                                                             ? "withdrawn"
-                                                             : withheld.security_status);
 }
 
 http::Response download(const http::Request& request, documents::Released released) {
@@ -55,7 +40,7 @@ http::Response download(const http::Request& request, documents::Released releas
   http::Response response{
       .headers = {{"Content-Type", "application/octet-stream"},
                   {"Content-Disposition", http::attachment_named(released.name)},
-                  {"Content-Security-Policy", "sandbox; default-src 'none'"},
+                  {"Content-Security-Policy", std::string(kInertPolicy)},
                   {"Accept-Ranges", "bytes"},
                   {"ETag", etag},
                   {"Repr-Digest",
@@ -73,6 +58,22 @@ http::Response download(const http::Request& request, documents::Released releas
 }
 
 }  // namespace
+
+http::Response refusal(const documents::Withheld& withheld) {
+  const json::Object state{{"security_status", withheld.security_status},
+                           {"reason", json::string_or_null(withheld.reason)}};
+  http::Response response =
+      documents::is_verdict(withheld.security_status)
+          ? http::problem(403, "content_blocked", why_blocked(withheld), state)
+          : http::problem(
+                409, "content_pending",
+                "The scan has not finished. Ask for the version with ?wait= until it has.", state)
+                .with("Retry-After", "1");
+  // The answer to HEAD has no body to say it in.
+  return std::move(response).with("AID-Security-Status", withheld.security_status == "clean"
+                                                             ? "withdrawn"
+                                                             : withheld.security_status);
+}
 
 Result<> get_content(const Call& call) {
   AID_LET(answer,

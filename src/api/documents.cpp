@@ -2,57 +2,103 @@
 
 #include <algorithm>
 
+#include "api/json_body.h"
+#include "api/pages.h"
 #include "api/problems.h"
 #include "api/routes.h"
-#include "api/versions.h"
-#include "base/encoding.h"
 #include "base/text.h"
+#include "documents/search.h"
+#include "metadata/edit.h"
+#include "metadata/vocabulary.h"
 
 namespace aid::api {
 namespace {
 
-constexpr std::string_view kDefaultPageSize = "50";
-constexpr std::uint64_t kLargestPage = 1000;
+constexpr std::size_t kLargestPageOfHits = 100;
 
 json::Object summary_of(const documents::Document& document) {
   const documents::Version& latest = document.versions.back();
-  return {{"document_id", latest.document.text()},     {"name", latest.name},
-          {"security_status", latest.security_status}, {"revision", document.revision},
-          {"created_at", document.created_at},         {"latest_version", to_json(latest)}};
+  json::Object summary{{"document_id", latest.document.text()},
+                       {"name", latest.name},
+                       {"security_status", latest.security_status},
+                       {"revision", document.revision},
+                       {"created_at", document.created_at}};
+  summary.insert(document.metadata.begin(), document.metadata.end());
+  summary["latest_version"] = to_json(latest);
+  return summary;
 }
 
-Result<documents::PageRequest> page_requested(const http::Request& request) {
-  const auto invalid = [](std::string why) { return refuse("invalid_parameter", std::move(why)); };
-  // Ignoring a filter would pass off every document as a hit. "_" is jQuery's cache buster.
-  for (std::vector<std::string_view> unused{"security_status", "q", "limit", "cursor", "_"};
-       const auto& [name, value] : request.parameters) {
-    if (std::erase(unused, name) == 0) {
-      return invalid(fmt::format("{} is repeated, or is none of security_status, limit and cursor.",
-                                 percent_encode(name.substr(0, 40))));
+// See the command passes_filter.
+Result<json::Object> requested_filter(const Call& call) {
+  json::Object filter;
+  if (const auto status = call.request().parameter("security_status")) {
+    if (std::ranges::count(documents::kSecurityStatuses, *status) == 0) {
+      return refuse("invalid_parameter",
+                    fmt::format("security_status is one of {}.",
+                                fmt::join(documents::kSecurityStatuses, ", ")));
+    }
+    filter["security_status"] = *status;
+  }
+  json::Array terms;
+  for (const auto& [parameter, kind] :
+       {std::pair("tag", "tag"), std::pair("assignee", "person"), std::pair("type", "type")}) {
+    if (const auto name = call.request().parameter(parameter)) {
+      AID_LET(vocabulary,
+              metadata::find_terms(call.service.database, call.workspace, json::Value(*name)));
+      // No document has a term that does not exist.
+      terms.emplace_back(vocabulary.find(kind, *name).value_or(metadata::Term()).id.text());
     }
   }
-  if (request.parameter("q")) {
-    return invalid("q is not supported: this version of AID has no text search.");
+  if (!terms.empty()) {
+    filter["term_ids"] = terms;
   }
-  const auto limit =
-      parse_unsigned(request.parameter("limit").value_or(std::string(kDefaultPageSize)));
-  if (!limit || *limit == 0 || *limit > kLargestPage) {
-    return invalid(fmt::format("limit is a number from 1 to {}.", kLargestPage));
+  return filter;
+}
+
+Result<> search_documents(const Call& call, std::string_view typed, const json::Object& filter) {
+  AID_LET(query, documents::Query::parse(typed));
+  AID_LET(limit, requested_limit(call.request(), kLargestPageOfHits));
+  const auto offset = parse_unsigned(call.request().parameter("cursor").value_or("0"));
+  if (!offset || *offset > INT16_MAX) {
+    return refuse("invalid_parameter",
+                  "cursor is the next_cursor of an earlier page of this search.");
   }
-  documents::PageRequest page{.security_status = request.parameter("security_status"),
-                              .limit = *limit};
-  if (page.security_status &&
-      std::ranges::count(documents::kSecurityStatuses, *page.security_status) == 0) {
-    return invalid(fmt::format("security_status is one of {}.",
-                               fmt::join(documents::kSecurityStatuses, ", ")));
+  AID_LET(hits, documents::search(call.service.database, call.workspace, query, filter, *offset,
+                                  limit + 1));
+  json::Array items;
+  for (const documents::Hit& hit : std::span(hits).first(std::min(limit, hits.size()))) {
+    json::Array highlights;
+    for (const auto& [from, to] : hit.snippet.highlights) {
+      highlights.push_back(json::Array{from, to});
+    }
+    json::Object item = summary_of(hit.document);
+    item["match"] = {{"version_id", hit.version.text()},
+                     {"rank", hit.rank},
+                     {"snippet", hit.snippet.text},
+                     {"highlights", highlights}};
+    items.push_back(std::move(item));
   }
-  if (const auto cursor = request.parameter("cursor")) {
-    page.before = DocumentId::parse(*cursor);
-    if (!page.before) {
-      return invalid("cursor is the next_cursor of an earlier page.");
+  const json::Value cursor =
+      hits.size() > limit ? json::Value(std::to_string(*offset + limit)) : json::Value();
+  call.respond(http::json_response(200, {{"items", items}, {"next_cursor", cursor}}));
+  return {};
+}
+
+// Proxies that compress mark an ETag as weak, and people leave the quotes out.
+std::optional<std::vector<std::int64_t>> expected_revisions(const http::Request& request) {
+  const auto header = request.header("if-match");
+  if (!header || trim(*header) == "*") {
+    return std::nullopt;
+  }
+  std::vector<std::int64_t> revisions;
+  for (const std::string_view tag : split(*header, ',')) {
+    const auto revision =
+        parse_unsigned(replace_all(replace_all(std::string(trim(tag)), "W/", ""), "\"", ""));
+    if (revision && *revision <= INT64_MAX) {
+      revisions.push_back(static_cast<std::int64_t>(*revision));
     }
   }
-  return page;
+  return revisions;
 }
 
 }  // namespace
@@ -68,22 +114,36 @@ Result<> get_document(const Call& call) {
   for (const documents::Version& version : document->versions) {
     versions.push_back(to_json(version));
   }
-  call.respond(http::json_response(200, body));
+  call.respond(
+      http::json_response(200, body).with("ETag", fmt::format("\"{}\"", document->revision)));
   return {};
 }
 
+Result<> patch_document(const Call& call) {
+  return with_json_body(call, [call](const json::Value& body) -> Result<> {
+    AID_TRY(metadata::edit_document(call.service.database, call.workspace, call.document(),
+                                    body.as_object(), expected_revisions(call.request())));
+    return get_document(call);
+  });
+}
+
 Result<> list_documents(const Call& call) {
-  AID_LET(request, page_requested(call.request()));
-  AID_LET(page, documents::list_documents(call.service.database, call.workspace, request));
+  const http::Request& request = call.request();
+  AID_TRY(only_parameters(request,
+                          {"q", "security_status", "type", "tag", "assignee", "limit", "cursor"}));
+  AID_LET(filter, requested_filter(call));
+  if (const std::string typed = request.parameter("q").value_or(""); !trim(typed).empty()) {
+    return search_documents(call, typed, filter);
+  }
+  AID_LET(limit, requested_limit(request));
+  AID_LET(cursor, requested_id(request, "cursor"));
+  AID_LET(page, documents::list_documents(call.service.database, call.workspace, filter,
+                                          DocumentId::parse(cursor.value_or("")), limit + 1));
   json::Array items;
-  for (const documents::Document& document : page.documents) {
+  for (const documents::Document& document : page) {
     items.push_back(summary_of(document));
   }
-  json::Value cursor;
-  if (page.has_more) {
-    cursor = page.documents.back().versions.back().document.text();
-  }
-  call.respond(http::json_response(200, {{"items", items}, {"next_cursor", cursor}}));
+  respond_with_page(call, std::move(items), limit, "document_id");
   return {};
 }
 

@@ -9,8 +9,8 @@ namespace {
 constexpr std::size_t kLargestBody = 64 * kKiB;
 
 struct JsonBody : std::enable_shared_from_this<JsonBody> {
-  JsonBody(Call asked, std::function<Result<>(const json::Object&)> then)
-      : call(std::move(asked)), answer(std::move(then)) {}
+  JsonBody(Call asked, std::function<Result<>(const json::Value&)> then, Body wanted)
+      : call(std::move(asked)), answer(std::move(then)), body(wanted) {}
 
   void read_next() {
     call.exchange->read_body([self = shared_from_this()](http::BodyPiece piece) {
@@ -28,6 +28,9 @@ struct JsonBody : std::enable_shared_from_this<JsonBody> {
       read_next();
       return {};
     }
+    if (text.empty() && body == Body::kOptional) {
+      return answer(json::Object());
+    }
     // Windows programs put it in front of UTF-8.
     constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
     const auto object = json::parse_object(
@@ -39,14 +42,17 @@ struct JsonBody : std::enable_shared_from_this<JsonBody> {
   }
 
   Call call;
-  std::function<Result<>(const json::Object&)> answer;
+  std::function<Result<>(const json::Value&)> answer;
+  Body body;
   std::string text;
 };
 
 }  // namespace
 
-void read_json_body(const Call& call, std::function<Result<>(const json::Object&)> answer) {
-  std::make_shared<JsonBody>(call, std::move(answer))->read_next();
+Result<> with_json_body(const Call& call, std::function<Result<>(const json::Value&)> answer,
+                        Body body) {
+  std::make_shared<JsonBody>(call, std::move(answer), body)->read_next();
+  return {};
 }
 
 }  // namespace aid::api

@@ -9,10 +9,19 @@ namespace {
 
 int status_of_mistake(std::string_view code) {
   static const std::map<std::string_view, int> kStatuses{
-      {"insufficient_scope", 403},     {"not_found", 404},
-      {"length_required", 411},        {"upload_too_large", 413},
-      {"body_too_large", 413},         {"unsupported_encoding", 415},
-      {"idempotency_key_reused", 422}, {"storage_quota_exceeded", 413},
+      {"insufficient_scope", 403},
+      {"not_found", 404},
+      {"length_required", 411},
+      {"upload_too_large", 413},
+      {"body_too_large", 413},
+      {"unsupported_encoding", 415},
+      {"idempotency_key_reused", 422},
+      {"storage_quota_exceeded", 413},
+      {"name_taken", 409},
+      {"too_many", 409},
+      {"in_use", 409},
+      {"conflict", 409},
+      {"revision_mismatch", 412},
   };
   const auto known = kStatuses.find(code);
   return known == kStatuses.end() ? 400 : known->second;

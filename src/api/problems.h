@@ -1,5 +1,6 @@
 #pragma once
 
+#include "documents/outcome.h"
 #include "http/message.h"
 
 namespace aid::api {
@@ -12,9 +13,6 @@ namespace aid::api {
   return fail(Fault::kInvalid, code, std::move(detail));
 }
 
-// The same for an unknown id, a malformed one, and another workspace's.
-[[nodiscard]] inline std::unexpected<Error> not_found() {
-  return refuse("not_found", "There is nothing at this path in your workspace.");
-}
+using documents::not_found;
 
 }  // namespace aid::api

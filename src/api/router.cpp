@@ -9,39 +9,80 @@
 namespace aid::api {
 namespace {
 
+constexpr tenants::Scopes kRead{.read = true};
+constexpr tenants::Scopes kWrite{.write = true};
+// For a change that shows what is stored, or could have it sent somewhere.
+constexpr tenants::Scopes kBoth{.read = true, .write = true};
+
 struct Route {
   std::string_view method;
   std::string_view pattern;
+  tenants::Scopes needs;
   Result<> (*answer)(const Call&);
 };
 
 constexpr auto kRoutes = std::to_array<Route>({
-    {"POST", "/v1/documents", post_upload},
-    {"GET", "/v1/documents", list_documents},
-    {"GET", "/v1/documents/{id}", get_document},
-    {"POST", "/v1/documents/{id}/versions", post_upload},
-    {"GET", "/v1/versions/{id}", get_version},
-    {"GET", "/v1/versions/{id}/content", get_content},
-    {"GET", "/v1/workspace", get_workspace},
-    {"PATCH", "/v1/workspace", patch_workspace},
+    {"POST", "/v1/documents", kWrite, post_upload},
+    {"GET", "/v1/documents", kRead, list_documents},
+    {"GET", "/v1/documents/{id}", kRead, get_document},
+    {"PATCH", "/v1/documents/{id}", kBoth, patch_document},
+    {"POST", "/v1/documents/{id}/versions", kWrite, post_upload},
+    {"GET", "/v1/versions/{id}", kRead, get_version},
+    {"GET", "/v1/versions/{id}/content", kRead, get_content},
+    {"GET", "/v1/versions/{id}/text", kRead, get_text},
+    {"POST", "/v1/versions/{id}/text", kWrite, request_text},
+    {"GET", "/v1/versions/{id}/preview", kRead, get_preview},
+    {"GET", "/v1/workspace", kRead, get_workspace},
+    {"PATCH", "/v1/workspace", kWrite, patch_workspace},
+    {"GET", "/v1/types", kRead, list_terms},
+    {"POST", "/v1/types", kBoth, write_term},
+    {"GET", "/v1/types/{id}", kRead, get_term},
+    {"PATCH", "/v1/types/{id}", kBoth, write_term},
+    {"DELETE", "/v1/types/{id}", kBoth, delete_term},
+    {"GET", "/v1/people", kRead, list_terms},
+    {"POST", "/v1/people", kBoth, write_term},
+    {"GET", "/v1/people/{id}", kRead, get_term},
+    {"PATCH", "/v1/people/{id}", kBoth, write_term},
+    {"DELETE", "/v1/people/{id}", kBoth, delete_term},
+    {"GET", "/v1/tags", kRead, list_terms},
+    {"POST", "/v1/tags", kBoth, write_term},
+    {"GET", "/v1/tags/{id}", kRead, get_term},
+    {"PATCH", "/v1/tags/{id}", kBoth, write_term},
+    {"DELETE", "/v1/tags/{id}", kBoth, delete_term},
+    {"POST", "/v1/rules/dry-run", kRead, dry_run_rule},
+    {"POST", "/v1/rules/{id}/dry-run", kRead, dry_run_rule},
+    {"GET", "/v1/runs", kRead, list_runs},
+    {"GET", "/v1/rules", kRead, list_rules},
+    {"POST", "/v1/rules", kBoth, write_rule},
+    {"GET", "/v1/rules/{id}", kRead, get_rule},
+    {"PATCH", "/v1/rules/{id}", kBoth, write_rule},
+    {"DELETE", "/v1/rules/{id}", kBoth, delete_rule},
+    {"GET", "/v1/webhooks", kRead, list_webhooks},
+    {"POST", "/v1/webhooks", kBoth, write_webhook},
+    {"GET", "/v1/webhooks/{id}", kRead, get_webhook},
+    {"PATCH", "/v1/webhooks/{id}", kBoth, write_webhook},
+    {"DELETE", "/v1/webhooks/{id}", kBoth, delete_webhook},
+    {"POST", "/v1/webhooks/{id}/rotate-secret", kBoth, rotate_webhook_secret},
+    {"GET", "/v1/webhooks/{id}/deliveries", kRead, list_deliveries},
+    {"POST", "/v1/webhooks/{id}/replay", kBoth, replay_deliveries},
+    {"POST", "/v1/webhooks/{id}/deliveries/{id}/replay", kBoth, replay_deliveries},
 });
 
 struct Match {
   bool matches = false;
-  // Whether the path has an id, and that id if it is well-formed.
-  bool has_id = false;
-  std::optional<Uuid> id;
+  // Of the path. A malformed one is empty.
+  std::vector<std::optional<Uuid>> ids;
 };
 
 Match match(std::string_view pattern, std::span<const std::string_view> segments) {
-  const auto expected = split(pattern, '/');
-  Match result{.matches = expected.size() == segments.size()};
+  Match result{.matches = std::cmp_equal(std::ranges::count(pattern, '/'), segments.size())};
   for (std::size_t i = 0; result.matches && i < segments.size(); ++i) {
-    if (expected[i] == "{id}") {
-      result.has_id = true;
-      result.id = Uuid::parse(segments[i]);
+    const auto [expected, rest] = cut(pattern.substr(i == 0 ? 1 : 0), '/');
+    pattern = rest;
+    if (expected == "{id}") {
+      result.ids.push_back(Uuid::parse(segments[i]));
     } else {
-      result.matches = expected[i] == segments[i];
+      result.matches = expected == segments[i];
     }
   }
   return result;
@@ -58,12 +99,13 @@ http::Response not_allowed(std::string_view allowed) {
 
 Result<> authorize_and_answer(const Route& route, const Match& found, tenants::Scopes scopes,
                               const Call& call) {
-  const bool reads = route.method == "GET";
-  if (!(reads ? scopes.read : scopes.write)) {
+  if (const bool lacks_read = route.needs.read && !scopes.read;
+      lacks_read || (route.needs.write && !scopes.write)) {
     return refuse("insufficient_scope",
-                  fmt::format("This API key lacks the {} scope.", reads ? "read" : "write"));
+                  fmt::format("This API key lacks the {} scope.", lacks_read ? "read" : "write"));
   }
-  return found.has_id && !found.id ? not_found() : route.answer(call);
+  return std::ranges::count(found.ids, std::optional<Uuid>()) > 0 ? not_found()
+                                                                  : route.answer(call);
 }
 
 void authenticate(Service& service, const http::ExchangePtr& exchange, const Route& route,
@@ -92,7 +134,8 @@ void authenticate(Service& service, const http::ExchangePtr& exchange, const Rou
                         .largest_upload = std::min(service.largest_upload,
                                                    access->max_upload_size.value_or(UINT64_MAX)),
                         .has_quota = access->has_quota,
-                        .id = found.id};
+                        .id = found.ids.empty() ? std::nullopt : found.ids[0],
+                        .inner_id = found.ids.size() < 2 ? std::nullopt : found.ids[1]};
         service.blocking.post([&route, found, scopes = access->scopes, call] {
           if (const auto answered = authorize_and_answer(route, found, scopes, call); !answered) {
             call.respond(problem_for(answered.error()));

@@ -8,9 +8,34 @@ namespace aid::api {
 [[nodiscard]] Result<> post_upload(const Call& call);
 [[nodiscard]] Result<> get_version(const Call& call);
 [[nodiscard]] Result<> get_content(const Call& call);
+[[nodiscard]] Result<> get_text(const Call& call);
+[[nodiscard]] Result<> request_text(const Call& call);
+[[nodiscard]] Result<> get_preview(const Call& call);
+[[nodiscard]] Result<> patch_document(const Call& call);
 [[nodiscard]] Result<> get_document(const Call& call);
 [[nodiscard]] Result<> list_documents(const Call& call);
 [[nodiscard]] Result<> get_workspace(const Call& call);
 [[nodiscard]] Result<> patch_workspace(const Call& call);
+
+// A write creates, or changes what the path names.
+[[nodiscard]] Result<> list_terms(const Call& call);
+[[nodiscard]] Result<> get_term(const Call& call);
+[[nodiscard]] Result<> write_term(const Call& call);
+[[nodiscard]] Result<> delete_term(const Call& call);
+
+[[nodiscard]] Result<> list_rules(const Call& call);
+[[nodiscard]] Result<> get_rule(const Call& call);
+[[nodiscard]] Result<> write_rule(const Call& call);
+[[nodiscard]] Result<> delete_rule(const Call& call);
+[[nodiscard]] Result<> dry_run_rule(const Call& call);
+[[nodiscard]] Result<> list_runs(const Call& call);
+
+[[nodiscard]] Result<> list_webhooks(const Call& call);
+[[nodiscard]] Result<> get_webhook(const Call& call);
+[[nodiscard]] Result<> write_webhook(const Call& call);
+[[nodiscard]] Result<> delete_webhook(const Call& call);
+[[nodiscard]] Result<> rotate_webhook_secret(const Call& call);
+[[nodiscard]] Result<> list_deliveries(const Call& call);
+[[nodiscard]] Result<> replay_deliveries(const Call& call);
 
 }  // namespace aid::api

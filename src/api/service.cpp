@@ -4,10 +4,12 @@
 
 namespace aid::api {
 
-Service::Service(db::Database& connected, BlobStore& store, std::uint64_t upload_limit)
+Service::Service(db::Database& connected, BlobStore& store, std::uint64_t upload_limit,
+                 webhooks::DestinationRule rule)
     : database(connected),
       blobs(store),
       largest_upload(upload_limit),
+      destinations(std::move(rule)),
       authentication([this](std::span<const std::string> secrets) {
         return tenants::authenticate(database, secrets);
       }),
@@ -30,6 +32,18 @@ void Service::stop() {
   commits.stop();
   verdicts.stop();
   outbox_hints.stop();
+}
+
+Result<> Call::answer(int status, const Result<json::Object>& body) const {
+  AID_TRY(body);
+  respond(http::json_response(status, *body));
+  return {};
+}
+
+Result<> Call::answer(const Result<>& done) const {
+  AID_TRY(done);
+  respond({.status = 204});
+  return {};
 }
 
 }  // namespace aid::api

@@ -8,12 +8,14 @@
 #include "documents/verdict_watcher.h"
 #include "http/server.h"
 #include "tenants/api_keys.h"
+#include "webhooks/destination.h"
 
 namespace aid::api {
 
 // What the routes share. Callable from any thread.
 struct Service : Pinned {
-  Service(db::Database& connected, BlobStore& store, std::uint64_t upload_limit);
+  Service(db::Database& connected, BlobStore& store, std::uint64_t upload_limit,
+          webhooks::DestinationRule rule);
 
   // Ends the threads. Requests that are still under way get no answer.
   void stop();
@@ -21,6 +23,7 @@ struct Service : Pinned {
   db::Database& database;
   BlobStore& blobs;
   std::uint64_t largest_upload;
+  webhooks::DestinationRule destinations;
   // For file and database calls. Many threads, so that concurrent syncs share a journal commit.
   ThreadPool blocking{32};
   Loop outbox_hints;
@@ -37,8 +40,9 @@ struct Call {
   // The lower of the deployment's limit and the workspace's.
   std::uint64_t largest_upload = 0;
   bool has_quota = false;
-  // The id in the path, for a route that has one.
+  // The ids in the path, for a route that has them.
   std::optional<Uuid> id;
+  std::optional<Uuid> inner_id;
 
   [[nodiscard]] const http::Request& request() const { return exchange->request(); }
   [[nodiscard]] documents::VersionRef version() const {
@@ -46,6 +50,9 @@ struct Call {
   }
   [[nodiscard]] DocumentId document() const { return {id.value_or(Uuid())}; }
   void respond(http::Response response) const { exchange->respond(std::move(response)); }
+  // These respond unless they are given a fault, which they return.
+  [[nodiscard]] Result<> answer(int status, const Result<json::Object>& body) const;
+  [[nodiscard]] Result<> answer(const Result<>& done) const;
 };
 
 // Answers any request. Does not block.

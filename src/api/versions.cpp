@@ -13,38 +13,6 @@ constexpr std::chrono::seconds kLongestWait{600};
 
 }  // namespace
 
-json::Object to_json(const documents::Version& version) {
-  json::Value scan;
-  if (version.scan_finished_at) {
-    scan = json::Object{{"engine", json::string_or_null(version.scan_engine)},
-                        {"signatures", json::string_or_null(version.scan_signatures)},
-                        {"threat", json::string_or_null(version.scan_threat)},
-                        {"finished_at", *version.scan_finished_at}};
-  }
-  json::Value hold;
-  if (version.hold) {
-    hold = json::Object{{"engine", json::string_or_null(version.hold->engine)},
-                        {"signatures", json::string_or_null(version.hold->signatures)},
-                        {"threat", json::string_or_null(version.hold->threat)},
-                        {"created_at", version.hold->created_at}};
-  }
-  return {{"document_id", version.document.text()},
-          {"version_id", version.ref.version.text()},
-          {"version_number", version.number},
-          {"name", version.name},
-          {"size", version.size},
-          {"sha256", version.sha256},
-          {"media_type", json::string_or_null(version.media_type)},
-          {"security_status", version.security_status},
-          {"reason", json::string_or_null(version.reason)},
-          {"downloadable", version.security_status == "clean" && !version.hold},
-          {"created_at", version.created_at},
-          {"scan", scan},
-          {"hold", hold},
-          {"rescan_of", json::string_or_null(version.rescan_of)},
-          {"superseded_by", json::string_or_null(version.superseded_by)}};
-}
-
 Result<Duration> requested_wait(const http::Request& request) {
   const std::string seconds = request.parameter("wait").value_or("0");
   const bool is_bare = seconds.find_first_not_of("0123456789.") == std::string::npos;

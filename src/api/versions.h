@@ -4,8 +4,6 @@
 
 namespace aid::api {
 
-[[nodiscard]] json::Object to_json(const documents::Version& version);
-
 // The `wait` parameter; zero if there is none.
 [[nodiscard]] Result<Duration> requested_wait(const http::Request& request);
 

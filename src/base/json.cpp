@@ -1,9 +1,27 @@
 #include "base/json.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
+#include <cmath>
 
 namespace aid::json {
+namespace {
+
+// NOLINTBEGIN(misc-no-recursion): the parser bounds the depth.
+bool holds_fraction(const Value& value) {
+  if (value.is_object()) {
+    return std::ranges::any_of(value.get_object(),
+                               [](const auto& member) { return holds_fraction(member.value()); });
+  }
+  return value.is_array() ? std::ranges::any_of(value.get_array(), holds_fraction)
+                          : value.is_double();
+}
+// NOLINTEND(misc-no-recursion)
+
+}  // namespace
 
 std::optional<Object> parse_object(std::string_view text) {
   boost::system::error_code error;
@@ -14,8 +32,33 @@ std::optional<Object> parse_object(std::string_view text) {
   return std::move(value.get_object());
 }
 
+Array parse_array(std::string_view text) {
+  boost::system::error_code error;
+  Value value = boost::json::parse(text, error);
+  return value.is_array() ? std::move(value.get_array()) : Array();
+}
+
+// Boost would write 19.99 as 1.999E1.
+// NOLINTNEXTLINE(misc-no-recursion): the parser bounds the depth.
 std::string serialize(const Value& value) {
-  return boost::json::serialize(value);
+  if (!holds_fraction(value)) {
+    return boost::json::serialize(value);
+  }
+  if (value.is_double()) {
+    return std::isfinite(value.get_double()) ? fmt::to_string(value.get_double()) : "null";
+  }
+  std::string text;
+  if (value.is_array()) {
+    for (const Value& item : value.get_array()) {
+      text += (text.empty() ? "[" : ",") + json::serialize(item);
+    }
+    return text + ']';
+  }
+  for (const auto& member : value.get_object()) {
+    text += (text.empty() ? "{" : ",") + json::serialize(member.key()) + ':' +
+            json::serialize(member.value());
+  }
+  return text + '}';
 }
 
 std::string_view string_at(const Object& object, std::string_view name) {

@@ -12,6 +12,8 @@ using Object = boost::json::object;
 using Array = boost::json::array;
 
 [[nodiscard]] std::optional<Object> parse_object(std::string_view text);
+// Empty for anything but an array.
+[[nodiscard]] Array parse_array(std::string_view text);
 [[nodiscard]] std::string serialize(const Value& value);
 
 // Empty if the member is missing or of another type.

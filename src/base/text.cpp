@@ -24,6 +24,17 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kBlanks) + 1);
 }
 
+std::string on_one_line(std::string_view text) {
+  std::string line;
+  for (const char c : text) {
+    const bool is_blank = c == ' ' || c == '\t' || c == '\n' || c == '\f';
+    if (!is_blank || !(line.empty() || line.ends_with(' '))) {
+      line += is_blank ? ' ' : c;
+    }
+  }
+  return std::string(trim(line));
+}
+
 std::string to_lower(std::string_view text) {
   return shift_letters(text, 'A', 'a');
 }

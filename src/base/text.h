@@ -22,6 +22,9 @@ namespace aid {
 [[nodiscard]] std::string to_upper(std::string_view text);
 [[nodiscard]] std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
+// Trimmed, with one space for each run of spaces, tabs and line or page breaks.
+[[nodiscard]] std::string on_one_line(std::string_view text);
+
 // What comes before and after the first separator. Without one, the second part is empty.
 [[nodiscard]] std::pair<std::string_view, std::string_view> cut(std::string_view text,
                                                                 char separator);

@@ -44,6 +44,8 @@ std::size_t affordable_connections(std::size_t wanted) {
 Result<> run_api(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
   const StopSignals stop;
+  AID_LET(destinations,
+          webhooks::DestinationRule::parse(settings.text("AID_WEBHOOK_ALLOWED_HOSTS")));
   AID_LET(url, settings.required("AID_DATABASE_URL"));
   AID_LET(database, connect(url, db::Principal::kApi, kDatabaseConnections));
   AID_LET(blobs, make_blob_store(settings, BlobAccess::kReadAndWrite));
@@ -52,7 +54,7 @@ Result<> run_api(const Invocation& invocation) {
 
   // Declared first, because the service holds exchanges, which must go before their server.
   std::unique_ptr<http::Server> server;
-  api::Service service(*database, *blobs, settings.number("AID_MAX_UPLOAD_SIZE"));
+  api::Service service(*database, *blobs, settings.number("AID_MAX_UPLOAD_SIZE"), destinations);
   const db::Listener verdicts(url, db::kJobEndedChannel, [&] { service.verdicts.wake(); });
   AID_LET(listening,
           http::serve(

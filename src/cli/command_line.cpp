@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/logins.h"
 #include "cli/setting_list.h"
 
 namespace aid::cli {
@@ -74,7 +75,7 @@ class CommandLine : Pinned {
         run_dispatcher);
     add(app_, "worker", "Run jobs of one kind", kForWorker, run_worker)
         .add_option("--kind", arguments_.kind, "The job kind (default: scan)")
-        ->check(CLI::IsMember(std::vector<std::string>(kJobKinds.begin(), kJobKinds.end())));
+        ->check(CLI::IsMember(job_kinds()));
     add(app_, "maintain", "Prune old rows, and queue the rechecks that new signatures call for",
         kForMaintain, run_maintain);
 
@@ -201,6 +202,12 @@ class CommandLine : Pinned {
     acknowledge.alias("ack");
     acknowledge.add_option("ID", arguments_.ids, "Of jobs or versions");
     acknowledge.add_flag("--all", arguments_.all, "Every open incident")->excludes("ID");
+
+    CLI::App& retry = add_operator(
+        job, "retry", "Give jobs that used up their attempts a new budget; for a scan, see rescan",
+        run_job_retry);
+    retry.add_option("JOB_ID", arguments_.ids, "As `aid job list` shows them");
+    retry.add_flag("--all", arguments_.all, "Every one with an open incident")->excludes("JOB_ID");
 
     add_operator(job, "pause", "Start no job of a kind", run_job_pause)
         .add_option("--kind,KIND", arguments_.only_kind, "Such as scan")

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,8 +10,6 @@
 
 // A kInvalid or kDenied fault ends the program with status 2, and any other with 1.
 namespace aid::cli {
-
-inline constexpr std::array<std::string_view, 2> kJobKinds{"scan", "recheck"};
 
 // The command line beyond its settings. Each command reads its own members.
 struct Arguments {
@@ -85,6 +82,7 @@ struct Invocation {
 [[nodiscard]] Result<> run_job_list(const Invocation& invocation);
 [[nodiscard]] Result<> run_job_explain(const Invocation& invocation);
 [[nodiscard]] Result<> run_job_acknowledge(const Invocation& invocation);
+[[nodiscard]] Result<> run_job_retry(const Invocation& invocation);
 [[nodiscard]] Result<> run_job_pause(const Invocation& invocation);
 [[nodiscard]] Result<> run_job_resume(const Invocation& invocation);
 [[nodiscard]] Result<> run_poison_list(const Invocation& invocation);

@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
-#include <array>
-
 #include "base/log.h"
 #include "base/units.h"
+#include "cli/logins.h"
 #include "cli/operator.h"
 #include "db/sql_files.h"
 #include "reconcile/conditions.h"
@@ -13,22 +12,6 @@
 
 namespace aid::cli {
 namespace {
-
-struct Process {
-  std::string_view role;
-  std::string_view command;
-  std::string_view without_it;
-  bool is_essential = false;
-};
-
-constexpr auto kProcesses = std::to_array<Process>({
-    {"aid_api", "aid api", "nothing can be uploaded or downloaded", true},
-    {"aid_dispatcher", "aid dispatcher", "no job starts", true},
-    {"aid_scan_worker", "aid worker", "no file is scanned", true},
-    {"aid_repair", "aid reconcile --repair --every 60s", "a lost wake-up strands its job"},
-    {"aid_maintenance", "aid maintain", "nothing is pruned or rechecked by itself"},
-    {"aid_recheck_worker", "aid worker --kind recheck", "no recheck runs"},
-});
 
 // Every check runs, whatever the others found, unless it needs what they showed to be broken.
 class Doctor {
@@ -121,22 +104,24 @@ class Doctor {
     }
 
     before = results_.size();
-    for (const Process& process : kProcesses) {
-      const auto holds_role = [&](const db::LoginAudit& login) {
-        return login.role == process.role;
-      };
+    for (const Login& process : kLogins) {
+      if (process.command.empty()) {
+        continue;
+      }
+      const std::string_view role = db::role_of(process.principal);
+      const auto holds_role = [&](const db::LoginAudit& login) { return login.role == role; };
       if (std::ranges::none_of(*logins, holds_role)) {
-        note(
-            "processes", process.is_essential ? "failed" : "warning",
-            fmt::format("no login holds {}, so {}", process.role, process.without_it),
-            fmt::format("CREATE ROLE name LOGIN PASSWORD '...' IN ROLE {}, and start `{}` with it.",
-                        process.role, process.command));
+        note("processes", process.is_essential() ? "failed" : "warning",
+             fmt::format("no login holds {}, so {}", role, process.without_it),
+             fmt::format(
+                 "CREATE ROLE name LOGIN PASSWORD '...' IN ROLE {}, and start `aid {}` with it.",
+                 role, process.command));
       } else if (std::ranges::none_of(*logins, [&](const db::LoginAudit& login) {
                    return holds_role(login) && login.is_connected;
                  })) {
         // Only a warning: a pooler may have closed the connections of an idle process.
         note("processes", "warning",
-             fmt::format("no `{}` is connected, so {}", process.command, process.without_it),
+             fmt::format("no `aid {}` is connected, so {}", process.command, process.without_it),
              "Start it. If it will not stay up, its log says why.");
       }
     }

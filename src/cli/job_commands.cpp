@@ -23,7 +23,7 @@ Result<> require_kind(db::Database& database, std::string_view kind) {
 }
 
 void print_jobs(const json::Array& jobs) {
-  constexpr std::string_view kRow = "{:36}  {:8}  {:15}  {:>8}  {:>7}  {}\n";
+  constexpr std::string_view kRow = "{:36}  {:10}  {:15}  {:>8}  {:>7}  {}\n";
   fmt::print(kRow, "JOB", "KIND", "STATUS", "ATTEMPTS", "AGE", "LAST ERROR");
   for (const json::Value& item : jobs) {
     const json::Object& job = item.as_object();
@@ -52,6 +52,36 @@ Result<> set_paused(const Invocation& invocation, bool paused) {
                kind);
   } else {
     fmt::print("The {} jobs go on.\n", kind);
+  }
+  return {};
+}
+
+Result<> close_incidents(const Invocation& invocation, std::string_view command,
+                         fmt::format_string<std::size_t&> report, std::string_view complaint) {
+  constexpr std::size_t kBatch = 1000;
+  const Arguments& arguments = invocation.arguments;
+  if (arguments.ids.empty() && !arguments.all) {
+    return fail(Fault::kInvalid, "nothing_selected", "give ids, or --all");
+  }
+  const auto ids = map(arguments.ids, JobId::parse);
+  if (std::ranges::count(ids, std::optional<JobId>()) > 0) {
+    return fail(Fault::kInvalid, "invalid_id", "an id is a UUID, as `aid job list` shows it");
+  }
+  AID_LET(database, connect_as_operator(invocation));
+  std::size_t closed = 0;
+  for (std::size_t last = kBatch; last == kBatch; closed += last) {
+    AID_LET(rows, database->call(command,
+                                 {arguments.all ? std::nullopt : db::Param::array(ids), kBatch}));
+    last = rows.size();
+  }
+  if (arguments.json) {
+    print_json({{"count", closed}});
+  } else {
+    fmt::print(report, closed);
+  }
+  if (closed < ids.size()) {
+    return fail(Fault::kNotFound, "no_such_incident",
+                fmt::format("{} of the ids {}", ids.size() - closed, complaint));
   }
   return {};
 }
@@ -95,34 +125,15 @@ Result<> run_job_list(const Invocation& invocation) {
 }
 
 Result<> run_job_acknowledge(const Invocation& invocation) {
-  constexpr std::size_t kBatch = 1000;
-  const Arguments& arguments = invocation.arguments;
-  if (arguments.ids.empty() && !arguments.all) {
-    return fail(Fault::kInvalid, "nothing_selected", "give the ids of jobs or versions, or --all");
-  }
-  const auto ids = map(arguments.ids, JobId::parse);
-  if (std::ranges::count(ids, std::optional<JobId>()) > 0) {
-    return fail(Fault::kInvalid, "invalid_id", "an ID is the UUID of a job or a version");
-  }
-  AID_LET(database, connect_as_operator(invocation));
-  std::size_t closed = 0;
-  for (std::size_t last = kBatch; last == kBatch; closed += last) {
-    AID_LET(rows, database->call("acknowledge_incidents",
-                                 {arguments.all ? std::nullopt : db::Param::array(ids), kBatch}));
-    last = rows.size();
-  }
-  if (arguments.json) {
-    print_json({{"count", closed}});
-  } else {
-    fmt::print("Incidents closed: {}. Their files stay closed; `aid rescan` tries them again.\n",
-               closed);
-  }
-  if (closed < ids.size()) {
-    return fail(Fault::kNotFound, "no_such_incident",
-                fmt::format("{} of the ids named no open incident: see `aid job list`",
-                            ids.size() - closed));
-  }
-  return {};
+  return close_incidents(invocation, "acknowledge_incidents",
+                         "Incidents closed: {}. `aid job explain` says how to try one again.\n",
+                         "named no open incident: see `aid job list`");
+}
+
+Result<> run_job_retry(const Invocation& invocation) {
+  return close_incidents(invocation, "retry_jobs", "Jobs queued again: {}.\n",
+                         "named no job that used up its attempts and is still to be retried. For a "
+                         "scan, use `aid rescan`");
 }
 
 Result<> run_job_pause(const Invocation& invocation) {

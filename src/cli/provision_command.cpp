@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "cli/logins.h"
 #include "cli/operator.h"
 
 namespace aid::cli {
@@ -26,7 +27,7 @@ Result<std::vector<std::string>> provision_queues(const Settings& settings) {
   db::Pool unused("", 0);
   AID_LET(queue, make_queue(settings, unused));
   std::vector<std::string> names{std::string(kPoisonQueue)};
-  std::ranges::transform(kJobKinds, std::back_inserter(names), queue_of_kind);
+  std::ranges::transform(job_kinds(), std::back_inserter(names), queue_of_kind);
   for (const std::string& name : names) {
     AID_TRY(queue->provision(name));
   }

@@ -41,6 +41,8 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"AID_LEASE", kDuration, "30s", "100ms 1d", kForDispatcher | kWorker,
      "How soon the work of a crashed process is taken over"},
     {"AID_WORKER_SLOTS", kNumber, "16", "1 1024", kWorker, "Jobs that one worker runs at once"},
+    {"AID_WEBHOOK_SLOTS", kNumber, "128", "1 1024", kWorker,
+     "The same for webhooks, which mostly wait"},
     {"AID_SCAN_ENGINE", kChoice, "clamd", "clamd icap development", kForWorker, "The scanner"},
     {"AID_CLAMD_ADDRESS", kText, "", "", kWorker, "clamd's HOST:PORT, or the path of its socket"},
     {"AID_CLAMD_SIGNATURES", kText, "/var/lib/clamav", "", kForLocal,
@@ -66,13 +68,18 @@ constexpr auto kSettings = std::to_array<Setting>({
      "New signatures recheck the versions of this long; 0 for none"},
     {"AID_RECHECK_RATE", kNumber, "10", "1 1000", kForRecheck | kMaintain,
      "Rechecks queued a second"},
+    {"AID_WEBHOOK_ALLOWED_HOSTS", kText, "", "", kApi | kWorker,
+     "Private hosts, addresses and ranges that webhooks may reach"},
+    {"AID_WEBHOOK_TIMEOUT", kDuration, "15s", "100ms 50s", kWorker,
+     "How long an endpoint has to answer"},
     {"DEPLOYMENT_ENVIRONMENT", kChoice, "production",
      "local test isolated shared pilot preproduction production", kWorker,
      "What kind of deployment this is"},
     {"ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE", kChoice, "false", "true false", kWorker,
      "Opt in to the development engine; counts only in local, test and isolated"},
 
-    {"AID_MAX_ATTEMPTS", kNumber, "5", "1 1000", kStored, "How often a scan may start"},
+    {"AID_MAX_ATTEMPTS", kNumber, "5", "1 1000", kStored,
+     "How often a scan, recheck or text job may start"},
     {"AID_RETRY_BACKOFF", kDuration, "5s", "0 1d", kStored,
      "The delay after a first failed attempt; it doubles"},
     {"AID_ATTEMPT_TIMEOUT", kDuration, "15m", "100ms 1d", kStored, "How long one attempt may run"},
@@ -123,7 +130,6 @@ constexpr auto kSettings = std::to_array<Setting>({
     // Reserved names: checked, so that one environment can serve every release, but not yet read.
     {"AID_URL", kText},
     {"AID_API_KEY", kSecret},
-    {"AID_WEBHOOK_ALLOWED_HOSTS", kText},
 });
 
 }  // namespace

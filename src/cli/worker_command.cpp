@@ -1,7 +1,12 @@
+#include "adapters/web/courier.h"
 #include "cli/lifecycle.h"
+#include "cli/logins.h"
 #include "cli/metrics_listener.h"
 #include "cli/wiring.h"
+#include "consumers/automation/automation_consumer.h"
 #include "consumers/scan/scan_consumer.h"
+#include "consumers/text/text_consumer.h"
+#include "consumers/webhook/webhook_consumer.h"
 #include "documents/recheck.h"
 #include "jobs/worker_service.h"
 
@@ -11,7 +16,8 @@ namespace {
 using namespace std::chrono_literals;
 
 // One each for claiming, renewing and settling.
-constexpr std::size_t kDatabaseConnections = 3;
+constexpr std::size_t kConnectionsOfTheRuntime = 3;
+constexpr std::size_t kConnectionsOfAConsumer = 2;
 // Rechecks share the scanner with uploads that somebody waits for.
 constexpr std::size_t kMostRechecksAtOnce = 2;
 
@@ -56,25 +62,94 @@ scan::ScanConsumer::OnSignatures signature_reporter(db::Database& database, Dura
   };
 }
 
+// What every worker has before its consumer.
+class WorkerProcess : Pinned {
+ public:
+  explicit WorkerProcess(const Invocation& invocation)
+      : settings_(invocation.settings), kind_(invocation.arguments.kind) {}
+
+  Result<> connect() {
+    AID_LET(url, settings_.required("AID_DATABASE_URL"));
+    const Login* login = std::ranges::find(kLogins, kind_, &Login::job_kind);
+    AID_LET(pool, cli::connect(url, login->principal, kConnectionsOfTheRuntime));
+    AID_LET(queue, make_queue(settings_, *pool));
+    pool_ = std::move(pool);
+    queue_ = std::move(queue);
+    for_consumer_ = std::make_unique<db::Pool>(url, kConnectionsOfAConsumer);
+    return {};
+  }
+
+  // Its own connections, so that no attempt can keep a lease from being renewed.
+  [[nodiscard]] db::Database& database() const { return *for_consumer_; }
+
+  Result<> serve(jobs::Consumer& consumer, std::size_t slots) {
+    jobs::Worker worker(*pool_, *queue_, consumer,
+                        {.slots = slots,
+                         .lease = settings_.duration("AID_LEASE"),
+                         .longest_pause = settings_.duration("AID_BREAKER_PAUSE")});
+    const auto metrics = serve_metrics(settings_, *pool_, [&] {
+      return worker.breaker_is_open() ? fail(Fault::kUnavailable, "breaker_open") : Result<>();
+    });
+    AID_TRY(metrics);
+    serve_until_stopped(worker, *queue_, kind_, stop_);
+    log::info("stopped");
+    return {};
+  }
+
+ private:
+  StopSignals stop_;
+  const Settings& settings_;
+  std::string kind_;
+  std::unique_ptr<db::Pool> pool_;
+  std::unique_ptr<db::Pool> for_consumer_;
+  std::unique_ptr<Queue> queue_;
+};
+
+Result<> run_text_worker(WorkerProcess& process, const Settings& settings) {
+  AID_LET(blobs, make_blob_store(settings, BlobAccess::kRead));
+  text::TextConsumer consumer(process.database(), *blobs);
+  AID_TRY(consumer.start(settings.text("AID_ALLOW_UNCONFINED_PARSING") == "true"));
+  // Each keeps a core busy.
+  return process.serve(consumer, std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1,
+                                                         settings.number("AID_WORKER_SLOTS")));
+}
+
+Result<> run_webhook_worker(WorkerProcess& process, const Settings& settings) {
+  AID_LET(rule, webhooks::DestinationRule::parse(settings.text("AID_WEBHOOK_ALLOWED_HOSTS")));
+  const auto courier = web::make_courier(settings.text("AID_CA_BUNDLE"));
+  webhooks::WebhookConsumer consumer(process.database(), *courier, rule,
+                                     settings.duration("AID_WEBHOOK_TIMEOUT"));
+  return process.serve(consumer, settings.number("AID_WEBHOOK_SLOTS"));
+}
+
 }  // namespace
 
 Result<> run_worker(const Invocation& invocation) {
-  AID_LET(engine, make_scan_engine(invocation.settings));
-  return run_scan_worker(invocation, *engine);
+  const Settings& settings = invocation.settings;
+  const std::string& kind = invocation.arguments.kind;
+  if (kind == "scan" || kind == "recheck") {
+    AID_LET(engine, make_scan_engine(settings));
+    return run_scan_worker(invocation, *engine);
+  }
+  WorkerProcess process(invocation);
+  AID_TRY(process.connect());
+  if (kind == "text") {
+    return run_text_worker(process, settings);
+  }
+  if (kind == "webhook") {
+    return run_webhook_worker(process, settings);
+  }
+  automation::AutomationConsumer consumer(process.database());
+  return process.serve(consumer, settings.number("AID_WORKER_SLOTS"));
 }
 
 Result<> run_scan_worker(const Invocation& invocation, ScanEngine& engine) {
-  const StopSignals stop;
   const Settings& settings = invocation.settings;
-  const std::string& kind = invocation.arguments.kind;
-  const bool rechecks = kind == "recheck";
+  const bool rechecks = invocation.arguments.kind == "recheck";
   const bool is_real = engine.name() != "development";
-  AID_LET(url, settings.required("AID_DATABASE_URL"));
-  AID_LET(database,
-          connect(url, rechecks ? db::Principal::kRecheckWorker : db::Principal::kScanWorker,
-                  kDatabaseConnections));
+  WorkerProcess process(invocation);
+  AID_TRY(process.connect());
   AID_LET(blobs, make_blob_store(settings, BlobAccess::kRead));
-  AID_LET(queue, make_queue(settings, *database));
   AID_LET(inspector, start_inspector(settings, is_real));
   // A scanner that is only down is waited for.
   if (const auto checked = engine.check(); !checked && checked.error().fault == Fault::kInvalid) {
@@ -82,21 +157,12 @@ Result<> run_scan_worker(const Invocation& invocation, ScanEngine& engine) {
   }
 
   scan::ScanConsumer consumer(
-      kind, *blobs, *inspector, engine,
-      rechecks && is_real ? signature_reporter(*database, settings.duration("AID_RECHECK_RECENT"))
-                          : nullptr);
+      invocation.arguments.kind, *blobs, *inspector, engine,
+      rechecks && is_real
+          ? signature_reporter(process.database(), settings.duration("AID_RECHECK_RECENT"))
+          : nullptr);
   const std::size_t slots = settings.number("AID_WORKER_SLOTS");
-  jobs::Worker worker(*database, *queue, consumer,
-                      {.slots = rechecks ? std::min(slots, kMostRechecksAtOnce) : slots,
-                       .lease = settings.duration("AID_LEASE"),
-                       .longest_pause = settings.duration("AID_BREAKER_PAUSE")});
-  const auto metrics = serve_metrics(settings, *database, [&] {
-    return worker.breaker_is_open() ? fail(Fault::kUnavailable, "breaker_open") : Result<>();
-  });
-  AID_TRY(metrics);
-  serve_until_stopped(worker, *queue, kind, stop);
-  log::info("stopped");
-  return {};
+  return process.serve(consumer, rechecks ? std::min(slots, kMostRechecksAtOnce) : slots);
 }
 
 }  // namespace aid::cli

@@ -58,7 +58,7 @@ Profile reporter() {
 Profile worker(std::string_view role) {
   return Profile()
       .named(role)
-      .member_of({"aid_background"})
+      .member_of({"aid_worker", "aid_background"})
       .executes({"send_messages", "receive_messages", "hide_messages", "delete_messages"});
 }
 
@@ -68,11 +68,17 @@ Profile profile_of(Principal principal) {
       return Profile()
           .named("aid_api")
           .reads({"blob", "document", "document_version", "hold", "version_name",
-                  "version_with_hold", "version_detail", "document_detail"})
+                  "version_with_hold", "version_detail", "document_detail", "term",
+                  "document_term"})
           .executes({"enter_workspace", "authenticate_keys", "commit_uploads", "read_version",
                      "read_started_versions", "read_document", "list_documents", "open_content",
-                     "confirm_blob_generation", "read_workspace", "change_workspace",
-                     "read_quota"});
+                     "confirm_blob_generation", "read_workspace", "change_workspace", "read_quota",
+                     "latest_of", "passes_filter"})
+          .executes({"open_derived", "request_text", "search_documents"})
+          .executes({"find_terms", "list_terms", "save_terms", "change_document", "read_rules",
+                     "save_rule", "read_subject", "list_runs"})
+          .executes({"read_webhooks", "save_webhook", "delete_webhook", "list_deliveries",
+                     "replay_deliveries"});
     case Principal::kDispatcher:
       return Profile()
           .named("aid_dispatcher")
@@ -83,6 +89,16 @@ Profile profile_of(Principal principal) {
     case Principal::kRecheckWorker:
       return worker("aid_recheck_worker")
           .executes({"claim_rechecks", "renew_rechecks", "finish_rechecks", "report_signatures"});
+    case Principal::kTextWorker:
+      return worker("aid_text_worker")
+          .executes({"claim_texts", "renew_texts", "finish_texts", "open_content_for_text"});
+    case Principal::kAutomationWorker:
+      return worker("aid_automation_worker")
+          .executes(
+              {"claim_automations", "renew_automations", "finish_automations", "fence_subject"});
+    case Principal::kWebhookWorker:
+      return worker("aid_webhook_worker")
+          .executes({"claim_webhooks", "renew_webhooks", "finish_webhooks", "open_delivery"});
     case Principal::kReporter:
       return reporter();
     case Principal::kRepair:
@@ -98,9 +114,9 @@ Profile profile_of(Principal principal) {
           .named("aid_operator")
           .executes({"create_workspace", "create_key", "list_keys", "revoke_key", "resolve_time",
                      "find_rescans", "rescan_versions", "begin_sweep", "advance_sweep",
-                     "acknowledge_incidents", "pause_kind", "set_quota", "recover_from_restore",
-                     "freeze_orphan_deletion", "receive_messages", "hide_messages",
-                     "delete_messages"});
+                     "acknowledge_incidents", "retry_jobs", "pause_kind", "set_quota",
+                     "recover_from_restore", "freeze_orphan_deletion", "receive_messages",
+                     "hide_messages", "delete_messages"});
   }
   stop_on_bug("every principal has a profile");
 }
@@ -164,6 +180,10 @@ Result<> certify_login(Connection& connection, const std::string& login, Princip
 }
 
 }  // namespace
+
+std::string_view role_of(Principal principal) {
+  return profile_of(principal).role;
+}
 
 Result<> certify(const std::string& url, Principal principal, Surplus surplus) {
   const auto deadline = Deadline::after(kCallTimeout);

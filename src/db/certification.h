@@ -13,6 +13,9 @@ enum class Principal : std::uint8_t {
   kDispatcher,
   kScanWorker,
   kRecheckWorker,
+  kTextWorker,
+  kAutomationWorker,
+  kWebhookWorker,
   kReporter,
   kRepair,
   kOrphanDeleter,
@@ -20,6 +23,8 @@ enum class Principal : std::uint8_t {
   // The last.
   kOperator,
 };
+
+[[nodiscard]] std::string_view role_of(Principal principal);
 
 // What a login may hold beyond its principal's. Whatever this says, the reconciler's login may
 // combine reports, repair, orphan deletion and maintenance.

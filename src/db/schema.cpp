@@ -98,10 +98,9 @@ Result<std::vector<std::string>> try_to_migrate(const std::string& url, const Jo
     AID_TRY(connection.query(setup_sql("write_ledger"), {step.name, step.checksum()}, deadline));
     applied.push_back(step.name);
   }
-  AID_TRY(connection.query(
-      statement_for("set_job_policy", 4),
-      {"{scan,recheck}", policy.max_attempts, policy.first_backoff, policy.attempt_timeout},
-      deadline));
+  AID_TRY(connection.query(statement_for("set_job_policy", 3),
+                           {policy.max_attempts, policy.first_backoff, policy.attempt_timeout},
+                           deadline));
   AID_TRY(connection.run_script("COMMIT", deadline));
   return applied;
 }

@@ -17,12 +17,15 @@ std::optional<Hold> hold_of(const db::Row& row) {
               .created_at = row.text("held_at")};
 }
 
+}  // namespace
+
 Version version_of(const db::Row& row) {
   return {.ref = {.workspace = row.id<WorkspaceId>("workspace_id"),
                   .version = row.id<VersionId>("version_id")},
           .document = row.id<DocumentId>("document_id"),
           .number = row.integer("version_number"),
           .name = row.text("name"),
+          .uploaded_name = row.text("uploaded_name"),
           .size = static_cast<std::uint64_t>(row.integer("size")),
           .sha256 = row.text("sha256"),
           .created_at = row.text("created_at"),
@@ -35,16 +38,16 @@ Version version_of(const db::Row& row) {
           .media_type = row.optional_text("media_type"),
           .rescan_of = row.optional_text("rescan_of"),
           .superseded_by = row.optional_text("superseded_by"),
-          .hold = hold_of(row)};
+          .hold = hold_of(row),
+          .is_released = row.boolean("is_released")};
 }
 
 Document document_of(std::span<const db::Row> rows) {
   return {.revision = rows.front().integer("revision"),
           .created_at = rows.front().text("document_created_at"),
+          .metadata = json::parse_object(rows.front().text("metadata")).value_or(json::Object()),
           .versions = map(rows, version_of)};
 }
-
-}  // namespace
 
 Result<std::optional<Version>> read_version(db::Database& database, VersionRef ref) {
   AID_LET(rows, database.call("read_version", {ref.workspace, ref.version}));
@@ -65,15 +68,45 @@ Result<std::optional<Document>> read_document(db::Database& database, WorkspaceI
   return rows.empty() ? std::nullopt : std::optional(document_of(rows));
 }
 
-Result<Page> list_documents(db::Database& database, WorkspaceId workspace,
-                            const PageRequest& request) {
-  AID_LET(rows, database.call("list_documents", {workspace, request.security_status, request.before,
-                                                 request.limit + 1}));
-  Page page{.has_more = rows.size() > request.limit};
-  for (const db::Row& row : std::span(rows).first(std::min(rows.size(), request.limit))) {
-    page.documents.push_back(document_of({&row, 1}));
+Result<std::vector<Document>> list_documents(db::Database& database, WorkspaceId workspace,
+                                             const json::Object& filter,
+                                             std::optional<DocumentId> before, std::size_t limit) {
+  AID_LET(rows,
+          database.call("list_documents", {workspace, json::serialize(filter), before, limit}));
+  return map(rows, [](const db::Row& row) { return document_of({&row, 1}); });
+}
+
+json::Object to_json(const Version& version) {
+  json::Value scan;
+  if (version.scan_finished_at) {
+    scan = json::Object{{"engine", json::string_or_null(version.scan_engine)},
+                        {"signatures", json::string_or_null(version.scan_signatures)},
+                        {"threat", json::string_or_null(version.scan_threat)},
+                        {"finished_at", *version.scan_finished_at}};
   }
-  return page;
+  json::Value hold;
+  if (version.hold) {
+    hold = json::Object{{"engine", json::string_or_null(version.hold->engine)},
+                        {"signatures", json::string_or_null(version.hold->signatures)},
+                        {"threat", json::string_or_null(version.hold->threat)},
+                        {"created_at", version.hold->created_at}};
+  }
+  return {{"document_id", version.document.text()},
+          {"version_id", version.ref.version.text()},
+          {"version_number", version.number},
+          {"name", version.name},
+          {"uploaded_name", version.uploaded_name},
+          {"size", version.size},
+          {"sha256", version.sha256},
+          {"media_type", json::string_or_null(version.media_type)},
+          {"security_status", version.security_status},
+          {"reason", json::string_or_null(version.reason)},
+          {"downloadable", version.is_released},
+          {"created_at", version.created_at},
+          {"scan", scan},
+          {"hold", hold},
+          {"rescan_of", json::string_or_null(version.rescan_of)},
+          {"superseded_by", json::string_or_null(version.superseded_by)}};
 }
 
 }  // namespace aid::documents

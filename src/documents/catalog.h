@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json.h"
 #include "db/database.h"
 
 // Reading what is known about documents. The bytes are the content gate's business.
@@ -40,6 +41,7 @@ struct Version {
   DocumentId document;
   std::int64_t number = 0;
   std::string name;
+  std::string uploaded_name;
   std::uint64_t size = 0;
   std::string sha256;
   std::string created_at;
@@ -53,25 +55,16 @@ struct Version {
   std::optional<std::string> rescan_of;
   std::optional<std::string> superseded_by;
   std::optional<Hold> hold;
+  bool is_released = false;
 };
 
 struct Document {
   std::int64_t revision = 0;
   std::string created_at;
+  // Its type, assignee, tags and fields, by their names.
+  json::Object metadata;
   // Oldest first, and never empty. In a list, only the latest.
   std::vector<Version> versions;
-};
-
-struct PageRequest {
-  // Of a document's latest version.
-  std::optional<std::string> security_status;
-  std::optional<DocumentId> before;
-  std::size_t limit = 0;
-};
-
-struct Page {
-  std::vector<Document> documents;
-  bool has_more = false;
 };
 
 inline constexpr std::size_t kMostVersionsShown = 1000;
@@ -83,8 +76,18 @@ inline constexpr std::size_t kMostVersionsShown = 1000;
 [[nodiscard]] Result<std::optional<Document>> read_document(db::Database& database,
                                                             WorkspaceId workspace, DocumentId id,
                                                             std::size_t most_versions);
-// Newest first.
-[[nodiscard]] Result<Page> list_documents(db::Database& database, WorkspaceId workspace,
-                                          const PageRequest& request);
+// Newest first. See the command passes_filter.
+[[nodiscard]] Result<std::vector<Document>> list_documents(db::Database& database,
+                                                           WorkspaceId workspace,
+                                                           const json::Object& filter,
+                                                           std::optional<DocumentId> before,
+                                                           std::size_t limit);
+
+// From rows of the views version_detail and document_detail.
+[[nodiscard]] Version version_of(const db::Row& row);
+[[nodiscard]] Document document_of(std::span<const db::Row> rows);
+
+// As the API and webhooks give it.
+[[nodiscard]] json::Object to_json(const Version& version);
 
 }  // namespace aid::documents

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/encoding.h"
 #include "base/log.h"
 
 namespace aid::documents {
@@ -19,18 +20,16 @@ Result<Digest> digest_of(BlobReader& blob) {
   }
 }
 
-Result<GateAnswer> open_content(db::Database& database, BlobStore& blobs, VersionRef ref) {
-  AID_LET(rows, database.call("open_content", {ref.workspace, ref.version}));
-  if (rows.empty()) {
+Result<GateAnswer> pass_gate(BlobStore& blobs, WorkspaceId workspace, const db::Rows& answer) {
+  if (answer.empty()) {
     return NoSuchVersion{};
   }
-  const db::Row& row = rows[0];
+  const db::Row& row = answer[0];
   if (row.is_null("blob_id")) {
-    return Withheld{.security_status = row.text("security_status"),
-                    .reason = row.optional_text("reason")};
+    return Withheld::of_row(row);
   }
 
-  const BlobKey key{.workspace = ref.workspace, .blob = row.id<BlobId>("blob_id")};
+  const BlobKey key{.workspace = workspace, .blob = row.id<BlobId>("blob_id")};
   AID_LET(blob, blobs.open(key));
   if (blob->generation() != row.text("generation")) {
     AID_LET(digest, digest_of(*blob));
@@ -38,15 +37,26 @@ Result<GateAnswer> open_content(db::Database& database, BlobStore& blobs, Versio
       return fail(Fault::kConflict, "blob_altered",
                   "the stored bytes of blob " + key.text() + " are not those that were scanned");
     }
-    // If this is lost, the next reader only has to hash the blob again.
-    const auto confirmed = database.call("confirm_blob_generation",
-                                         {key.workspace, key.blob, digest, blob->generation()});
-    if (!confirmed) {
-      log::warning("blob_generation_not_recorded", {{"blob_id", key.blob}, confirmed.error()});
-    }
   }
   return Released{
       .content = std::move(blob), .name = row.text("name"), .sha256 = row.text("sha256")};
+}
+
+Result<GateAnswer> open_content(db::Database& database, BlobStore& blobs, VersionRef ref) {
+  AID_LET(rows, database.call("open_content", {ref.workspace, ref.version}));
+  AID_LET(answer, pass_gate(blobs, ref.workspace, rows));
+  if (const auto* released = std::get_if<Released>(&answer);
+      released != nullptr && released->content->generation() != rows[0].text("generation")) {
+    const auto blob = rows[0].id<BlobId>("blob_id");
+    const Digest digest{from_hex(released->sha256).value_or("")};
+    // If this is lost, the next reader only has to hash the blob again.
+    const auto confirmed = database.call(
+        "confirm_blob_generation", {ref.workspace, blob, digest, released->content->generation()});
+    if (!confirmed) {
+      log::warning("blob_generation_not_recorded", {{"blob_id", blob}, confirmed.error()});
+    }
+  }
+  return std::move(answer);
 }
 
 }  // namespace aid::documents

@@ -89,6 +89,7 @@ Commit commit_of(const Upload& upload, const db::Row& row) {
                       .document = upload.parent.value_or(upload.new_document),
                       .number = row.integer("version_number"),
                       .name = upload.name,
+                      .uploaded_name = upload.name,
                       .size = upload.blob.size,
                       .sha256 = upload.blob.sha256.hex(),
                       .created_at = row.text("created_at"),

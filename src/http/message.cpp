@@ -89,7 +89,7 @@ std::string serialize_head(const Response& response, bool keep_alive) {
       "X-Content-Type-Options: nosniff\r\n",
       response.status, reason_of(response.status), fmt::gmtime(std::time(nullptr)),
       keep_alive ? "keep-alive" : "close");
-  if (response.status != 304) {
+  if (response.status != 204 && response.status != 304) {
     head += fmt::format("Content-Length: {}\r\n",
                         response.stream ? response.stream_size : response.body.size());
   }

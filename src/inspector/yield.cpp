@@ -8,6 +8,7 @@
 #include "inspector/blind_spots.h"
 #include "inspector/formats.h"
 #include "sandbox/channel.h"
+#include "sandbox/child/mapping.h"
 
 namespace aid::inspector {
 namespace {
@@ -16,25 +17,13 @@ constexpr std::uint64_t kLargestCompared = 4 * kMiB;
 constexpr std::uint64_t kLargestRunOfFragments = 8 * kMiB;
 constexpr std::uint64_t kMostResident = 16 * kMiB;
 
-// The mapping may be longer than the file, and shows what is written later.
-Bytes map(const Descriptor& file, std::uint64_t size) {
-  if (size == 0) {
-    return {};
-  }
-  const void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
-  if (start == MAP_FAILED) {
-    _exit(1);
-  }
-  return {static_cast<const char*>(start), size};
-}
-
 }  // namespace
 
 Yield::Yield(const Request& request, const Descriptor& input, const Descriptor& scratch)
     : request_(request),
       scratch_(scratch),
-      input_(map(input, lseek(input.get(), 0, SEEK_END))),
-      mapped_scratch_(map(scratch, request.most_bytes)),
+      input_(sandbox::map_whole(input)),
+      mapped_scratch_(sandbox::map_file(scratch, request.most_bytes)),
       waiting_{{.bytes = input_}} {}
 
 bool Yield::append(Bytes bytes) {

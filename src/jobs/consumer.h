@@ -14,7 +14,10 @@ namespace aid::jobs {
 // Permission for one attempt at a job.
 struct Grant {
   WorkspaceId workspace;
-  // JSON from the kind's claim command: all that the consumer learns about its work.
+  // The proof of authority, for a command that reads during the attempt.
+  JobId job;
+  LeaseToken token;
+  // JSON from the kind's claim command, if that gives any.
   std::string subject;
   Deadline deadline;
   // Stop is requested once the result is of no use: the lease is lost or the deadline has passed.
@@ -29,7 +32,7 @@ class Consumer : public Interface {
   [[nodiscard]] virtual std::string_view kind() const = 0;
 
   // Whether what attempts need is up, found out without any job. Called before each claim.
-  [[nodiscard]] virtual Result<> check() = 0;
+  [[nodiscard]] virtual Result<> check() { return {}; }
 
   // Makes one attempt, on any thread. Returns JSON for the kind's finish command. A fault is
   // stored by its code alone; one that ends in "timeout" marks the job as timed out.

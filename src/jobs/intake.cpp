@@ -149,6 +149,8 @@ void Intake::start(Candidate candidate, const Claim& claim, const log::Field& ab
       Attempt{.lease = {.job = candidate.request.wakeup.job, .token = candidate.request.token},
               // The grant proves that the job's row names this workspace.
               .grant = {.workspace = candidate.request.wakeup.workspace,
+                        .job = candidate.request.wakeup.job,
+                        .token = candidate.request.token,
                         .subject = claim.subject,
                         .deadline = Deadline::after(claim.wait),
                         .abandoned = abandon.get_token()},

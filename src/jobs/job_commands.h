@@ -27,12 +27,14 @@ enum class Outcome : std::uint8_t {
   kPoison,
   kRenewed,
   kSucceeded,
+  // Its error was one of the kind's final ones.
+  kCancelled,
   kRetry,
   kExhausted,
   kLeaseLost,
   // The job had already ended.
   kFinished,
-  // Another lease is live, the backoff has not passed, or the kind is paused.
+  // Another lease is live, the backoff has not passed, its lane is full, or the kind is paused.
   kNotYet,
   // The row is locked.
   kBusy,

@@ -14,6 +14,7 @@ constexpr metrics::Counter kOutcomes{"aid_job_outcomes_total", "How attempts at 
 
 constexpr auto kCounted = std::to_array<std::pair<Outcome, const char*>>({
     {Outcome::kSucceeded, "succeeded"},
+    {Outcome::kCancelled, "cancelled"},
     {Outcome::kRetry, "retry"},
     {Outcome::kExhausted, "needs_attention"},
 });
@@ -97,6 +98,7 @@ Result<std::size_t> Worker::settle() {
     record(finish.outcome, finish.wait);
     switch (finish.outcome) {
       case Outcome::kSucceeded:
+      case Outcome::kCancelled:
       case Outcome::kFinished:
         log::info("job_finished",
                   {attempt.about, {"elapsed_ms", since(attempt.granted_at).count()}});

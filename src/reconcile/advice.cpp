@@ -23,11 +23,17 @@ std::string cause_of(std::string_view error) {
       {"scanner_misconfigured", "the scanner failed a probe"},
       {"scanner_", "the scanner died, failed or made no sense on this file"},
       {"signatures_too_old", "the scanner's signatures are past AID_MAX_SIGNATURE_AGE"},
-      {"inspection_", "the child that unpacks the file died, hung or could not start"},
+      {"inspection_", "the child that parses the file died, hung or could not start"},
       {"scratch_", "AID_SCRATCH_DIR is full or missing"},
       {"blob_missing", "the blob is not in the worker's store"},
       {"blob_changed", "the blob changed while it was read"},
       {"blob_", "the blob store could not be read"},
+      {"subject_changed", "the document or its workspace's terms changed while it was planned"},
+      {"gate_closed", "the version is no longer released"},
+      {"http_", "the workspace's endpoint answered so"},
+      {"endpoint_", "the workspace's endpoint is disabled, or did not answer in time"},
+      {"connection_failed", "the workspace's endpoint could not be reached"},
+      {"destination_refused", "the endpoint's address is not in AID_WEBHOOK_ALLOWED_HOSTS"},
       {"digest_mismatch", "the stored bytes are not the uploaded ones"},
       {"", "see the worker's log"},
   });
@@ -97,19 +103,31 @@ class Adviser {
 
   [[nodiscard]] Advice on_exhausted() const {
     const std::string why = "It used up its attempts. The last failed with " + cause_of(error_);
-    const std::string again =
-        fmt::format("`aid {} {}`", kind_ == "recheck" ? "recheck" : "rescan", version_id_);
+    // A scan has written its verdict, so only a new version can be scanned.
+    const std::string again = kind_ == "scan"
+                                  ? fmt::format("`aid rescan {}`", version_id_)
+                                  : fmt::format("`aid job retry {}`", string_at(job_, "job_id"));
+    if (const std::string_view successor = string_at(job_, "repeated_as"); !successor.empty()) {
+      return {"repeated", why + ". It has been queued again.",
+              fmt::format("`aid job explain {}`", successor)};
+    }
     if (!string_at(job_, "incident_closed_at").empty()) {
       return on_superseded().value_or(
           Advice{"given_up", why + ". No incident is open.", "Nothing. To try again: " + again});
     }
-    return {"needs_attention", why + ". The file stays closed.",
+    return {"needs_attention",
+            why + (kind_ == "scan" ? ". The file stays closed." : ". The verdict stands."),
             fmt::format("Remove the cause; `aid doctor` finds those that last. Then {} or, to give "
-                        "the file up, `aid job acknowledge {}`",
+                        "it up, `aid job acknowledge {}`",
                         again, string_at(job_, "job_id"))};
   }
 
   [[nodiscard]] Advice on_finished() const {
+    if (status_ == "cancelled") {
+      return {"cancelled",
+              "It was given up, because trying again could not help: " + cause_of(error_) + '.',
+              "Nothing."};
+    }
     const bool is_withdrawn = flag_at(version_, "withdrawn");
     const std::string_view verdict = string_at(version_, "security_status");
     const std::string why =

@@ -12,6 +12,8 @@
 #include <array>
 #include <csignal>
 
+#include "base/log.h"
+
 namespace aid::sandbox {
 namespace {
 
@@ -84,6 +86,22 @@ Result<std::optional<std::string>> outcome_of(std::string_view reported, std::st
 
 }  // namespace
 
+Result<> Sandbox::start(bool is_waived, const std::function<Result<>()>& trial) {
+  auto tried = trial();
+  if (tried || tried.error().code != "confinement_unavailable") {
+    return tried;
+  }
+  if (!is_waived) {
+    return fail(Fault::kInvalid, "confinement_unavailable",
+                "the code that parses files cannot be confined, because the kernel refuses "
+                "seccomp filters here. To let a hostile file run with all of the worker's rights, "
+                "set AID_ALLOW_UNCONFINED_PARSING=true.");
+  }
+  log::always("parsing_unconfined", {tried.error()});
+  may_run_unconfined_ = true;
+  return trial();
+}
+
 Result<std::optional<std::string>> Sandbox::run(const Task& task, Deadline deadline) {
   AID_LET(answer_ends, connected_ends(SOCK_STREAM));
   AID_LET(status_ends, connected_ends(SOCK_STREAM));
@@ -103,7 +121,9 @@ Result<std::optional<std::string>> Sandbox::run(const Task& task, Deadline deadl
 
 Result<> Sandbox::submit(const Task& task, std::span<const int, kSlots> descriptors) {
   const std::lock_guard lock(mutex_);
-  if (control_ && send_order(control_.get(), task.caps, task.request, descriptors)) {
+  Caps caps = task.caps;
+  caps.may_run_unconfined = may_run_unconfined_;
+  if (control_ && send_order(control_.get(), caps, task.request, descriptors)) {
     return {};
   }
   // A launcher that is only behind keeps its children.
@@ -111,7 +131,7 @@ Result<> Sandbox::submit(const Task& task, std::span<const int, kSlots> descript
     stop_launcher();
     AID_TRY(start_launcher());
   }
-  if (!send_order(control_.get(), task.caps, task.request, descriptors)) {
+  if (!send_order(control_.get(), caps, task.request, descriptors)) {
     return unavailable("reach the launcher of confined processes");
   }
   return {};

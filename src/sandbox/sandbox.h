@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -31,6 +32,10 @@ class Sandbox : Pinned {
   Sandbox(std::string name, std::string_view image) : name_(std::move(name)), image_(image) {}
   ~Sandbox() { stop_launcher(); }
 
+  // Call it first, with a trial that runs one task. Where a child cannot be confined it refuses, by
+  // naming the setting, unless that `is_waived`.
+  [[nodiscard]] Result<> start(bool is_waived, const std::function<Result<>()>& trial);
+
   // The child's answer, which deserves no more trust than the input. Empty if the child reached
   // its cap on time, memory or output. Fails with "confinement_unavailable" if it could not be
   // confined, and with "inspection_crashed" if it died.
@@ -44,6 +49,7 @@ class Sandbox : Pinned {
   std::string name_;
   std::string_view image_;
   std::mutex mutex_;
+  bool may_run_unconfined_ = false;
   pid_t launcher_ = 0;
   Descriptor control_;
 };

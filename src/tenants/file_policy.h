@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/json.h"
-#include "db/database.h"
+#include "base/input.h"
 
 namespace aid::tenants {
 
@@ -27,15 +26,7 @@ struct FilePolicy {
   [[nodiscard]] bool admits(std::string_view media_type) const;
 };
 
-struct Workspace {
-  std::string name;
-  FilePolicy policy;
-};
-
-// Applies `changes`, whose members are named as the policy's, and returns the outcome. Null resets
-// a member. A bad change is kInvalid, with a detail for the client, and then nothing is changed.
-[[nodiscard]] Result<Workspace> change_workspace(db::Database& database, WorkspaceId id,
-                                                 const json::Object& changes);
-[[nodiscard]] Result<Workspace> read_workspace(db::Database& database, WorkspaceId id);
+// A media type or a family, as a person has written it.
+[[nodiscard]] Result<std::string> read_media_type(const json::Input& input);
 
 }  // namespace aid::tenants

@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "cli/local/postgres.h"
+#include "cli/logins.h"
 #include "db/schema.h"
 #include "support/helpers.h"
 
@@ -32,9 +33,8 @@ class Cluster : Pinned {
     run("CREATE DATABASE migrated");
     must(db::migrate(url("postgres", "migrated"), {}));
     auto administrator = must(db::Connection::open(url("postgres", "postgres"), deadline));
-    for (const std::string role :
-         {"aid_api", "aid_dispatcher", "aid_scan_worker", "aid_recheck_worker", "aid_reporter",
-          "aid_repair", "aid_orphan_deleter", "aid_maintenance", "aid_operator"}) {
+    for (const cli::Login& login : cli::kLogins) {
+      const std::string role(db::role_of(login.principal));
       must(db::ensure_login(administrator, role + "_login", std::string(kPassword), role));
     }
   }

@@ -21,11 +21,13 @@ def start_seaweedfs(folder):
 
 
 @pytest.fixture(scope="module")
-def stack():
+def stack(request):
     """One stack for the tests of a file, which each work in a workspace of their own.
 
+    It takes the file's SETTINGS.
     BACKEND puts it on azure, on azure_sas with a narrow SAS for each process, or on s3."""
     backend, settings, cloud = os.environ.get("BACKEND"), {"AID_MAX_UPLOAD_SIZE": "4MiB"}, None
+    settings |= getattr(request.module, "SETTINGS", {})
     with tempfile.TemporaryDirectory(prefix="aid-test-") as root, ExitStack() as cleanup:
         if backend:
             cloud = start_seaweedfs(root) if backend == "s3" else Azurite(root)

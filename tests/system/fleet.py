@@ -7,13 +7,14 @@ from clouds import CONTAINER
 from harness import AID, DEVELOPMENT, PATIENCE, Client, Stack, aid, environment, until
 from scanners import free_port
 
+QUEUES = [f"aid-{name}" for name in "scan recheck text automation webhook poison".split()]
 # As docs/deployment.md gives them.
 LETTERS = {
     "api": {CONTAINER: "rw"},
-    "dispatcher": {"aid-scan": "a", "aid-recheck": "a", "aid-poison": "a"},
+    "dispatcher": dict.fromkeys(QUEUES, "a"),
     "worker": {CONTAINER: "r", "aid-scan": "up", "aid-poison": "a"},
-    "repair": {CONTAINER: "rl", "aid-scan": "r", "aid-recheck": "r", "aid-poison": "r"},
-    "orphan_deleter": {CONTAINER: "rdl", "aid-scan": "r", "aid-recheck": "r", "aid-poison": "r"},
+    "repair": {CONTAINER: "rl", **dict.fromkeys(QUEUES, "r")},
+    "orphan_deleter": {CONTAINER: "rdl", **dict.fromkeys(QUEUES, "r")},
 }
 COMMANDS = {"repair": ["reconcile", "--repair", "--every", "500ms"]}
 

@@ -8,9 +8,9 @@ import signal
 import socket
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 import psycopg
 
@@ -104,6 +104,33 @@ class Client:
         return self.request(
             "GET", path, headers={k.replace("_", "-"): v for k, v in headers.items()}
         )
+
+    def send(self, method, path, body=None, **headers):
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        return self.request(method, path, body if body is None else json.dumps(body), headers)
+
+    def create(self, collection, **body):
+        reply = self.send("POST", f"/v1/{collection}", body)
+        assert reply.status == 201, reply.body
+        return reply.json
+
+    def change(self, path, **body):
+        reply = self.send("PATCH", f"/v1/{path}", body)
+        assert reply.status == 200, reply.body
+        return reply.json
+
+    def items(self, path, **parameters):
+        reply = self.get(f"/v1/{path}?{urlencode(parameters)}")
+        assert reply.status == 200, reply.body
+        return reply.json["items"]
+
+    def document(self, version):
+        return self.get(f"/v1/documents/{version['document_id']}").json
+
+    def derived(self, version, what="text"):
+        """The answer for a version's text or preview, once that is no longer being made."""
+        path = f"/v1/versions/{version['version_id']}/{what}"
+        return until(lambda: (reply := self.get(path)).status != 409 and reply)
 
     def post(self, body=b"harmless", name="a.txt", headers=None, path="/v1/documents", wait=0):
         return self.request(
@@ -205,6 +232,37 @@ class Stack:
             "SELECT status, attempts FROM aid.background_job WHERE version_id = %s",
             version["version_id"],
         )[0]
+
+    def jobs(self, client, kind):
+        return self.sql(
+            "SELECT status, attempts, last_error FROM aid.background_job"
+            " WHERE workspace_id = %s AND kind = %s ORDER BY created_at, job_id",
+            client.workspace,
+            kind,
+        )
+
+    def settle(self, client):
+        """Waits until every job of a workspace has ended."""
+        unfinished = (
+            "SELECT FROM aid.background_job WHERE workspace_id = %s AND finished_at IS NULL"
+        )
+        until(lambda: not self.sql(unfinished, client.workspace))
+
+    def withdraw(self, version):
+        """Does what a recheck does that finds a threat."""
+        self.sql(
+            "SELECT aid.enter_workspace(workspace_id), aid.place_hold(version_id, '{}', 'test')"
+            " FROM aid.document_version WHERE version_id = %s",
+            version["version_id"],
+        )
+
+    @contextmanager
+    def frozen(self, name):
+        self.pause(name)
+        try:
+            yield
+        finally:
+            self.signal(name, signal.SIGCONT)
 
     def blobs(self, client):
         if self.cloud:

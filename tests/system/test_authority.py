@@ -8,10 +8,15 @@ import pytest
 from harness import DEVELOPMENT, EICAR, aid
 from psycopg.errors import ForeignKeyViolation, InsufficientPrivilege, IntegrityError
 
-WORKERS = {"worker", "recheck_worker"}
+WORKERS = {"worker", "recheck_worker", "text_worker", "automation_worker", "webhook_worker"}
 REPORTERS = {"reporter", "repair", "maintenance", "operator", "orphan_deleter"}
 LOGINS = sorted({"api", "dispatcher"} | WORKERS | REPORTERS)
 BACKGROUND = "SET app.background_service = 'true'"
+READS_BY_LEASE = {
+    "text": "open_content_for_text",
+    "automation": "fence_subject",
+    "webhook": "open_delivery",
+}
 ONLY_FOR = {
     "commit_uploads": {"api"},
     "authenticate_keys": {"api"},
@@ -25,12 +30,22 @@ ONLY_FOR = {
     **dict.fromkeys(
         ["receive_messages", "hide_messages", "delete_messages"], WORKERS | {"operator"}
     ),
-    "read_quota": {"api"},
+    **dict.fromkeys(
+        "read_quota open_derived request_text search_documents find_terms list_terms save_terms"
+        " change_document read_rules save_rule read_subject list_runs read_webhooks save_webhook"
+        " delete_webhook list_deliveries replay_deliveries".split(),
+        {"api"},
+    ),
+    **{
+        command: {f"{kind}_worker"}
+        for kind, reads in READS_BY_LEASE.items()
+        for command in (f"claim_{kind}s", f"renew_{kind}s", f"finish_{kind}s", reads)
+    },
     "condemn_blob": {"orphan_deleter"},
     **dict.fromkeys(["prune_jobs", "prune_facts", "prune_idempotency_keys"], {"maintenance"}),
     **dict.fromkeys(
         "acknowledge_incidents pause_kind set_quota recover_from_restore"
-        " freeze_orphan_deletion".split(),
+        " freeze_orphan_deletion retry_jobs".split(),
         {"operator"},
     ),
     **dict.fromkeys(
@@ -58,7 +73,15 @@ REPORTED = set(
     " queue_message hold recheck_sweep quota".split()
 )
 READS = {
-    "api": {"blob", "document", "document_version", "hold", "version_name"},
+    "api": {
+        "blob",
+        "document",
+        "document_version",
+        "hold",
+        "version_name",
+        "term",
+        "document_term",
+    },
     "dispatcher": set(),
     **dict.fromkeys(WORKERS, set()),
     **dict.fromkeys(REPORTERS, REPORTED),
@@ -92,7 +115,7 @@ def test_each_login_runs_only_its_own_commands(stack, client, login):
     with forged(stack, login, client.workspace) as connection:
 
         def call(name, arguments):
-            own = "'aid-recheck'" if login == "recheck_worker" else "'aid-scan'"
+            own = f"'aid-{login.removesuffix('_worker')}'".replace("aid-worker", "aid-scan")
             queue = [own] if name.endswith("_messages") else []
             if name == "send_messages" or (queue and login == "operator"):
                 queue = ["'aid-poison'"]
@@ -143,8 +166,15 @@ def test_queues_are_granted_one_by_one(stack):
         assert not is_permitted(worker, "SELECT aid.receive_messages('aid-recheck', 1, '1s')")
     with stack.login("operator") as operator:
         assert not is_permitted(operator, "SELECT aid.receive_messages('aid-scan', 1, '1s')")
-    with stack.login("recheck_worker") as worker:
-        assert not is_permitted(worker, "SELECT aid.receive_messages('aid-scan', 1, '1s')")
+    queues = {login: f"aid-{login.removesuffix('_worker')}" for login in WORKERS} | {
+        "worker": "aid-scan"
+    }
+    for login, own in queues.items():
+        with stack.login(login) as worker:
+            for queue in queues.values():
+                receive = f"SELECT aid.receive_messages('{queue}', 1, '1s')"
+                assert is_permitted(worker, receive) == (queue == own)
+                assert not is_permitted(worker, f"SELECT aid.send_messages('{queue}', '{{x}}')")
 
 
 def workspaces_seen(connection):
@@ -273,8 +303,9 @@ def test_job_cannot_name_another_workspaces_version(stack, client):
 
 
 def refusal(stack, process, url):
+    kind = process.removesuffix("_worker")
     result = aid(
-        process,
+        *([process] if kind == process else ["worker", "--kind", kind]),
         AID_DATABASE_URL=url,
         AID_BLOB_DIR=stack.blob_dir,
         AID_LISTEN="127.0.0.1:0",
@@ -284,7 +315,7 @@ def refusal(stack, process, url):
     return result.stderr
 
 
-@pytest.mark.parametrize("process", ["api", "dispatcher", "worker"])
+@pytest.mark.parametrize("process", sorted({"api", "dispatcher"} | WORKERS))
 def test_process_refuses_every_login_but_its_own(stack, process):
     for login in set(LOGINS) - {process}:
         assert "Forbidden: membership in aid_" in refusal(stack, process, stack.urls[login])

@@ -29,7 +29,7 @@ def test_rows_read_for_a_file_do_not_grow_with_the_tables(start, analyzed_after)
         list(pool.map(use, range(FILES)))
 
     # A backend reports its counts as it ends.
-    for name in ("api", "dispatcher", "worker", "recheck_worker", "maintenance"):
+    for name in set(stack.described["pids"]) - {"postgres"}:
         stack.pause(name)
     others = "FROM pg_stat_activity WHERE usename LIKE 'aid%'"
     until(lambda: not stack.sql(f"SELECT pg_terminate_backend(pid) {others}"))

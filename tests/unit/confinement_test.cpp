@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,15 +13,16 @@
 #include <functional>
 
 #include "base/units.h"
+#include "support/helpers.h"
 
 namespace aid::sandbox {
 namespace {
 
 // The wait status of a child that exits with 0 if `attempt` succeeds, and with 1 if it does not.
-int status_of(const std::function<bool()>& attempt, bool confined) {
+int status_of(const std::function<bool()>& attempt, bool confined, const std::vector<std::string>& public_folders = {}) {
   const pid_t child = fork();
   if (child == 0) {
-    if (confined && !Confinement().enter({.cpu_seconds = 1, .memory = 256 * kMiB, .scratch = 10})) {
+    if (confined && !Confinement(public_folders).enter({.cpu_seconds = 1, .memory = 256 * kMiB, .scratch = 10})) {
       _exit(2);
     }
     _exit(attempt() ? 0 : 1);
@@ -32,6 +34,25 @@ int status_of(const std::function<bool()>& attempt, bool confined) {
 
 bool maps(std::size_t size, int protection, int flags) {
   return mmap(nullptr, size, protection, flags | MAP_ANONYMOUS, -1, 0) != MAP_FAILED;
+}
+
+TEST(Confinement, APublicFolderOpensNothingElse) {
+  const test::TemporaryFolder shown;
+  const test::TemporaryFolder hidden;
+  for (const auto* folder : {&shown, &hidden}) {
+    test::must(write_private_file(folder->path() + "/file", "text"));
+  }
+  const auto opens = [&](const std::string& path, int flags) {
+    return status_of([&] { return open(path.c_str(), flags, 0600) >= 0; }, true, {shown.path()}) == 0;
+  };
+  const bool has_landlock = syscall(SYS_landlock_create_ruleset, nullptr, 0, 1) > 0;
+  EXPECT_EQ(opens(shown.path() + "/file", O_RDONLY), has_landlock);
+  EXPECT_FALSE(opens(shown.path() + "/file", O_WRONLY));
+  EXPECT_FALSE(opens(shown.path() + "/file", O_RDONLY | O_TRUNC));
+  EXPECT_FALSE(opens(shown.path() + "/new", O_RDONLY | O_CREAT));
+  EXPECT_FALSE(opens(hidden.path() + "/file", O_RDONLY));
+  EXPECT_FALSE(opens(hidden.path(), O_RDONLY | O_DIRECTORY));
+  EXPECT_FALSE(opens("/proc/self/environ", O_RDONLY));
 }
 
 TEST(Confinement, RefusesWhatAnUnconfinedProcessCanDo) {

@@ -2,7 +2,7 @@
 --
 -- Fairness is lost once a flood is in a FIFO queue, so only a window of wake-ups may wait there:
 -- what workers took in the last second, within the kind's bounds. Only the latest ones count, and
--- only until their job's first claim, so jobs in backoff take no room.
+-- only until a worker has seen their job, so jobs in backoff or in a full lane take no room.
 --
 -- A window that stays full still admits one more after a while. If its messages were lost, each
 -- newcomer then pushes one of them out. If workers are only slow or down, the while grows with
@@ -34,7 +34,7 @@ BEGIN
     SELECT array_position(latest_jobs, job_id)
     FROM aid.background_job
     WHERE job_id = ANY (latest_jobs[:p_policy.largest_window])
-      AND status = 'queued' AND attempts = 0);
+      AND status = 'queued' AND attempts = 0 AND NOT was_deferred);
 
   window_size := least(p_policy.largest_window,
                        greatest(p_policy.smallest_window, sent_lately - cardinality(unclaimed)));

@@ -1,48 +1,45 @@
 -- A page of documents, newest first, each as its latest version. p_before ends the last page.
+-- See passes_filter. The member that narrows most picks the index.
 CREATE OR REPLACE FUNCTION aid.list_documents(
-  p_workspace_id uuid, p_security_status text, p_before uuid, p_limit integer)
+  p_workspace_id uuid, p_filter jsonb, p_before uuid, p_limit integer)
 RETURNS SETOF aid.document_detail
--- STABLE gives both reads one snapshot, so an item always matches the filter.
+-- STABLE gives every read one snapshot, so an item always matches the filter.
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
   below uuid := coalesce(p_before, 'ffffffff-ffff-ffff-ffff-ffffffffffff');
+  first_term uuid := p_filter -> 'term_ids' ->> 0;
+  status text := p_filter ->> 'security_status';
   page uuid[];
 BEGIN
   PERFORM aid.enter_workspace(p_workspace_id);
 
-  IF p_security_status IS NULL THEN
+  IF first_term IS NOT NULL THEN
+    page := ARRAY(
+      SELECT document_id
+      FROM aid.document_term
+      WHERE term_id = first_term AND document_id < below AND aid.passes_filter(document_id, p_filter)
+      ORDER BY document_id DESC
+      LIMIT p_limit);
+  ELSIF status IS NOT NULL THEN
+    page := ARRAY(
+      SELECT DISTINCT document_id
+      FROM aid.document_version
+      WHERE workspace_id = p_workspace_id AND security_status = status AND document_id < below
+        AND version_number > 0 AND aid.passes_filter(document_id, p_filter)
+      ORDER BY document_id DESC
+      LIMIT p_limit);
+  ELSE
     page := ARRAY(
       SELECT document_id
       FROM aid.document
       WHERE workspace_id = p_workspace_id AND document_id < below
       ORDER BY document_id DESC
       LIMIT p_limit);
-  ELSE
-    page := ARRAY(
-      SELECT document_id
-      FROM aid.document_version AS version
-      WHERE workspace_id = p_workspace_id
-        AND security_status = p_security_status
-        AND document_id < below
-        AND version_number > 0
-        AND superseded_by IS NULL
-        AND version_number = (SELECT version_number
-                              FROM aid.document_version
-                              WHERE document_id = version.document_id
-                              ORDER BY workspace_id DESC, version_number DESC
-                              LIMIT 1)
-      ORDER BY document_id DESC
-      LIMIT p_limit);
   END IF;
 
   RETURN QUERY
   SELECT latest.*
-  FROM unnest(page) AS listed (document_id),
-       LATERAL (SELECT *
-                FROM aid.document_detail
-                WHERE document_id = listed.document_id
-                ORDER BY workspace_id DESC, version_number DESC, rescan_number DESC
-                LIMIT 1) AS latest
+  FROM unnest(page) AS listed (document_id), aid.latest_of(listed.document_id) AS latest
   ORDER BY latest.document_id DESC;
 END
 $$;

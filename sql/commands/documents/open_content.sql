@@ -14,14 +14,15 @@ BEGIN
            WHEN version.security_status = 'clean' AND version.held_at IS NOT NULL THEN 'withdrawn'
            ELSE version.reason
          END,
-         (SELECT version_name.name FROM aid.version_name WHERE version_id = p_version_id),
+         (SELECT version_name.name
+          FROM aid.version_name
+          WHERE version_id = p_version_id AND version.is_released),
          released.blob_id, released.size, encode(version.scanned_sha256, 'hex'), released.generation
   FROM aid.version_with_hold AS version
   LEFT JOIN LATERAL (
     SELECT *
     FROM aid.blob
-    WHERE blob.blob_id = version.blob_id
-      AND version.security_status = 'clean' AND version.held_at IS NULL
+    WHERE blob.blob_id = version.blob_id AND version.is_released
     LIMIT 1
   ) AS released ON true
   WHERE version.version_id = p_version_id;

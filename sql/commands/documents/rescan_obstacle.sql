@@ -7,8 +7,7 @@ BEGIN
            WHEN p_version.version_id IS NULL                            THEN 'not_found'
            WHEN p_version.superseded_by IS NOT NULL                     THEN 'superseded'
            WHEN p_version.security_status IN ('pending', 'scanning')    THEN 'unfinished'
-           WHEN p_version.security_status = 'clean'
-            AND p_version.held_at IS NULL                               THEN 'released'
+           WHEN p_version.is_released                                   THEN 'released'
          END;
 END
 $$;

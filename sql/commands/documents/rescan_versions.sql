@@ -42,8 +42,8 @@ BEGIN
             origin.rescan_number + 1, origin.version_id,
             origin.blob_id, origin.size, origin.content_sha256);
 
-    INSERT INTO aid.version_name (version_id, workspace_id, name)
-    SELECT successor, workspace_id, name
+    INSERT INTO aid.version_name (version_id, workspace_id, name, uploaded_name)
+    SELECT successor, workspace_id, name, uploaded_name
     FROM aid.version_name
     WHERE version_id = origin.version_id;
 

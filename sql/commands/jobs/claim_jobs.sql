@@ -31,6 +31,7 @@ BEGIN
              WHEN job.not_before > moment                    THEN 'too_early'
              WHEN job.finished_token = wakeup.token          THEN 'busy'
              WHEN (job.runs_alone OR job.status = 'running')
+              AND policy.isolates_suspects
               AND NOT (p_alone AND cardinality(p_job_ids) = 1) THEN 'must_run_alone'
              ELSE                                                 'granted'
            END AS outcome,
@@ -72,16 +73,22 @@ BEGIN
            END,
            error,
            correlation_id
-         )::aid.job_outcome ORDER BY place),
-         array_agg(job_id) FILTER (WHERE outcome = 'granted'),
-         array_agg(place) FILTER (WHERE outcome = 'granted')
-  INTO outcomes, charged, places
+         )::aid.job_outcome ORDER BY place)
+  INTO outcomes
   FROM decided;
+
+  IF policy.lane_width IS NOT NULL THEN
+    outcomes := aid.defer_crowded(policy, outcomes, moment);
+  END IF;
+
+  SELECT array_agg(job_id), array_agg(place) INTO charged, places
+  FROM unnest(outcomes)
+  WHERE outcome = 'granted';
 
   UPDATE aid.background_job
   SET status = 'running',
       attempts = attempts + 1,
-      runs_alone = runs_alone OR status = 'running',
+      runs_alone = policy.isolates_suspects AND (runs_alone OR status = 'running'),
       last_error = (outcomes[places[array_position(charged, job_id)]]).error,
       lease_token = p_tokens[places[array_position(charged, job_id)]],
       lease_until = moment + least(p_lease, policy.attempt_timeout),

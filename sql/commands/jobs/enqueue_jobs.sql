@@ -1,19 +1,27 @@
--- Creates a queued job and its wake-up for each subject.
+-- Creates a queued job and its wake-up for each subject, and returns their ids.
 CREATE OR REPLACE FUNCTION aid.enqueue_jobs(
-  p_kind text, p_workspace_id uuid, p_version_ids uuid[], p_correlation_ids text[])
-RETURNS void
+  p_kind text, p_workspace_id uuid, p_version_ids uuid[], p_correlation_ids text[],
+  p_fact_ids uuid[] DEFAULT NULL, p_lane_ids uuid[] DEFAULT NULL, p_is_repeat boolean DEFAULT false)
+RETURNS uuid[]
 LANGUAGE plpgsql AS $$
+DECLARE
+  created uuid[];
 BEGIN
   WITH job AS (
-    INSERT INTO aid.background_job (workspace_id, kind, version_id, correlation_id)
-    SELECT p_workspace_id, p_kind, version_id, correlation_id
-    FROM unnest(p_version_ids, p_correlation_ids) AS subject (version_id, correlation_id)
+    INSERT INTO aid.background_job
+      (workspace_id, kind, is_repeat, version_id, correlation_id, fact_id, lane_id)
+    SELECT p_workspace_id, p_kind, p_is_repeat, subject.*
+    FROM unnest(p_version_ids, p_correlation_ids, p_fact_ids, p_lane_ids) AS subject
     RETURNING job_id, correlation_id
+  ),
+  wakeup AS (
+    INSERT INTO aid.domain_event_outbox (workspace_id, job_id, kind, event_type, correlation_id)
+    SELECT p_workspace_id, job_id, p_kind,
+           (SELECT wakeup_type FROM aid.job_kind WHERE kind = p_kind),
+           correlation_id
+    FROM job
   )
-  INSERT INTO aid.domain_event_outbox (workspace_id, job_id, kind, event_type, correlation_id)
-  SELECT p_workspace_id, job_id, p_kind,
-         (SELECT wakeup_type FROM aid.job_kind WHERE kind = p_kind),
-         correlation_id
-  FROM job;
+  SELECT array_agg(job_id) INTO created FROM job;
+  RETURN created;
 END
 $$;

@@ -28,6 +28,7 @@ BEGIN
              WHEN job.job_id <> ALL (locked)                 THEN 'busy'
              WHEN row_number() OVER same_attempt > 1         THEN 'busy'
              WHEN attempt.error IS NULL                      THEN 'succeeded'
+             WHEN attempt.error = ANY (policy.final_errors)  THEN 'cancelled'
              WHEN job.attempts >= policy.max_attempts        THEN 'exhausted'
              ELSE                                                 'retry'
            END AS outcome
@@ -47,18 +48,18 @@ BEGIN
            END,
            error, correlation_id
          )::aid.job_outcome ORDER BY place),
-         array_agg(job_id) FILTER (WHERE outcome IN ('succeeded', 'exhausted', 'retry')),
-         array_agg(place) FILTER (WHERE outcome IN ('succeeded', 'exhausted', 'retry'))
+         array_agg(job_id) FILTER (WHERE outcome IN ('succeeded', 'cancelled', 'exhausted', 'retry')),
+         array_agg(place) FILTER (WHERE outcome IN ('succeeded', 'cancelled', 'exhausted', 'retry'))
   INTO outcomes, ended, places
   FROM decided;
 
   UPDATE aid.background_job AS job
   SET (status, not_before, runs_alone, last_error, finished_at) = (
-        SELECT CASE outcome WHEN 'succeeded' THEN 'succeeded' ELSE 'queued' END,
+        SELECT CASE WHEN outcome IN ('succeeded', 'cancelled') THEN outcome ELSE 'queued' END,
                CASE outcome WHEN 'retry' THEN moment + wait ELSE job.not_before END,
                job.runs_alone OR p_crashed[place] IS TRUE,
                coalesce(error, job.last_error),
-               CASE outcome WHEN 'succeeded' THEN moment END
+               CASE WHEN outcome IN ('succeeded', 'cancelled') THEN moment END
         FROM (SELECT (outcomes[places[array_position(ended, job.job_id)]]).*) AS own),
       finished_token = lease_token,
       lease_token = NULL,
@@ -68,6 +69,9 @@ BEGIN
   WHERE job_id = ANY (ended);
 
   PERFORM aid.exhaust_jobs(policy, outcomes);
+  IF policy.lane_width > 1 THEN
+    PERFORM aid.note_failing_lanes(outcomes);
+  END IF;
   RETURN outcomes;
 END
 $$;

@@ -23,5 +23,4 @@ BEGIN
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.hide_messages
-  TO aid_scan_worker, aid_recheck_worker, aid_operator;
+GRANT EXECUTE ON FUNCTION aid.hide_messages TO aid_worker, aid_operator;

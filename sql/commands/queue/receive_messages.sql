@@ -34,5 +34,4 @@ BEGIN
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.receive_messages
-  TO aid_scan_worker, aid_recheck_worker, aid_operator;
+GRANT EXECUTE ON FUNCTION aid.receive_messages TO aid_worker, aid_operator;

@@ -8,4 +8,4 @@ BEGIN
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.send_messages TO aid_dispatcher, aid_scan_worker, aid_recheck_worker;
+GRANT EXECUTE ON FUNCTION aid.send_messages TO aid_dispatcher, aid_worker;

@@ -18,7 +18,7 @@ BEGIN
     ORDER BY version_id
   LOOP
     PERFORM aid.enter_workspace(caught.workspace_id);
-    PERFORM aid.place_hold(caught.version_id, p_results[caught.place]);
+    PERFORM aid.place_hold(caught.version_id, p_results[caught.place], caught.correlation_id);
   END LOOP;
 
   RETURN QUERY SELECT outcome, aid.milliseconds(wait), error FROM unnest(outcomes);

@@ -11,6 +11,8 @@ BEGIN
     'attempts', p_job.attempts,
     'max_attempts', (SELECT max_attempts FROM aid.job_kind WHERE kind = p_job.kind),
     'last_error', p_job.last_error,
+    'lane_id', p_job.lane_id,
+    'repeated_as', p_job.repeated_as,
     'runs_alone', p_job.runs_alone,
     'created_at', aid.rfc3339(p_job.created_at),
     'age_seconds', aid.milliseconds(now() - p_job.created_at) / 1000,

@@ -1,7 +1,10 @@
 -- Closes the gate on every version that this version's blob has so far, for the threat in
 -- p_result. The caller has entered the workspace.
-CREATE OR REPLACE FUNCTION aid.place_hold(p_version_id uuid, p_result jsonb) RETURNS void
+CREATE OR REPLACE FUNCTION aid.place_hold(p_version_id uuid, p_result jsonb, p_correlation_id text)
+RETURNS void
 LANGUAGE plpgsql AS $$
+DECLARE
+  withdrawn uuid[];
 BEGIN
   WITH sibling AS MATERIALIZED (
     SELECT other.*
@@ -25,11 +28,12 @@ BEGIN
     ON CONFLICT DO NOTHING
   )
   -- Also for a version without a verdict: it may be turning clean at this moment.
-  INSERT INTO aid.fact (workspace_id, version_id, fact_type)
-  SELECT workspace_id, version_id, 'document_version.withdrawn'
+  SELECT array_agg(version_id ORDER BY rescan_number) INTO withdrawn
   FROM sibling
-  WHERE security_status IN ('pending', 'scanning', 'clean') AND held_at IS NULL
-  ORDER BY rescan_number
-  ON CONFLICT ON CONSTRAINT happens_once DO NOTHING;
+  WHERE security_status IN ('pending', 'scanning', 'clean') AND held_at IS NULL;
+
+  PERFORM aid.publish_facts(aid.current_workspace(), ARRAY[version_id],
+                            '{document_version.withdrawn}', ARRAY[p_correlation_id])
+  FROM unnest(withdrawn) AS version_id;
 END
 $$;

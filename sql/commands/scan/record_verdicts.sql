@@ -7,6 +7,10 @@ LANGUAGE plpgsql AS $$
 DECLARE
   ended uuid[];
   verdicts jsonb[];
+  correlation_ids text[];
+  judged_ids uuid[];
+  fact_types text[];
+  judged_correlation_ids text[];
 BEGIN
   PERFORM aid.enter_workspace(p_workspace_id);
 
@@ -16,8 +20,9 @@ BEGIN
                      ELSE jsonb_build_object(
                        'status', CASE WHEN error LIKE '%timeout' THEN 'timed_out' ELSE 'failed' END,
                        'reason', coalesce(error, 'attempts_exhausted'))
-                   END)
-  INTO ended, verdicts
+                   END),
+         array_agg(correlation_id)
+  INTO ended, verdicts, correlation_ids
   FROM unnest(p_outcomes)
   WHERE workspace_id = p_workspace_id AND outcome IN ('succeeded', 'exhausted');
 
@@ -35,15 +40,18 @@ BEGIN
           FROM (SELECT verdicts[array_position(ended, version.version_id)]) AS own (verdict)),
         scan_finished_at = clock_timestamp()
     WHERE version_id = ANY (ended) AND security_status = 'scanning'
-    RETURNING workspace_id, version_id, security_status
+    RETURNING version_id, security_status
   )
   -- From the stored status, so that a fact cannot disagree with its version.
-  INSERT INTO aid.fact (workspace_id, version_id, fact_type)
-  SELECT workspace_id, version_id, 'document_version.' || security_status
+  SELECT array_agg(version_id), array_agg('document_version.' || security_status),
+         array_agg(correlation_ids[array_position(ended, version_id)])
+  INTO judged_ids, fact_types, judged_correlation_ids
   FROM judged;
 
-  PERFORM aid.place_hold(version_id, verdict)
-  FROM unnest(ended, verdicts) AS scan (version_id, verdict)
+  PERFORM aid.publish_facts(p_workspace_id, judged_ids, fact_types, judged_correlation_ids);
+
+  PERFORM aid.place_hold(version_id, verdict, correlation_id)
+  FROM unnest(ended, verdicts, correlation_ids) AS scan (version_id, verdict, correlation_id)
   WHERE CASE WHEN verdict ->> 'status' = 'malicious' THEN
           (SELECT rescan_number > 0 FROM aid.document_version WHERE version_id = scan.version_id)
         END;

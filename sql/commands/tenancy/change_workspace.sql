@@ -3,12 +3,18 @@ CREATE OR REPLACE FUNCTION aid.change_workspace(p_workspace_id uuid, p_changes j
 RETURNS TABLE (name text, policy jsonb)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
-  PERFORM aid.enter_workspace(p_workspace_id);
+  PERFORM aid.lock_workspace(p_workspace_id);
 
   UPDATE aid.workspace
-  SET (allowed_types, denied_types, max_upload_size) = (
-        SELECT changed.allowed_types, changed.denied_types, changed.max_upload_size
+  SET (allowed_types, denied_types, max_upload_size, extract_text, ocr_languages) = (
+        SELECT changed.allowed_types, changed.denied_types, changed.max_upload_size,
+               changed.extract_text, changed.ocr_languages
         FROM jsonb_populate_record(workspace, p_changes) AS changed)
+  WHERE workspace_id = p_workspace_id;
+
+  PERFORM aid.subscribe(p_workspace_id, 'text', NULL,
+                        ARRAY[CASE WHEN extract_text THEN 'document_version.clean' END])
+  FROM aid.workspace
   WHERE workspace_id = p_workspace_id;
 
   RETURN QUERY SELECT * FROM aid.read_workspace(p_workspace_id);

@@ -6,7 +6,9 @@ BEGIN
   SELECT workspace.name,
          jsonb_build_object('allowed_types', allowed_types,
                             'denied_types', denied_types,
-                            'max_upload_size', max_upload_size)
+                            'max_upload_size', max_upload_size,
+                            'extract_text', extract_text,
+                            'ocr_languages', ocr_languages)
   FROM aid.workspace
   WHERE workspace_id = p_workspace_id;
 END

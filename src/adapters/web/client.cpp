@@ -1,15 +1,14 @@
 #include "adapters/web/client.h"
 
-#include <curl/curl.h>
 #include <fmt/core.h>
 
 #include <memory>
 #include <thread>
 
+#include "adapters/web/transfer.h"
 #include "adapters/web/url.h"
 #include "adapters/web/xml.h"
 #include "base/crypto.h"
-#include "base/log.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -19,7 +18,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int kMostTries = 6;
-constexpr long kConnectMilliseconds = 5000;
 constexpr long kStallSeconds = 15;
 constexpr std::size_t kLongestBody = 8 * kMiB;
 constexpr std::size_t kMostHeaders = 200;
@@ -74,7 +72,6 @@ struct Transfer {
 };
 
 void describe(CURL* handle, const Request& request, Transfer& transfer) {
-  curl_easy_setopt(handle, CURLOPT_URL, request.url.c_str());
   curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
   curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
   curl_easy_setopt(handle, CURLOPT_NOBODY, request.method == "HEAD" ? 1L : 0L);
@@ -139,8 +136,7 @@ std::string Response::header(std::string_view name) const {
 }
 
 Client::Client(std::string ca_file) : ca_file_(std::move(ca_file)) {
-  static const CURLcode kStarted = curl_global_init(CURL_GLOBAL_DEFAULT);
-  ensure(kStarted == CURLE_OK, "libcurl starts");
+  start_curl();
 }
 
 Client::~Client() {
@@ -169,35 +165,19 @@ Result<Response> Client::send(const std::function<Result<Request>()>& make, Dead
 }
 
 Result<Response> Client::send_once(const Request& request, Deadline deadline) {
-  // With Expect, some servers answer a refusal by hanging up.
-  std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(curl_slist_append(nullptr, "Expect:"),
-                                                             curl_slist_free_all);
-  for (const auto& [name, value] : request.headers) {
-    if (value.find_first_of("\r\n") != std::string::npos) {
-      return fail(Fault::kInvalid, "invalid_header", "a credential holds a line break");
-    }
-    curl_slist_append(headers.get(), fmt::format("{}: {}", name, value).c_str());
-  }
+  AID_LET(headers, header_list(request.headers));
 
   std::unique_lock lock(mutex_);
-  CURL* handle = idle_.empty() ? curl_easy_init() : idle_.back();
+  CURL* handle = idle_.empty() ? new_handle().release() : idle_.back();
   idle_.resize(idle_.size() - (idle_.empty() ? 0 : 1));
   lock.unlock();
-  ensure(handle != nullptr, "there is memory for a transfer");
 
   Transfer transfer{.request = request, .handle = handle};
   describe(handle, request, transfer);
-  curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
-  curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
-  curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
-  curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+  set_common_options(handle, request.url, headers, ca_file_);
   curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, std::max<long>(1, deadline.remaining().count()));
-  curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, kConnectMilliseconds);
   curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
   curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, kStallSeconds);
-  if (!ca_file_.empty()) {
-    curl_easy_setopt(handle, CURLOPT_CAINFO, ca_file_.c_str());
-  }
   const CURLcode code = curl_easy_perform(handle);
   curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &transfer.response.status);
   curl_easy_reset(handle);

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <array>
 #include <cstdio>
 #include <filesystem>
 
@@ -12,38 +11,16 @@
 #include "cli/local/ports.h"
 #include "cli/local/postgres.h"
 #include "cli/local/supervisor.h"
+#include "cli/logins.h"
 #include "cli/wiring.h"
 #include "http/server.h"
 #include "tenants/api_keys.h"
+#include "webhooks/destination.h"
 
 namespace aid::cli {
 namespace {
 
 using local::DataFolder;
-
-struct Login {
-  // As local.json names it.
-  std::string_view name;
-  std::string_view role;
-  db::Principal principal;
-  // The subcommand that runs under it. Empty for a login that is only offered.
-  std::string_view command;
-  std::string_view process = name;
-};
-
-// The processes start in this order and stop in reverse, so the API is the first to go.
-constexpr auto kLogins = std::to_array<Login>({
-    {"worker", "aid_scan_worker", db::Principal::kScanWorker, "worker"},
-    {"recheck_worker", "aid_recheck_worker", db::Principal::kRecheckWorker,
-     "worker --kind recheck"},
-    {"maintenance", "aid_maintenance", db::Principal::kMaintenance, "maintain"},
-    {"repair", "aid_repair", db::Principal::kRepair, "reconcile --repair --every", "reconciler"},
-    {"dispatcher", "aid_dispatcher", db::Principal::kDispatcher, "dispatcher"},
-    {"api", "aid_api", db::Principal::kApi, "api"},
-    {"reporter", "aid_reporter", db::Principal::kReporter},
-    {"orphan_deleter", "aid_orphan_deleter", db::Principal::kOrphanDeleter},
-    {"operator", "aid_operator", db::Principal::kOperator},
-});
 
 bool wants_private_clamd(const Settings& settings) {
   return settings.text("AID_SCAN_ENGINE") == "clamd" && !settings.is_given("AID_CLAMD_ADDRESS");
@@ -90,6 +67,7 @@ Result<Settings> stack_settings(const Invocation& invocation) {
     }
     AID_TRY(try_scanner(settings));
   }
+  AID_TRY(webhooks::DestinationRule::parse(settings.text("AID_WEBHOOK_ALLOWED_HOSTS")));
   // Here the settings of this start hold, and not what an earlier one stored.
   for (const auto* stored : {"AID_MAX_ATTEMPTS", "AID_RETRY_BACKOFF", "AID_ATTEMPT_TIMEOUT"}) {
     settings.set(stored, settings.text(stored));
@@ -206,9 +184,9 @@ class LocalStack {
     AID_TRY(db::migrate(urls_["admin"], given_job_policy(settings_)));
     AID_LET(administrator, db::Connection::open(urls_["admin"], Deadline::after(db::kCallTimeout)));
     for (const Login& login : kLogins) {
-      const std::string user = fmt::format("{}_login", login.role);
+      const std::string user = fmt::format("{}_login", db::role_of(login.principal));
       AID_LET(password, password_of(login.name));
-      AID_TRY(db::ensure_login(administrator, user, password, login.role));
+      AID_TRY(db::ensure_login(administrator, user, password, db::role_of(login.principal)));
       const std::string url = postgres_.url(user, password);
       urls_.emplace(login.name, url);
       AID_TRY(db::certify(
@@ -253,7 +231,7 @@ class LocalStack {
     Address metrics =
         Address::parse(settings_.text("AID_METRICS_LISTEN")).value_or(Address{.host = "127.0.0.1"});
     for (const Login& login : kLogins) {
-      const bool repeats = login.command.ends_with("--every");
+      const bool repeats = login.command.contains("--every");
       if (login.command.empty() || (repeats && every == Duration::zero())) {
         continue;
       }
@@ -263,7 +241,7 @@ class LocalStack {
       const auto words = split(login.command, ' ');
       process.words.insert(process.words.end(), words.begin(), words.end());
       if (repeats) {
-        process.words.push_back(fmt::format("{}ms", std::max<Duration::rep>(every.count(), 100)));
+        process.words.back() = fmt::format("{}ms", std::max<Duration::rep>(every.count(), 100));
       }
       process.environment.erase("AID_DATABASE_URL_FILE");
       process.environment["AID_DATABASE_URL"] = urls_[std::string(login.name)];

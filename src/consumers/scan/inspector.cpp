@@ -5,7 +5,6 @@
 
 #include <cstring>
 
-#include "base/log.h"
 #include "base/units.h"
 #include "tenants/file_policy.h"
 
@@ -73,27 +72,16 @@ Inspector::Inspector(InspectorOptions options)
       sandbox_("aid-inspector", {aid_inspector_image, aid_inspector_image_size}) {}
 
 Result<std::unique_ptr<Inspector>> Inspector::start(InspectorOptions options) {
-  const bool is_waived = std::exchange(options.may_run_unconfined, false);
   auto inspector = std::make_unique<Inspector>(std::move(options));
   auto empty = inspector->new_scratch_file();
   if (!empty) {
     return fail(Fault::kInvalid, "invalid_setting", empty.error().detail);
   }
-  const auto trial = [&] { return inspector->inspect(*empty, 0, kMiB, Deadline::after(60s)); };
-  auto tried = trial();
-  if (!tried && tried.error().code == "confinement_unavailable") {
-    if (!is_waived) {
-      return fail(
-          Fault::kInvalid, "confinement_unavailable",
-          "the code that parses files cannot be confined, because the kernel refuses "
-          "seccomp filters here. To let a hostile file run with all of the worker's rights, "
-          "set AID_ALLOW_UNCONFINED_PARSING=true.");
-    }
-    log::always("parsing_unconfined", {tried.error()});
-    inspector->options_.may_run_unconfined = true;
-    tried = trial();
-  }
-  AID_TRY(tried);
+  const auto trial = [&]() -> Result<> {
+    AID_TRY(inspector->inspect(*empty, 0, kMiB, Deadline::after(60s)));
+    return {};
+  };
+  AID_TRY(inspector->sandbox_.start(inspector->options_.may_run_unconfined, trial));
   return inspector;
 }
 
@@ -108,15 +96,13 @@ Result<Inspection> Inspector::inspect(const Descriptor& file, std::uint64_t size
                .most_depth = kMostDepth};
   }
   AID_LET(scratch, new_scratch_file());
-  const sandbox::Task task{.request = {reinterpret_cast<const char*>(&request), sizeof request},
-                           .input = file,
-                           .scratch = scratch,
-                           .caps = {.cpu_seconds = cpu_seconds(size),
-                                    .memory = kMemory,
-                                    .scratch = request.most_bytes,
-                                    .may_run_unconfined = options_.may_run_unconfined},
-                           // Between any two members there may be a run of fragments.
-                           .longest_answer = kMiB + 3 * options_.most_members * sizeof(Part)};
+  const sandbox::Task task{
+      .request = {reinterpret_cast<const char*>(&request), sizeof request},
+      .input = file,
+      .scratch = scratch,
+      .caps = {.cpu_seconds = cpu_seconds(size), .memory = kMemory, .scratch = request.most_bytes},
+      // Between any two members there may be a run of fragments.
+      .longest_answer = kMiB + 3 * options_.most_members * sizeof(Part)};
   AID_LET(answer, sandbox_.run(task, deadline));
 
   Inspection inspection{.media_type = std::string(kUnknownType),

@@ -1,11 +1,13 @@
 #include "sandbox/child/confinement.h"
 
 #include <fcntl.h>
+#include <linux/landlock.h>
 #include <linux/seccomp.h>
 #include <seccomp.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -41,21 +43,50 @@ bool limit_memory([[maybe_unused]] rlim_t most) {
 #endif
 }
 
+// Empty without Landlock.
+Descriptor rules_for_reading(const std::vector<std::string>& folders) {
+  // Every right that the first version of Landlock knows.
+  const landlock_ruleset_attr handled{.handled_access_fs = (LANDLOCK_ACCESS_FS_MAKE_SYM << 1U) - 1};
+  Descriptor rules(folders.empty() ? -1
+                                   : static_cast<int>(syscall(SYS_landlock_create_ruleset, &handled,
+                                                              sizeof handled, 0)));
+  for (const std::string& path : folders) {
+    if (const Descriptor folder(open(path.c_str(), O_PATH)); folder && rules) {
+      const landlock_path_beneath_attr rule{.allowed_access = LANDLOCK_ACCESS_FS_READ_FILE,
+                                            .parent_fd = folder.get()};
+      syscall(SYS_landlock_add_rule, rules.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
+    }
+  }
+  return rules;
+}
+
+scmp_arg_cmp without(unsigned argument, scmp_datum_t bits) {
+  return {.arg = argument, .op = SCMP_CMP_MASKED_EQ, .datum_a = bits, .datum_b = 0};
+}
+
+bool allow_reading(void* rules) {
+  // Landlock has no say over O_PATH, and its first version none over O_TRUNC.
+  const scmp_arg_cmp to_read = without(2, O_ACCMODE | O_CREAT | O_TRUNC | O_PATH);
+  const scmp_arg_cmp to_mark{.arg = 1, .op = SCMP_CMP_EQ, .datum_a = F_SETFD};
+  return seccomp_rule_add_array(rules, SCMP_ACT_ALLOW, SCMP_SYS(openat), 1, &to_read) == 0 &&
+         seccomp_rule_add_array(rules, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, &to_mark) == 0 &&
+         seccomp_rule_add(rules, SCMP_ACT_ALLOW, SCMP_SYS(fstat), 0) == 0 &&
+         seccomp_rule_add(rules, SCMP_ACT_ALLOW, SCMP_SYS(newfstatat), 0) == 0;
+}
+
 }  // namespace
 
-Confinement::Confinement() {
+Confinement::Confinement(const std::vector<std::string>& public_folders)
+    : path_rules_(rules_for_reading(public_folders)) {
   // An error and not death: libraries look for locale and configuration files, and do without.
   const std::unique_ptr<void, void (*)(void*)> rules(seccomp_init(SCMP_ACT_ERRNO(EPERM)),
                                                      seccomp_release);
-  bool whole = rules != nullptr;
+  bool whole = rules != nullptr && (!path_rules_ || allow_reading(rules.get()));
   for (const char* name : kAllowed) {
     whole = whole && seccomp_rule_add(rules.get(), SCMP_ACT_ALLOW,
                                       seccomp_syscall_resolve_name(name), 0) == 0;
   }
   // No new code, and no shared or growing memory, which the cap on memory would not count.
-  const auto without = [](unsigned argument, scmp_datum_t bits) {
-    return scmp_arg_cmp{.arg = argument, .op = SCMP_CMP_MASKED_EQ, .datum_a = bits, .datum_b = 0};
-  };
   const std::array conditions{without(2, PROT_EXEC), without(3, MAP_SHARED | MAP_GROWSDOWN)};
   const Descriptor compiled(memfd_create("filter", 0));
   if (!whole || !compiled ||
@@ -79,6 +110,7 @@ bool Confinement::enter(const Caps& caps) {
          limit(RLIMIT_CPU, caps.cpu_seconds, caps.cpu_seconds + 1) &&
          limit(RLIMIT_FSIZE, caps.scratch, caps.scratch) && limit_memory(caps.memory) &&
          prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+         (!path_rules_ || syscall(SYS_landlock_restrict_self, path_rules_.get(), 0) == 0) &&
          prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0 &&
          // Some emulators accept a filter and ignore it.
          !Descriptor(open("/", O_PATH));

@@ -20,7 +20,8 @@ namespace {
 
 class Launcher {
  public:
-  explicit Launcher(const Work& work) : work_(work) {
+  Launcher(const Work& work, const std::vector<std::string>& public_folders)
+      : work_(work), confinement_(public_folders) {
     sigset_t blocked;
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGCHLD);
@@ -108,9 +109,9 @@ class Launcher {
 
 }  // namespace
 
-int serve(const Work& work) {
+int serve(const Work& work, const std::vector<std::string>& public_folders) {
   closefrom(kControlDescriptor + 1);
-  Launcher launcher(work);
+  Launcher launcher(work, public_folders);
   while (launcher.run_pass()) {
   }
   return 0;

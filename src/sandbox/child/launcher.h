@@ -12,6 +12,7 @@ namespace aid::sandbox {
 using Work = std::function<std::string(const Order&)>;
 
 // The main function of a Sandbox's launcher: forks a child for each order, until the Sandbox goes.
-[[nodiscard]] int serve(const Work& work);
+// See Confinement for `public_folders`.
+[[nodiscard]] int serve(const Work& work, const std::vector<std::string>& public_folders = {});
 
 }  // namespace aid::sandbox

@@ -1,0 +1,9 @@
+-- Enters a workspace to change its terms, rules or webhooks. Such changes go one after another,
+-- and never beside a change of metadata, which rests on them. Uploads are not held up.
+CREATE OR REPLACE FUNCTION aid.lock_workspace(p_workspace_id uuid) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM aid.enter_workspace(p_workspace_id);
+  PERFORM FROM aid.workspace WHERE workspace_id = p_workspace_id FOR NO KEY UPDATE;
+END
+$$;

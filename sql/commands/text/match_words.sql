@@ -1,0 +1,30 @@
+-- The newest versions of a workspace that hold every word of p_query, best first. It is the
+-- caller's business to ask the gate about each.
+CREATE OR REPLACE FUNCTION aid.match_words(p_workspace_id uuid, p_query text)
+RETURNS TABLE (version_id uuid, rank real)
+LANGUAGE plpgsql AS $$
+#variable_conflict use_column
+DECLARE
+  most_ranked CONSTANT integer := 5000;
+  every_word tsquery := p_query::tsquery && quote_literal(p_workspace_id)::tsquery;
+  -- Ranking by this one counts occurrences. By the other it would count only their closeness.
+  any_word tsquery := replace(p_query, ' & ', ' | ')::tsquery;
+BEGIN
+  -- Only a bitmap scan can read a full-text index.
+  SET LOCAL enable_bitmapscan = on;
+
+  RETURN QUERY
+  WITH matched AS MATERIALIZED (
+    SELECT * FROM aid.search_entry WHERE words @@ every_word
+  )
+  SELECT version_id, ts_rank(words, any_word, 1)
+  FROM (SELECT *
+        FROM matched
+        WHERE workspace_id = p_workspace_id
+        ORDER BY version_id DESC
+        LIMIT most_ranked) AS newest
+  ORDER BY 2 DESC, 1 DESC;
+
+  SET LOCAL enable_bitmapscan = off;
+END
+$$;

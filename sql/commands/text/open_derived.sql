@@ -1,0 +1,45 @@
+-- A version's text, or with p_preview its preview, if the content gate is open. `state` is
+--
+--   closed    the gate is
+--   ready     the job has ended; with an obstacle if it found no text, or used up its attempts
+--   pending   a job is under way
+--   not_requested
+CREATE OR REPLACE FUNCTION aid.open_derived(
+  p_workspace_id uuid, p_version_id uuid, p_preview boolean)
+RETURNS TABLE (
+  security_status text, reason text, state text, obstacle text, content text,
+  pages integer, is_truncated boolean, used_ocr boolean)
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+BEGIN
+  PERFORM aid.enter_workspace(p_workspace_id);
+
+  RETURN QUERY
+  SELECT gate.security_status, gate.reason,
+         CASE
+           WHEN gate.blob_id IS NULL                THEN 'closed'
+           WHEN derived.version_id IS NOT NULL      THEN 'ready'
+           WHEN job.status IN ('queued', 'running') THEN 'pending'
+           WHEN job.status = 'needs_attention'      THEN 'ready'
+           ELSE                                          'not_requested'
+         END,
+         CASE WHEN derived.version_id IS NULL THEN 'extraction_failed' ELSE derived.obstacle END,
+         CASE
+           WHEN p_preview                THEN encode(derived.preview, 'hex')
+           WHEN derived.obstacle IS NULL THEN array_to_string(derived.passages, '')
+         END,
+         derived.pages, derived.is_truncated, derived.used_ocr
+  FROM aid.open_content(p_workspace_id, p_version_id) AS gate
+  LEFT JOIN LATERAL (
+    SELECT * FROM aid.version_text WHERE version_id = p_version_id AND gate.blob_id IS NOT NULL LIMIT 1
+  ) AS derived ON true
+  LEFT JOIN LATERAL (
+    SELECT status
+    FROM aid.background_job
+    WHERE version_id = p_version_id AND kind = 'text'
+    ORDER BY created_at DESC
+    LIMIT 1
+  ) AS job ON true;
+END
+$$;
+
+GRANT EXECUTE ON FUNCTION aid.open_derived TO aid_api;

@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+
+#include "api/gate.h"
+#include "api/problems.h"
+#include "api/routes.h"
+#include "base/encoding.h"
+
+namespace aid::api {
+namespace {
+
+http::Response not_yet(std::string_view state) {
+  if (state == "pending") {
+    return http::problem(409, "text_pending", "The text and the preview are being made.")
+        .with("Retry-After", "1");
+  }
+  return http::problem(409, "text_not_requested",
+                       "This version was released while the workspace had extract_text off. POST "
+                       "to its /text to have the text and the preview made.");
+}
+
+Result<> get_derived(const Call& call, bool is_preview) {
+  const documents::VersionRef ref = call.version();
+  AID_LET(rows,
+          call.service.database.call("open_derived", {ref.workspace, ref.version, is_preview}));
+  if (rows.empty()) {
+    return not_found();
+  }
+  const db::Row& row = rows[0];
+  if (const std::string state = row.text("state"); state != "ready") {
+    call.respond(state == "closed" ? refusal(documents::Withheld::of_row(row)) : not_yet(state));
+    return {};
+  }
+  if (row.is_null("content")) {
+    const std::string reason = row.optional_text("obstacle").value_or("unsupported_type");
+    call.respond(http::problem(
+        404, is_preview ? "no_preview" : "no_text",
+        fmt::format("This version has no {}: {}.", is_preview ? "preview" : "text", reason),
+        {{"reason", reason}}));
+    return {};
+  }
+  http::Response response{
+      .headers = {{"Content-Type", is_preview ? "image/jpeg" : "text/plain; charset=utf-8"},
+                  {"Content-Security-Policy", std::string(kInertPolicy)}},
+      .body = is_preview ? from_hex(row.text("content")).value_or("") : row.text("content")};
+  if (!is_preview) {
+    response.headers.emplace_back("AID-Truncated", row.boolean("is_truncated") ? "true" : "false");
+    response.headers.emplace_back("AID-OCR", row.boolean("used_ocr") ? "true" : "false");
+  }
+  if (const auto pages = row.optional_text("pages")) {
+    response.headers.emplace_back("AID-Pages", *pages);
+  }
+  call.respond(std::move(response));
+  return {};
+}
+
+}  // namespace
+
+Result<> get_text(const Call& call) {
+  return get_derived(call, false);
+}
+
+Result<> get_preview(const Call& call) {
+  return get_derived(call, true);
+}
+
+Result<> request_text(const Call& call) {
+  const documents::VersionRef ref = call.version();
+  AID_LET(rows, call.service.database.call("request_text",
+                                           {ref.workspace, ref.version, to_hex(random_bytes(16))}));
+  if (rows.empty()) {
+    return not_found();
+  }
+  call.service.outbox_hints.wake();
+  call.respond(rows[0].boolean("is_released")
+                   ? http::json_response(202, {{"version_id", ref.version.text()}})
+                   : refusal(documents::Withheld::of_row(rows[0])));
+  return {};
+}
+
+}  // namespace aid::api

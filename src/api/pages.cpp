@@ -1,0 +1,53 @@
+#include "api/pages.h"
+
+#include <fmt/format.h>
+
+#include "api/problems.h"
+#include "base/encoding.h"
+#include "base/text.h"
+
+namespace aid::api {
+
+Result<> only_parameters(const http::Request& request, std::vector<std::string_view> known) {
+  const std::string listed = fmt::to_string(fmt::join(known, ", "));
+  // jQuery's cache buster.
+  known.emplace_back("_");
+  for (const auto& [name, value] : request.parameters) {
+    if (std::erase(known, name) == 0) {
+      return refuse("invalid_parameter", fmt::format("{} is repeated, or is none of {}.",
+                                                     percent_encode(name.substr(0, 40)), listed));
+    }
+  }
+  return {};
+}
+
+Result<std::size_t> requested_limit(const http::Request& request, std::size_t largest) {
+  const auto limit = parse_unsigned(request.parameter("limit").value_or("50"));
+  if (!limit || *limit == 0 || *limit > largest) {
+    return refuse("invalid_parameter", fmt::format("limit is a number from 1 to {}.", largest));
+  }
+  return *limit;
+}
+
+Result<std::optional<std::string>> requested_id(const http::Request& request,
+                                                std::string_view name) {
+  auto id = request.parameter(name);
+  if (id && !Uuid::parse(*id)) {
+    return refuse("invalid_parameter", name == "cursor"
+                                           ? "cursor is the next_cursor of an earlier page."
+                                           : fmt::format("{} is a UUID.", name));
+  }
+  return id;
+}
+
+void respond_with_page(const Call& call, json::Array items, std::size_t limit,
+                       std::string_view key) {
+  json::Value cursor;
+  if (items.size() > limit) {
+    items.resize(limit);
+    cursor = items.back().at(key);
+  }
+  call.respond(http::json_response(200, {{"items", items}, {"next_cursor", cursor}}));
+}
+
+}  // namespace aid::api

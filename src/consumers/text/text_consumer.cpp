@@ -1,0 +1,106 @@
+#include "consumers/text/text_consumer.h"
+
+#include <fcntl.h>
+
+#include "base/encoding.h"
+#include "base/unicode.h"
+#include "base/units.h"
+#include "documents/content_gate.h"
+#include "documents/text_index.h"
+
+extern "C" const char aid_extractor_image[];  // NOLINT(modernize-avoid-c-arrays): the assembler's.
+extern "C" const std::uint64_t aid_extractor_image_size;
+
+namespace aid::text {
+namespace {
+
+using extractor::Obstacle;
+using extractor::Summary;
+
+constexpr sandbox::Caps kCaps{.cpu_seconds = extractor::kSecondsForPages + 120,
+                              .memory = 1536 * kMiB};
+
+// The child's answer deserves no more trust than the file. Without one, it has reached a cap.
+Result<json::Object> result_of(const std::optional<std::string>& answer, std::string_view name) {
+  Summary summary{.obstacle = Obstacle::kTooLarge};
+  std::string_view rest;
+  if (answer) {
+    rest = std::string_view(*answer).substr(
+        answer->copy(reinterpret_cast<char*>(&summary), sizeof summary));
+  }
+  const std::string_view preview = rest.substr(0, summary.preview_size);
+  if (static_cast<std::size_t>(summary.obstacle) >= extractor::kObstacleNames.size() ||
+      summary.pages > INT32_MAX || preview.size() > extractor::kLargestPreview ||
+      !(preview.empty() || preview.starts_with("\xff\xd8\xff"))) {
+    return fail(Fault::kInternal, "inspection_crashed", "its answer is malformed");
+  }
+  const bool has_text = summary.obstacle == Obstacle::kNone;
+  std::string text = has_text ? tidy_text(rest.substr(preview.size())) : "";
+  const bool is_truncated = summary.is_truncated != 0 || text.size() > extractor::kMostText;
+  text.resize(character_start(text, extractor::kMostText));
+
+  json::Object result = documents::index_text(text, name);
+  if (!has_text) {
+    result["obstacle"] = extractor::kObstacleNames.at(static_cast<std::size_t>(summary.obstacle));
+  }
+  if (summary.pages > 0) {
+    result["pages"] = summary.pages;
+  }
+  if (!preview.empty()) {
+    result["preview"] = to_base64(preview);
+  }
+  result["is_truncated"] = is_truncated;
+  result["used_ocr"] = summary.used_ocr != 0;
+  return result;
+}
+
+}  // namespace
+
+TextConsumer::TextConsumer(db::Database& database, BlobStore& blobs)
+    : database_(database),
+      blobs_(blobs),
+      sandbox_("aid-extractor", {aid_extractor_image, aid_extractor_image_size}) {}
+
+Result<> TextConsumer::start(bool may_run_unconfined) {
+  return sandbox_.start(may_run_unconfined, [this]() -> Result<> {
+    AID_TRY(extract(Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)), {},
+                    Deadline::after(std::chrono::minutes(5))));
+    return {};
+  });
+}
+
+Result<std::optional<std::string>> TextConsumer::extract(const Descriptor& file,
+                                                         const extractor::Request& request,
+                                                         Deadline deadline) {
+  // It has nothing to write, so its scratch file is the input, which it cannot.
+  return sandbox_.run(
+      {.request = {reinterpret_cast<const char*>(&request), sizeof request},
+       .input = file,
+       .scratch = file,
+       .caps = kCaps,
+       .longest_answer = sizeof(Summary) + extractor::kLargestPreview + extractor::kMostText},
+      deadline);
+}
+
+Result<std::string> TextConsumer::run(const jobs::Grant& grant) {
+  AID_LET(rows, database_.call("open_content_for_text", {grant.job, grant.token}));
+  AID_LET(gate, documents::pass_gate(blobs_, grant.workspace, rows));
+  const auto* released = std::get_if<documents::Released>(&gate);
+  if (released == nullptr) {
+    return fail(Fault::kDenied, "gate_closed");
+  }
+  extractor::Request request;
+  rows[0].text("media_type").copy(request.media_type.data(), request.media_type.size() - 1);
+  rows[0].text("languages").copy(request.languages.data(), request.languages.size() - 1);
+  AID_LET(file, released->content->file(grant.deadline));
+  AID_LET(answer, extract(*file, request, grant.deadline));
+
+  // The child read the file and not through the reader. This fails if it has changed.
+  std::array<char, 1> byte{};
+  released->content->seek(released->content->size());
+  AID_TRY(released->content->read(byte));
+  AID_LET(result, result_of(answer, released->name));
+  return json::serialize(result);
+}
+
+}  // namespace aid::text

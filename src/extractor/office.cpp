@@ -1,0 +1,199 @@
+#include "extractor/office.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <map>
+#include <pugixml.hpp>
+#include <vector>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "extractor/picture.h"
+
+namespace aid::extractor {
+namespace {
+
+constexpr std::size_t kLargestPart = 32 * kMiB;
+constexpr std::size_t kMostOfAllParts = 128 * kMiB;
+constexpr int kMostDepth = 200;
+
+// By the start of their names, in the order in which they are read.
+constexpr auto kTextParts = std::to_array<std::string_view>(
+    {"word/header", "word/document", "word/footnotes", "word/endnotes", "word/comments.",
+     "word/footer", "xl/worksheets/sheet", "ppt/slides/slide", "ppt/notesslides/notesslide",
+     "content.xml", "styles.xml"});
+constexpr std::string_view kSharedStrings = "xl/sharedstrings.xml";
+constexpr auto kThumbnails = std::to_array<std::string_view>(
+    {"thumbnails/thumbnail.png", "docprops/thumbnail.jpeg", "docprops/thumbnail.png"});
+
+// So that slide10 comes after slide9.
+struct InNaturalOrder {
+  bool operator()(const std::string& a, const std::string& b) const {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+  }
+};
+using Parts = std::map<std::string, std::string, InNaturalOrder>;
+
+bool is_wanted(std::string_view name) {
+  return name == kSharedStrings || std::ranges::count(kThumbnails, name) > 0 ||
+         (name.ends_with(".xml") &&
+          std::ranges::any_of(kTextParts, [&](auto start) { return name.starts_with(start); }));
+}
+
+Parts read_parts(std::string_view file, Extraction& extraction) {
+  const std::unique_ptr<archive, int (*)(archive*)> zip(archive_read_new(), archive_read_free);
+  archive_read_support_format_zip(zip.get());
+  archive_read_open_memory(zip.get(), file.data(), file.size());
+  Parts parts;
+  std::size_t total = 0;
+  std::array<char, 16 * kKiB> piece{};
+  archive_entry* entry = nullptr;
+  for (int status = 0; (status = archive_read_next_header(zip.get(), &entry)) == ARCHIVE_OK ||
+                       status == ARCHIVE_WARN;) {
+    const char* path = archive_entry_pathname(entry);
+    const std::string name = to_lower(path == nullptr ? "" : path);
+    for (la_ssize_t size = 0; is_wanted(name) && (size = archive_read_data(zip.get(), piece.data(),
+                                                                           piece.size())) > 0;) {
+      total += size;
+      if (parts[name].append(piece.data(), size).size() > kLargestPart || total > kMostOfAllParts) {
+        extraction.summary.is_truncated = 1;
+        break;
+      }
+    }
+  }
+  return parts;
+}
+
+// Programs are free to choose their prefixes.
+std::string_view local_name(std::string_view name) {
+  return name.substr(name.rfind(':') + 1);
+}
+
+std::string_view attribute_of(pugi::xml_node node, std::string_view name) {
+  for (const pugi::xml_attribute attribute : node.attributes()) {
+    if (local_name(attribute.name()) == name) {
+      return attribute.value();
+    }
+  }
+  return "";
+}
+
+bool is_any_of(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, name) > 0;
+}
+
+// Paragraphs and rows become lines, and the cells of a row are separated by tabs.
+class Reader {
+ public:
+  // OpenDocument has text straight in its paragraphs. The other formats have it in `t` and `v`.
+  explicit Reader(bool is_open_document) : is_open_document_(is_open_document) {}
+
+  void learn_shared_strings(const std::string& part) {
+    for (const pugi::xml_node item : parse(part).children()) {
+      if (local_name(item.name()) == "si") {
+        walk(item, 0, false);
+        shared_.push_back(std::exchange(text_, {}));
+      }
+    }
+  }
+
+  std::string text_of(const std::string& part) {
+    walk(parse(part), 0, false);
+    return std::exchange(text_, {});
+  }
+
+ private:
+  // Of a part that was cut short, pugixml keeps what it has read.
+  pugi::xml_node parse(const std::string& part) {
+    document_.load_buffer(part.data(), part.size(), pugi::parse_default | pugi::parse_ws_pcdata);
+    return document_.document_element();
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion): the depth is bounded.
+  void walk(pugi::xml_node parent, int depth, bool holds_text) {
+    for (const pugi::xml_node node : parent.children()) {
+      const std::string_view name = local_name(node.name());
+      // Tab stops, phonetic guides, second copies for old readers, and deleted text.
+      if (depth > kMostDepth || text_.size() > kMostText ||
+          is_any_of(name, {"pPr", "rPh", "Fallback", "moveFrom", "tracked-changes"})) {
+        continue;
+      }
+      if (node.type() != pugi::node_element) {
+        text_ += holds_text ? node.value() : "";
+      } else if (name == "c" && attribute_of(node, "t") == "s") {
+        add_shared(node);
+      } else {
+        walk(node, depth + 1,
+             is_open_document_ ? holds_text || is_any_of(name, {"p", "h"})
+                               : is_any_of(name, {"t", "v"}));
+      }
+      close(name);
+    }
+  }
+
+  void add_shared(pugi::xml_node cell) {
+    for (const pugi::xml_node value : cell.children()) {
+      if (const auto index = parse_unsigned(trim(value.child_value()));
+          local_name(value.name()) == "v" && index && *index < shared_.size()) {
+        text_ += shared_[*index];
+      }
+    }
+  }
+
+  void close(std::string_view name) {
+    const auto drop_trailing = [&](std::string_view these) {
+      text_.erase(text_.find_last_not_of(these) + 1);
+    };
+    if (is_any_of(name, {"c", "tc", "table-cell"})) {
+      text_.resize(text_.size() - (text_.ends_with('\n') ? 1 : 0));
+      text_ += '\t';
+    } else if (is_any_of(name, {"row", "tr", "table-row"})) {
+      drop_trailing("\t\n");
+      text_ += '\n';
+    } else if (is_any_of(name, {"p", "h", "br", "cr", "line-break"})) {
+      text_ += '\n';
+    } else if (name == "tab") {
+      text_ += '\t';
+    } else if (name == "noBreakHyphen") {
+      text_ += '-';
+    } else if (name == "s" && is_open_document_) {
+      text_ += ' ';
+    }
+  }
+
+  bool is_open_document_;
+  pugi::xml_document document_;
+  std::vector<std::string> shared_;
+  std::string text_;
+};
+
+}  // namespace
+
+void extract_office(std::string_view file, Extraction& extraction) {
+  Parts parts = read_parts(file, extraction);
+  Reader reader(parts.contains("content.xml"));
+  if (const auto shared = parts.extract(std::string(kSharedStrings))) {
+    reader.learn_shared_strings(shared.mapped());
+  }
+  extraction.summary.obstacle = Obstacle::kUnsupportedType;
+  for (const std::string_view start : kTextParts) {
+    for (const auto& [name, part] : parts) {
+      if (name.starts_with(start)) {
+        extraction.summary.obstacle = Obstacle::kNone;
+        const std::string text = reader.text_of(part);
+        extraction.add(trim(text).empty() ? "" : text);
+      }
+    }
+  }
+  for (const std::string_view name : kThumbnails) {
+    if (const auto part = parts.find(std::string(name)); part != parts.end()) {
+      extraction.preview = thumbnail_of(read_picture(part->second));
+    }
+  }
+}
+
+}  // namespace aid::extractor

@@ -1,0 +1,106 @@
+#include "tenants/workspace.h"
+
+#include <array>
+
+#include "base/map.h"
+#include "base/text.h"
+#include "tenants/file_policy.h"
+
+namespace aid::tenants {
+namespace {
+
+constexpr std::size_t kMostTypes = 200;
+// Each one more makes OCR slower.
+constexpr std::size_t kMostLanguages = 6;
+
+// The names of Tesseract's models.
+constexpr std::string_view kLanguages =
+    "afr amh ara asm aze aze_cyrl bel ben bod bos bre bul cat ceb ces chi_sim chi_sim_vert chi_tra "
+    "chi_tra_vert chr cos cym dan deu div dzo ell eng enm epo est eus fao fas fil fin fra frk frm "
+    "fry gla gle glg grc guj hat heb hin hrv hun hye iku ind isl ita ita_old jav jpn jpn_vert kan "
+    "kat kat_old kaz khm kir kmr kor kor_vert lao lat lav lit ltz mal mar mkd mlt mon mri msa mya "
+    "nep nld nor oci ori pan pol por pus que ron rus san sin slk slv snd spa spa_old sqi srp "
+    "srp_latn sun swa swe syr tam tat tel tgk tha tir ton tur uig ukr urd uzb uzb_cyrl vie yid yor";
+
+Result<json::Value> read_types(const json::Input& input) {
+  AID_LET(items, input.is_null() ? std::vector<json::Input>() : input.list(kMostTypes));
+  json::Array types;
+  for (const json::Input& item : items) {
+    AID_LET(type, read_media_type(item));
+    types.emplace_back(type);
+  }
+  return json::Value(types);
+}
+
+Result<json::Value> read_size(const json::Input& input) {
+  if (input.is_null()) {
+    return json::Value();
+  }
+  AID_LET(size, input.size());
+  return size == 0 ? input.refuse("must be above zero") : Result<json::Value>(size);
+}
+
+Result<json::Value> read_flag(const json::Input& input) {
+  AID_LET(flag, input.is_null() ? Result<bool>(false) : input.flag());
+  return json::Value(flag);
+}
+
+Result<json::Value> read_languages(const json::Input& input) {
+  if (input.is_null()) {
+    return json::Value(json::Array{"eng"});
+  }
+  AID_LET(items, input.one_or_more(kMostLanguages));
+  json::Array languages;
+  for (const json::Input& item : items) {
+    const auto language = item.one_of(split(kLanguages, ' '));
+    if (!language) {
+      return item.refuse(R"(must be a language as Tesseract names it, like "deu" or "chi_sim")");
+    }
+    languages.emplace_back(*language);
+  }
+  return json::Value(languages);
+}
+
+using Read = Result<json::Value> (*)(const json::Input&);
+constexpr auto kMembers = std::to_array<std::pair<std::string_view, Read>>({
+    {"allowed_types", read_types},
+    {"denied_types", read_types},
+    {"max_upload_size", read_size},
+    {"extract_text", read_flag},
+    {"ocr_languages", read_languages},
+});
+
+Result<json::Object> workspace_of(const Result<db::Rows>& rows) {
+  AID_TRY(rows);
+  if (rows->empty()) {
+    return fail(Fault::kNotFound, "no_such_workspace");
+  }
+  json::Object policy = json::parse_object(rows->front().text("policy")).value_or(json::Object());
+  json::Object workspace{{"name", rows->front().text("name")}};
+  for (const auto& member : kMembers) {
+    workspace[member.first] = policy[member.first];
+  }
+  return workspace;
+}
+
+}  // namespace
+
+Result<json::Object> read_workspace(db::Database& database, WorkspaceId id) {
+  return workspace_of(database.call("read_workspace", {id}));
+}
+
+Result<json::Object> change_workspace(db::Database& database, WorkspaceId id,
+                                      const json::Value& changes) {
+  const json::Input input(changes, "invalid_policy");
+  AID_TRY(input.only(map(kMembers, [](const auto& member) { return member.first; })));
+  json::Object checked;
+  for (const auto& [name, read] : kMembers) {
+    if (input[name].is_present()) {
+      AID_LET(value, read(input[name]));
+      checked[name] = std::move(value);
+    }
+  }
+  return workspace_of(database.call("change_workspace", {id, json::serialize(checked)}));
+}
+
+}  // namespace aid::tenants

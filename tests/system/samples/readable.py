@@ -1,0 +1,115 @@
+"""Files with words in them, for text extraction."""
+
+import io
+import zipfile
+
+from PIL import Image, ImageDraw, ImageFont
+
+FONT = "/usr/share/fonts/truetype/liberation/LiberationSans-Regular.ttf"
+INVOICE = (
+    "Zanzibar Trading Company\nInvoice number: INV-2026-0417\nDate: 14 March 2026\nTotal: 1,249.90"
+)
+WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+
+
+def page(text, mode="L", ink="black", paper="white"):
+    image = Image.new(mode, (1400, 700), paper)
+    ImageDraw.Draw(image).multiline_text(
+        (90, 90), text, ink, ImageFont.truetype(FONT, 48), spacing=30
+    )
+    return image
+
+
+def saved(image, kind, **options):
+    image.save(file := io.BytesIO(), kind, **options)
+    return file.getvalue()
+
+
+def scan(*texts):
+    """A PDF of pictures, without a text layer."""
+    first, *others = map(page, texts)
+    return saved(first, "PDF", resolution=200, save_all=True, append_images=others)
+
+
+def written_pdf(*texts, size=(595, 842)):
+    """With a text layer, in a font that the file does not carry."""
+    kids = " ".join(f"{4 + 2 * i} 0 R" for i in range(len(texts)))
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Count {len(texts)}/Kids[{kids}]>>",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
+    ]
+    for text in texts:
+        stream = (
+            "BT /F 24 Tf 30 TL 50 780 Td " + "".join(f"({x})' " for x in text.split("\n")) + "ET"
+        )
+        objects.append(
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {size[0]} {size[1]}]"
+            f"/Resources<</Font<</F 3 0 R>>>>/Contents {len(objects) + 2} 0 R>>"
+        )
+        objects.append(f"<</Length {len(stream)}>>stream\n{stream}\nendstream")
+    body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, content in enumerate(objects, 1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{content}\nendobj\n"
+    trailer = f"trailer<</Root 1 0 R/Size {len(objects) + 1}>>\nstartxref\n{len(body)}\n%%EOF\n"
+    return (body + table + trailer).encode("cp1252")
+
+
+def package(parts):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def docx(body):
+    return package(
+        {"word/document.xml": f"<w:document {WORD}><w:body>{body}</w:body></w:document>"}
+    )
+
+
+def slide(text):
+    return f"<p:sld><p:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sld>"
+
+
+# Each with the text that it must give.
+OFFICE = {
+    "docx": (
+        docx(
+            "<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:t>Quar</w:t></w:r>\n"
+            "<w:r><w:t>terly</w:t></w:r><w:r><w:t> </w:t></w:r><w:del><w:delText>old</w:delText></w:del>"
+            "<w:r><w:instrText>PAGE</w:instrText><w:t>R&amp;D</w:t></w:r></w:p>"
+            "<w:tbl><w:tr><w:tc><w:p><w:r><w:t>Total</w:t></w:r></w:p></w:tc>"
+            "<w:tc><w:p><w:r><w:t>12</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"
+        ),
+        "Quarterly R&D\nTotal\t12\n",
+    ),
+    "xlsx": (
+        package(
+            {
+                "xl/worksheets/sheet1.xml": '<worksheet><sheetData><row><c t="s"><v>1</v></c>'
+                '<c><f>A9*2</f><v>42.5</v></c></row><row><c t="inlineStr"><is><t>inline</t></is></c>'
+                '<c t="s"><v>99</v></c></row></sheetData></worksheet>',
+                "xl/sharedStrings.xml": "<sst><si><t>unused</t></si>"
+                "<si><r><t>Grü</t></r><r><t>ße</t></r><rPh><t>guide</t></rPh></si></sst>",
+            }
+        ),
+        "Grüße\t42.5\ninline\n",
+    ),
+    "pptx": (
+        package({f"ppt/slides/slide{n}.xml": slide(f"slide {n}") for n in (10, 9, 1)}),
+        "slide 1\nslide 9\nslide 10\n",
+    ),
+    "odt": (
+        package(
+            {
+                "content.xml": "<office:document-content><text:tracked-changes><text:p>old</text:p>"
+                "</text:tracked-changes><text:h>Title</text:h>\n<text:p>one<text:s/>"
+                "<text:span>two</text:span><text:tab/>three</text:p></office:document-content>",
+                "Thumbnails/thumbnail.png": saved(page("Title"), "PNG"),
+            }
+        ),
+        "Title\none two\tthree\n",
+    ),
+}
