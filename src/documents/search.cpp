@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "base/map.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -14,27 +16,58 @@ constexpr std::size_t kLongestQuery = 500;
 constexpr std::size_t kWordsBefore = 8;
 constexpr std::size_t kSnippetSize = 240;
 
-using Span = std::pair<std::size_t, std::size_t>;
-
 // As the term occurs in what `spaced` gives.
 std::string needle_of(const Query::Term& term) {
   return fmt::format(" {}{}", fmt::join(term.words, " "), term.is_prefix ? "" : " ");
 }
 
-// How many words the longest term has that starts at this one.
-std::size_t match_at(std::span<const Word> words, const Query& query) {
-  std::size_t longest = 0;
-  for (const Query::Term& term : query.terms) {
-    const auto same = [&](const std::string& wanted, const Word& word) {
-      return term.is_prefix && &wanted == &term.words.back() ? word.folded.starts_with(wanted)
+// Where a term occurs, in words.
+struct Occurrence {
+  std::size_t first = 0;
+  std::size_t last = 0;
+  const Query::Term* term = nullptr;
+};
+
+std::vector<Occurrence> find_terms(std::span<const Word> words, const Query& query) {
+  std::vector<Occurrence> found;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const auto term = std::ranges::find_if(query.terms, [&](const Query::Term& one) {
+      const auto same = [&](const std::string& wanted, const Word& word) {
+        return one.is_prefix && &wanted == &one.words.back() ? word.folded.starts_with(wanted)
                                                              : word.folded == wanted;
-    };
-    if (!term.is_excluded && term.words.size() <= words.size() &&
-        std::ranges::equal(term.words, words.first(term.words.size()), same)) {
-      longest = std::max(longest, term.words.size());
+      };
+      return !one.is_excluded && one.words.size() <= words.size() - i &&
+             std::ranges::equal(one.words, words.subspan(i, one.words.size()), same);
+    });
+    if (term != query.terms.end()) {
+      found.push_back({.first = i, .last = i + term->words.size() - 1, .term = &*term});
+      i = found.back().last;
     }
   }
-  return longest;
+  return found;
+}
+
+// A few words before the occurrence that has the most different terms close behind it.
+std::size_t start_of_snippet(std::string_view line, const std::vector<Word>& words,
+                             const std::vector<Occurrence>& found) {
+  std::size_t best = 0;
+  std::size_t most_terms = 0;
+  for (auto one = found.begin(); one != found.end(); ++one) {
+    std::set<const Query::Term*> terms;
+    for (auto next = one; next != found.end() &&
+                          words[next->first].begin < words[one->first].begin + kSnippetSize / 2;
+         ++next) {
+      terms.insert(next->term);
+    }
+    if (terms.size() > most_terms) {
+      most_terms = terms.size();
+      best = one->first;
+    }
+  }
+  const std::size_t begin = best > kWordsBefore ? words[best - kWordsBefore].begin : 0;
+  return found.empty() || words[best].begin - begin <= kSnippetSize / 2
+             ? begin
+             : character_start(line, words[best].begin - kSnippetSize / 2);
 }
 
 }  // namespace
@@ -68,21 +101,8 @@ Result<Query> Query::parse(std::string_view text) {
 Snippet snippet_of(std::string_view passage, const Query& query) {
   const std::string line = on_one_line(passage);
   const std::vector<Word> words = words_of(line);
-  std::vector<Span> found;
-  std::size_t begin = 0;
-  for (std::size_t i = 0; i < words.size();) {
-    const std::size_t size = match_at(std::span(words).subspan(i), query);
-    if (size > 0 && found.empty() && i > kWordsBefore) {
-      begin = words[i - kWordsBefore].begin;
-    }
-    if (size > 0) {
-      found.emplace_back(words[i].begin, words[i + size - 1].end);
-    }
-    i += std::max<std::size_t>(size, 1);
-  }
-  if (!found.empty() && found[0].first - begin > kSnippetSize / 2) {
-    begin = character_start(line, found[0].first - kSnippetSize / 2);
-  }
+  const std::vector<Occurrence> found = find_terms(words, query);
+  const std::size_t begin = start_of_snippet(line, words, found);
   std::size_t end = character_start(line, begin + kSnippetSize);
   if (const std::size_t space = line.rfind(' ', end);
       end < line.size() && space != std::string::npos && space > begin + kSnippetSize * 3 / 4) {
@@ -96,9 +116,9 @@ Snippet snippet_of(std::string_view passage, const Query& query) {
     return (begin > 0 ? 1 : 0) +
            count_characters(line.substr(begin, std::min(offset, end) - begin));
   };
-  for (const auto& [from, to] : found) {
-    if (from < end) {
-      snippet.highlights.emplace_back(place(from), place(to));
+  for (const Occurrence& one : found) {
+    if (const std::size_t from = words[one.first].begin; from >= begin && from < end) {
+      snippet.highlights.emplace_back(place(from), place(words[one.last].end));
     }
   }
   return snippet;

@@ -16,8 +16,8 @@ def furnish(client):
     return client
 
 
-def rule(client, *steps, on=CLEAN, name="a rule", **when):
-    return client.create("rules", name=name, on=on, when=when, steps=list(steps))
+def rule(client, *steps, on=CLEAN, called="a rule", **when):
+    return client.create("rules", name=called, on=on, when=when, steps=list(steps))
 
 
 def set_field(name, **source):

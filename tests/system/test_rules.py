@@ -80,8 +80,8 @@ def test_every_step_and_its_record(stack, client):
 def test_a_chain_stops_at_its_bound_and_a_cycle_ends(stack, client):
     for number in reversed(range(8)):
         step = set_field("total", value=number + 1)
-        rule(client, step, name=str(number), type="Invoice", fields={"total": number})
-    rule(client, AS_INVOICE, set_field("total", value=0), name="start")
+        rule(client, step, called=str(number), type="Invoice", fields={"total": number})
+    rule(client, AS_INVOICE, set_field("total", value=0), called="start")
     assert processed(stack, client)["fields"] == {"total": 4}
     runs = [(run["rule_name"], run["depth"], run["status"]) for run in client.items("runs")]
     assert runs[0] == ("4", 6, "chain_too_deep") and runs[-1] == ("start", 1, "completed")

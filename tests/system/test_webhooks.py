@@ -173,7 +173,7 @@ def test_a_rule_sends_to_the_one_endpoint_that_it_names(stack, client, receiver,
     other = running(Receiver())
     _, path = register(client, receiver, events=[])
     register(client, other, events=[])
-    rule(client, {"send_webhook": path.split("/")[1]}, {"add_tag": "sent"}, name="tell")
+    rule(client, {"send_webhook": path.split("/")[1]}, {"add_tag": "sent"}, called="tell")
     client.scanned(), stack.settle(client)
     ((event,), others) = receiver.events(1), other.calls
     assert (event["type"], event["data"]["rule"]["name"], others) == ("rule.fired", "tell", [])

@@ -41,7 +41,8 @@ BEGIN
 
     RETURN QUERY
     SELECT latest.*, candidate.version_id, candidate.rank,
-           (SELECT passage
+           -- With its neighbours, since a hit may lie at its edge.
+           (SELECT array_to_string(passages[place::integer - 1 : place::integer + 1], '')
             FROM aid.version_text,
                  unnest(passages, folded) WITH ORDINALITY AS piece (passage, folded_words, place)
             WHERE version_id = candidate.version_id AND passage IS NOT NULL
