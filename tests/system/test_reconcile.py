@@ -11,6 +11,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from fleet import QUEUES
 from harness import AID, PATIENCE, Stack, aid, environment, until
 
 AGO = "now() - interval '1 hour'"
@@ -221,7 +222,7 @@ def test_ages_failed_sends_depths_and_totals_are_reported(stack):
     report = stack.reconcile()[1]
     check = report["checks"]["pending_poison_deliveries"]
     assert (check["failed"], check["oldest_age_seconds"] // 600) == (1, 6)
-    assert report["queue_depths"] == {"aid-scan": 0, "aid-recheck": 0, "aid-poison": 1}
+    assert report["queue_depths"] == dict.fromkeys(QUEUES, 0) | {"aid-poison": 1}
     assert report["blobs"] == {"total": 2, "bytes": 19, "referenced": 1, "within_grace": 1}
 
 
