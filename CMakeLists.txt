@@ -53,6 +53,7 @@ pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 add_subdirectory(src)
+include(cmake/install.cmake)
 
 if(AID_TESTS)
   enable_testing()

@@ -108,6 +108,10 @@ demo() {
   description=$(realpath "$data_dir/local.json")
   demo_url=$(jq -r .url "$description")
   demo_key=$(jq -r .api_key "$description")
+  # A new workspace has it off, and the page's search and thumbnails need it.
+  if [[ $(ask '/v1/documents?limit=1' | jq '.items | length') == 0 ]]; then
+    ask /v1/workspace --request PATCH --data '{"extract_text": true}' >/dev/null
+  fi
   printf '\nTwo files, from upload to download:\n\n'
   show_outcome hello.txt 'Hello from AID.' clean 200
   show_outcome eicar.txt "$(eicar)" malicious 403
@@ -115,7 +119,15 @@ demo() {
 
 $(describe_protection)
 
-Send a file of your own:
+Drop files of your own here:
+
+  $(jq -r .page_url "$description")
+
+See what operators see:
+
+  $(jq -r .console_url "$description")
+
+Or send one with curl:
 
   KEY=\$(jq -r .api_key $(printf '%q' "$description"))
   curl -H "Authorization: Bearer \$KEY" -F file=@README.md '$demo_url/v1/documents?wait=30'

@@ -16,10 +16,10 @@ unpack_promtool() {
   rm -r "$staged"
 }
 
-# install_from_npm FOLDER PACKAGE
+# install_from_npm FOLDER PACKAGE...
 install_from_npm() {
-  echo "Installing $2 with npm into $1"
-  npm install --silent --ignore-scripts --no-audit --no-fund --no-update-notifier --prefix "$1" "$2"
+  echo "Installing ${*:2} with npm into $1"
+  npm install --silent --ignore-scripts --no-audit --no-fund --no-update-notifier --prefix "$@"
 }
 
 install_azurite() {
@@ -29,6 +29,11 @@ install_azurite() {
 install_standardwebhooks() {
   [[ -d $1/standardwebhooks/node_modules/standardwebhooks ]] ||
     install_from_npm "$1/standardwebhooks" standardwebhooks@1.0.0
+}
+
+install_web_linters() {
+  [[ -x $1/linters/node_modules/.bin/redocly ]] ||
+    install_from_npm "$1/linters" eslint@9.39.1 @eslint/js@9.39.1 globals@16.4.0 @redocly/cli@1.34.5
 }
 
 install_seaweedfs() {

@@ -14,19 +14,25 @@ target_include_directories(aid_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(aid_contracts INTERFACE)
 target_link_libraries(aid_contracts INTERFACE aid_base)
 
-file(GLOB_RECURSE sql_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sql/*.sql)
-set(embedded_sql ${CMAKE_CURRENT_BINARY_DIR}/embedded_sql.cpp)
-add_custom_command(
-  OUTPUT ${embedded_sql}
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/sql -DOUTPUT=${embedded_sql}
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed_sql.cmake
-  DEPENDS ${sql_files} ${PROJECT_SOURCE_DIR}/cmake/embed_sql.cmake
-  VERBATIM)
+# Puts the text files of one of the project's folders into a library, as all_FOLDER_files().
+function(aid_embed library folder extension)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.${extension})
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_${folder}.cpp)
+  add_custom_command(
+    OUTPUT ${source}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/${folder} -DEXTENSION=${extension}
+            -DNAME=all_${folder}_files -DOUTPUT=${source} -P ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
+    DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
+    VERBATIM)
+  target_sources(${library} PRIVATE ${source})
+endfunction()
+
 aid_library(aid_db db PUBLIC aid_base PRIVATE PkgConfig::libpq)
-target_sources(aid_db PRIVATE ${embedded_sql})
+aid_embed(aid_db sql sql)
 
 aid_library(aid_http http PUBLIC aid_base PRIVATE Boost::headers)
 target_compile_definitions(aid_http PRIVATE BOOST_ASIO_NO_DEPRECATED)
+aid_embed(aid_http web *)
 aid_library(aid_jobs jobs PUBLIC aid_contracts aid_db)
 aid_library(aid_tenants tenants PUBLIC aid_db)
 aid_library(aid_documents documents PUBLIC aid_contracts aid_db)
@@ -63,8 +69,10 @@ aid_confined_program(extractor aid_readers)
 aid_library(aid_reconcile reconcile PUBLIC aid_documents aid_jobs)
 aid_library(aid_adapters adapters PUBLIC aid_contracts aid_db PRIVATE CURL::libcurl pugixml::pugixml)
 aid_library(aid_api api PUBLIC aid_http aid_rules aid_webhooks)
+aid_library(aid_console console PUBLIC aid_http aid_reconcile)
+aid_library(aid_client client PUBLIC aid_adapters aid_documents PRIVATE CURL::libcurl)
 aid_library(aid_cli cli
-  PUBLIC aid_adapters aid_api aid_consumers aid_reconcile
+  PUBLIC aid_api aid_client aid_console aid_consumers
   PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
 set_source_files_properties(cli/command_line.cpp
   PROPERTIES COMPILE_DEFINITIONS AID_VERSION="${PROJECT_VERSION}")

@@ -9,8 +9,12 @@ CREATE TABLE aid.blob (
   -- the gate checks the digest again before it serves a byte.
   generation   text        NOT NULL,
   created_at   timestamptz NOT NULL DEFAULT now(),
+  -- From then on no version of it exists for its workspace. Its bytes may go once erasure has begun.
+  deleted_at   timestamptz,
+  erasure      text        CHECK (erasure IN ('begun', 'done')),
 
-  PRIMARY KEY (blob_id, workspace_id)
+  PRIMARY KEY (blob_id, workspace_id),
+  CONSTRAINT only_what_is_deleted_is_erased CHECK (erasure IS NULL OR deleted_at IS NOT NULL)
 );
 
 CREATE TRIGGER content_is_immutable
@@ -23,9 +27,24 @@ CREATE TABLE aid.document (
   document_id  uuid        NOT NULL,
   revision     bigint      NOT NULL DEFAULT 1,
   created_at   timestamptz NOT NULL DEFAULT now(),
+  deleted_at   timestamptz,
 
   PRIMARY KEY (workspace_id, document_id)
 );
+
+-- The application's own name for a document. Apart from it for the reasons of version_name.
+CREATE TABLE aid.document_reference (
+  document_id  uuid  NOT NULL,
+  workspace_id uuid  NOT NULL,
+  reference    text  NOT NULL,
+  -- Indexed in its place, since an index entry has less room than a reference.
+  digest       bytea NOT NULL,
+
+  PRIMARY KEY (document_id, workspace_id),
+  FOREIGN KEY (workspace_id, document_id) REFERENCES aid.document (workspace_id, document_id)
+);
+
+CREATE INDEX documents_by_reference ON aid.document_reference (digest, workspace_id, document_id);
 
 
 CREATE TABLE aid.document_version (
@@ -40,6 +59,10 @@ CREATE TABLE aid.document_version (
   blob_id          uuid        NOT NULL,
   size             bigint      NOT NULL,
   content_sha256   bytea       NOT NULL,
+  -- Those of its upload ticket, if that named any.
+  allowed_types    text[],
+  -- Its jobs wait for those of other versions.
+  is_bulk          boolean     NOT NULL DEFAULT false,
   created_at       timestamptz NOT NULL DEFAULT now(),
 
   security_status  text        NOT NULL DEFAULT 'pending',
@@ -77,7 +100,7 @@ CREATE TRIGGER starts_pending
 
 CREATE TRIGGER content_is_immutable
   BEFORE UPDATE OF version_id, workspace_id, document_id, version_number, rescan_number,
-                   rescan_of, blob_id, size, content_sha256, created_at
+                   rescan_of, blob_id, size, content_sha256, allowed_types, created_at
   ON aid.document_version
   EXECUTE FUNCTION aid.refuse_change('the content of a version is immutable');
 
@@ -101,6 +124,8 @@ CREATE TABLE aid.hold (
   blob_id            uuid        NOT NULL,
   workspace_id       uuid        NOT NULL,
   last_rescan_number integer     NOT NULL,
+  -- The version with that number.
+  version_id         uuid        NOT NULL,
   engine             text,
   signatures         text,
   threat             text,
@@ -161,7 +186,8 @@ CREATE TRIGGER is_immutable
 
 
 CALL aid.confine_to_workspace(
-  'blob', 'document', 'document_version', 'hold', 'version_name', 'idempotency_key', 'fact');
+  'blob', 'document', 'document_reference', 'document_version', 'hold', 'version_name',
+  'idempotency_key', 'fact');
 
 
 -- A version with the first hold on it, if there is one. is_released is the content gate.
@@ -171,8 +197,13 @@ SELECT version.*,
        hold.engine AS hold_engine,
        hold.signatures AS hold_signatures,
        hold.threat AS hold_threat,
-       version.security_status = 'clean' AND hold.blob_id IS NULL AS is_released
+       blob.deleted_at IS NOT NULL AS is_deleted,
+       version.security_status = 'clean' AND hold.blob_id IS NULL AND blob.deleted_at IS NULL
+         AS is_released
 FROM aid.document_version AS version
+CROSS JOIN LATERAL (
+  SELECT deleted_at FROM aid.blob WHERE blob_id = version.blob_id LIMIT 1
+) AS blob
 LEFT JOIN LATERAL (
   SELECT *
   FROM aid.hold
@@ -183,7 +214,7 @@ LEFT JOIN LATERAL (
   LIMIT 1
 ) AS hold ON true;
 
--- A version as the API reads it.
+-- A version as the API reads it. A deleted one is not there.
 CREATE VIEW aid.version_detail WITH (security_invoker) AS
 SELECT version.workspace_id,
        version.document_id,
@@ -194,6 +225,8 @@ SELECT version.workspace_id,
        version.superseded_by,
        named.name,
        coalesce(named.uploaded_name, named.name) AS uploaded_name,
+       (SELECT reference FROM aid.document_reference WHERE document_id = version.document_id)
+         AS reference,
        version.size,
        encode(version.content_sha256, 'hex') AS sha256,
        aid.rfc3339(version.created_at) AS created_at,
@@ -212,7 +245,8 @@ SELECT version.workspace_id,
 FROM aid.version_with_hold AS version
 LEFT JOIN LATERAL (
   SELECT * FROM aid.version_name WHERE version_id = version.version_id LIMIT 1
-) AS named ON true;
+) AS named ON true
+WHERE NOT version.is_deleted;
 
 -- One input of commit_uploads.
 CREATE TYPE aid.upload AS (
@@ -228,12 +262,15 @@ CREATE TYPE aid.upload AS (
   generation      text,
   key_sha256      bytea,
   request_sha256  bytea,
-  correlation_id  text
+  correlation_id  text,
+  reference       text,
+  ticket_sha256   bytea,
+  is_bulk         boolean
 );
 
 GRANT SELECT
-  ON aid.blob, aid.document, aid.document_version, aid.hold, aid.version_name,
-     aid.version_with_hold, aid.version_detail
+  ON aid.blob, aid.document, aid.document_reference, aid.document_version, aid.hold,
+     aid.version_name, aid.version_with_hold, aid.version_detail
   TO aid_api;
 GRANT SELECT
   ON aid.blob, aid.document, aid.document_version, aid.hold, aid.fact, aid.version_with_hold

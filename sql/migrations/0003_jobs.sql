@@ -59,8 +59,9 @@ CREATE TABLE aid.background_job (
   CONSTRAINT error_is_only_a_category CHECK (last_error ~ '^[a-z0-9_]{1,64}$')
 ) WITH (fillfactor = 70);
 
+-- It also serves every other look for the jobs of a version.
 CREATE UNIQUE INDEX one_scan_per_version
-  ON aid.background_job (version_id, workspace_id) WHERE kind = 'scan';
+  ON aid.background_job (version_id, workspace_id, (CASE kind WHEN 'scan' THEN true END));
 
 CREATE TRIGGER attempts_are_never_refunded
   BEFORE UPDATE OF attempts ON aid.background_job FOR EACH ROW
@@ -76,6 +77,8 @@ CREATE TABLE aid.domain_event_outbox (
   event_type        text        NOT NULL,
   correlation_id    text        NOT NULL,
   bypasses_window   boolean     NOT NULL DEFAULT false,
+  -- It is sent only when the window has room that no other needs.
+  is_bulk           boolean     NOT NULL DEFAULT false,
   status            text        NOT NULL DEFAULT 'pending',
   dispatch_attempts integer     NOT NULL DEFAULT 0,
   next_attempt_at   timestamptz NOT NULL DEFAULT now(),
@@ -96,7 +99,7 @@ CREATE TABLE aid.domain_event_outbox (
 ) WITH (fillfactor = 70, autovacuum_vacuum_scale_factor = 0.02, vacuum_index_cleanup = on);
 
 CREATE INDEX outbox_awaiting_its_turn
-  ON aid.domain_event_outbox (kind, workspace_id, next_attempt_at)
+  ON aid.domain_event_outbox (kind, is_bulk, workspace_id, next_attempt_at)
   WHERE status = 'pending' AND NOT bypasses_window;
 CREATE INDEX outbox_bypassing_the_window
   ON aid.domain_event_outbox (next_attempt_at)

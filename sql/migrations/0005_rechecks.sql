@@ -9,8 +9,6 @@ VALUES ('aid-recheck', 'send',    'aid_dispatcher'),
        ('aid-recheck', 'consume', 'aid_recheck_worker'),
        ('aid-poison',  'send',    'aid_recheck_worker');
 
-CREATE INDEX later_jobs_of_a_version ON aid.background_job (version_id) WHERE kind <> 'scan';
-
 
 -- A walk over versions, newest first, that queues their rechecks a few at a time.
 CREATE TABLE aid.recheck_sweep (

@@ -1,5 +1,8 @@
-INSERT INTO aid.job_kind (kind, wakeup_type, final_errors)
-VALUES ('text', 'document_version.text_requested', '{gate_closed}');
+-- A job can take minutes, so the window is narrow and patient: whatever waits in the queue is ahead
+-- of the next workspace's turn.
+INSERT INTO aid.job_kind
+  (kind, wakeup_type, final_errors, smallest_window, largest_window, window_patience)
+VALUES ('text', 'document_version.text_requested', '{gate_closed}', 1, 8, '15 minutes');
 CALL aid.admit_worker('text', 'aid_text_worker');
 
 ALTER TABLE aid.workspace

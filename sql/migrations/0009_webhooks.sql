@@ -4,7 +4,7 @@ INSERT INTO aid.job_kind
   (kind, wakeup_type, max_attempts, longest_backoff, attempt_timeout, settable,
    raises_incident, isolates_suspects, lane_width, final_errors)
 VALUES ('webhook', 'webhook.delivery_requested', 18, '4 hours', '1 minute', '{first_backoff}',
-        false, false, 8, '{http_410,endpoint_disabled}');
+        false, false, 8, '{http_410,nothing_to_send}');
 CALL aid.admit_worker('webhook', 'aid_webhook_worker');
 
 -- Its deliveries are the jobs in the lane of its id.
@@ -12,6 +12,7 @@ CREATE TABLE aid.webhook (
   webhook_id       uuid        NOT NULL,
   workspace_id     uuid        NOT NULL REFERENCES aid.workspace,
   url              text        NOT NULL,
+  url_changed_at   timestamptz,
   event_types      text[]      NOT NULL,
   -- Signing needs it as it is. Only the worker that holds a delivery's lease gets it.
   secret           text        NOT NULL,

@@ -2,6 +2,7 @@ SELECT current_setting('server_version_num') AS version,
        current_setting('server_version')     AS release,
        current_setting('server_encoding')    AS encoding,
        session_user                          AS login,
+       current_database() AS database,
        pg_is_in_recovery() OR current_setting('default_transaction_read_only')::boolean
                                              AS is_read_only,
        (SELECT string_agg(name, ' and ')

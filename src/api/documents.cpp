@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "api/json_body.h"
-#include "api/pages.h"
+#include "api/parameters.h"
 #include "api/problems.h"
 #include "api/routes.h"
+#include "base/encoding.h"
 #include "base/text.h"
 #include "documents/search.h"
 #include "metadata/edit.h"
@@ -20,6 +21,7 @@ json::Object summary_of(const documents::Document& document) {
   const documents::Version& latest = document.versions.back();
   json::Object summary{{"document_id", latest.document.text()},
                        {"name", latest.name},
+                       {"reference", json::string_or_null(latest.reference)},
                        {"security_status", latest.security_status},
                        {"revision", document.revision},
                        {"created_at", document.created_at}};
@@ -38,6 +40,10 @@ Result<json::Object> requested_filter(const Call& call) {
                                 fmt::join(documents::kSecurityStatuses, ", ")));
     }
     filter["security_status"] = *status;
+  }
+  AID_LET(reference, requested_reference(call.request()));
+  if (reference) {
+    filter["reference"] = *reference;
   }
   json::Array terms;
   for (const auto& [parameter, kind] :
@@ -127,10 +133,20 @@ Result<> patch_document(const Call& call) {
   });
 }
 
+Result<> delete_document(const Call& call) {
+  const auto revisions = expected_revisions(call.request());
+  const auto deleted = documents::outcome_of(call.service.database.call(
+      "delete_document",
+      {call.workspace, call.document(), revisions ? db::Param::array(*revisions) : std::nullopt,
+       to_hex(random_bytes(16))}));
+  call.service.outbox_hints.wake();
+  return call.answer(deleted);
+}
+
 Result<> list_documents(const Call& call) {
   const http::Request& request = call.request();
-  AID_TRY(only_parameters(request,
-                          {"q", "security_status", "type", "tag", "assignee", "limit", "cursor"}));
+  AID_TRY(only_parameters(request, {"q", "reference", "security_status", "type", "tag", "assignee",
+                                    "limit", "cursor"}));
   AID_LET(filter, requested_filter(call));
   if (const std::string typed = request.parameter("q").value_or(""); !trim(typed).empty()) {
     return search_documents(call, typed, filter);

@@ -5,6 +5,7 @@
 #include "api/problems.h"
 #include "api/routes.h"
 #include "base/text.h"
+#include "http/pages.h"
 
 namespace aid::api {
 namespace {
@@ -13,6 +14,9 @@ constexpr tenants::Scopes kRead{.read = true};
 constexpr tenants::Scopes kWrite{.write = true};
 // For a change that shows what is stored, or could have it sent somewhere.
 constexpr tenants::Scopes kBoth{.read = true, .write = true};
+
+// For a route whose path holds a ticket or a link.
+constexpr tenants::Scopes kNoKey;
 
 struct Route {
   std::string_view method;
@@ -26,12 +30,19 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "/v1/documents", kRead, list_documents},
     {"GET", "/v1/documents/{id}", kRead, get_document},
     {"PATCH", "/v1/documents/{id}", kBoth, patch_document},
+    {"DELETE", "/v1/documents/{id}", kBoth, delete_document},
     {"POST", "/v1/documents/{id}/versions", kWrite, post_upload},
     {"GET", "/v1/versions/{id}", kRead, get_version},
     {"GET", "/v1/versions/{id}/content", kRead, get_content},
     {"GET", "/v1/versions/{id}/text", kRead, get_text},
     {"POST", "/v1/versions/{id}/text", kWrite, request_text},
     {"GET", "/v1/versions/{id}/preview", kRead, get_preview},
+    {"POST", "/v1/versions/{id}/links", kRead, post_link},
+    {"POST", "/v1/tickets", kWrite, post_ticket},
+    {"POST", "/v1/uploads/{token}", kNoKey, post_upload},
+    {"PUT", "/v1/uploads/{token}", kNoKey, post_upload},
+    {"GET", "/v1/uploads/{token}", kNoKey, get_version},
+    {"GET", "/v1/downloads/{token}", kNoKey, get_content},
     {"GET", "/v1/workspace", kRead, get_workspace},
     {"PATCH", "/v1/workspace", kWrite, patch_workspace},
     {"GET", "/v1/types", kRead, list_terms},
@@ -82,7 +93,7 @@ Match match(std::string_view pattern, std::span<const std::string_view> segments
     if (expected == "{id}") {
       result.ids.push_back(Uuid::parse(segments[i]));
     } else {
-      result.matches = expected == segments[i];
+      result.matches = expected == segments[i] || expected == "{token}";
     }
   }
   return result;
@@ -131,7 +142,8 @@ void authenticate(Service& service, const http::ExchangePtr& exchange, const Rou
         const Call call{.service = service,
                         .exchange = exchange,
                         .workspace = access->workspace,
-                        .largest_upload = std::min(service.largest_upload,
+                        .key = access->key,
+                        .largest_upload = std::min(service.options.largest_upload,
                                                    access->max_upload_size.value_or(UINT64_MAX)),
                         .has_quota = access->has_quota,
                         .id = found.ids.empty() ? std::nullopt : found.ids[0],
@@ -142,6 +154,29 @@ void authenticate(Service& service, const http::ExchangePtr& exchange, const Rou
           }
         });
       });
+}
+
+void admit_pass(Service& service, const http::ExchangePtr& exchange, const Route& route) {
+  service.blocking.post([&service, exchange, &route] {
+    Call call{.service = service, .exchange = exchange};
+    if (const auto answered = answer_with_pass(call, route.answer); !answered) {
+      call.respond(problem_for(answered.error()));
+    }
+  });
+}
+
+// The workspace page and the API's description. They hold no data, and so need no key.
+std::optional<http::Response> public_file(const std::string& path,
+                                          std::span<const std::string_view> segments) {
+  if (segments.empty() || path == "/ui") {
+    return http::Response{.status = 302}.with("Location", "ui/");
+  }
+  if (match("/openapi.json", segments).matches) {
+    return http::page_file("api", "openapi.json");
+  }
+  return segments[0] == "ui" && segments.size() <= 2
+             ? http::page_file("workspace", segments.size() == 2 ? segments[1] : "")
+             : std::nullopt;
 }
 
 // Ready means that a request could be authenticated just now.
@@ -171,9 +206,18 @@ void handle(Service& service, const http::ExchangePtr& exchange) {
     return;
   }
 
+  if (auto file = public_file(request.path, segments)) {
+    exchange->respond(method == "GET" ? std::move(*file) : not_allowed("GET, HEAD"));
+    return;
+  }
+
   std::vector<std::string_view> allowed;
   for (const Route& route : kRoutes) {
     if (const Match found = match(route.pattern, segments); found.matches) {
+      if (route.pattern.ends_with("{token}") && (route.method == method || method == "OPTIONS")) {
+        admit_pass(service, exchange, route);
+        return;
+      }
       if (route.method == method) {
         authenticate(service, exchange, route, found);
         return;

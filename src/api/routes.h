@@ -12,10 +12,17 @@ namespace aid::api {
 [[nodiscard]] Result<> request_text(const Call& call);
 [[nodiscard]] Result<> get_preview(const Call& call);
 [[nodiscard]] Result<> patch_document(const Call& call);
+[[nodiscard]] Result<> delete_document(const Call& call);
 [[nodiscard]] Result<> get_document(const Call& call);
 [[nodiscard]] Result<> list_documents(const Call& call);
 [[nodiscard]] Result<> get_workspace(const Call& call);
 [[nodiscard]] Result<> patch_workspace(const Call& call);
+
+[[nodiscard]] Result<> post_ticket(const Call& call);
+[[nodiscard]] Result<> post_link(const Call& call);
+// For a path with a ticket or a link in it: deals with CORS, fills the call in from the pass, and
+// has `answer` answer it.
+[[nodiscard]] Result<> answer_with_pass(Call& call, Result<> (*answer)(const Call&));
 
 // A write creates, or changes what the path names.
 [[nodiscard]] Result<> list_terms(const Call& call);

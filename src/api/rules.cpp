@@ -1,6 +1,6 @@
 #include "api/gate.h"
 #include "api/json_body.h"
-#include "api/pages.h"
+#include "api/parameters.h"
 #include "api/problems.h"
 #include "api/routes.h"
 #include "rules/plan.h"
@@ -73,8 +73,14 @@ Result<> delete_rule(const Call& call) {
 }
 
 Result<> dry_run_rule(const Call& call) {
-  return with_json_body(call,
-                        [call](const json::Value& body) { return answer_dry_run(call, body); });
+  return with_json_body(call, [call](const json::Value& body) -> Result<> {
+    call.service.dry_runs.post([call, body] {
+      if (const auto answered = answer_dry_run(call, body); !answered) {
+        call.respond(problem_for(answered.error()));
+      }
+    });
+    return {};
+  });
 }
 
 Result<> list_runs(const Call& call) {

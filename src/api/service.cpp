@@ -4,12 +4,10 @@
 
 namespace aid::api {
 
-Service::Service(db::Database& connected, BlobStore& store, std::uint64_t upload_limit,
-                 webhooks::DestinationRule rule)
+Service::Service(db::Database& connected, BlobStore& store, Options chosen)
     : database(connected),
       blobs(store),
-      largest_upload(upload_limit),
-      destinations(std::move(rule)),
+      options(std::move(chosen)),
       authentication([this](std::span<const std::string> secrets) {
         return tenants::authenticate(database, secrets);
       }),
@@ -29,9 +27,15 @@ Service::Service(db::Database& connected, BlobStore& store, std::uint64_t upload
 void Service::stop() {
   authentication.stop();
   blocking.stop();
+  dry_runs.stop();
   commits.stop();
   verdicts.stop();
   outbox_hints.stop();
+}
+
+void Call::respond(http::Response response) const {
+  response.headers.insert(response.headers.end(), headers.begin(), headers.end());
+  exchange->respond(std::move(response));
 }
 
 Result<> Call::answer(int status, const Result<json::Object>& body) const {

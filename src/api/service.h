@@ -2,30 +2,31 @@
 
 #include <optional>
 
+#include "api/options.h"
 #include "base/batcher.h"
 #include "contracts/blob_store.h"
 #include "documents/upload.h"
 #include "documents/verdict_watcher.h"
 #include "http/server.h"
 #include "tenants/api_keys.h"
-#include "webhooks/destination.h"
+#include "tenants/passes.h"
 
 namespace aid::api {
 
 // What the routes share. Callable from any thread.
 struct Service : Pinned {
-  Service(db::Database& connected, BlobStore& store, std::uint64_t upload_limit,
-          webhooks::DestinationRule rule);
+  Service(db::Database& connected, BlobStore& store, Options chosen);
 
   // Ends the threads. Requests that are still under way get no answer.
   void stop();
 
   db::Database& database;
   BlobStore& blobs;
-  std::uint64_t largest_upload;
-  webhooks::DestinationRule destinations;
+  Options options;
   // For file and database calls. Many threads, so that concurrent syncs share a journal commit.
   ThreadPool blocking{32};
+  // For what a tenant can make slow, so that it holds up no other kind of request.
+  ThreadPool dry_runs{1};
   Loop outbox_hints;
   Batcher<std::string, std::optional<tenants::Access>> authentication;
   Batcher<documents::Upload, documents::Commit> commits;
@@ -37,7 +38,12 @@ struct Call {
   Service& service;
   http::ExchangePtr exchange;
   WorkspaceId workspace;
-  // The lower of the deployment's limit and the workspace's.
+  // Who is calling: a key, or a ticket or link.
+  KeyId key;
+  std::shared_ptr<const tenants::Pass> pass;
+  // For whatever the answer is.
+  http::Pairs headers;
+  // The lowest of the deployment's limit, the workspace's and the ticket's.
   std::uint64_t largest_upload = 0;
   bool has_quota = false;
   // The ids in the path, for a route that has them.
@@ -49,7 +55,7 @@ struct Call {
     return {.workspace = workspace, .version = {id.value_or(Uuid())}};
   }
   [[nodiscard]] DocumentId document() const { return {id.value_or(Uuid())}; }
-  void respond(http::Response response) const { exchange->respond(std::move(response)); }
+  void respond(http::Response response) const;
   // These respond unless they are given a fault, which they return.
   [[nodiscard]] Result<> answer(int status, const Result<json::Object>& body) const;
   [[nodiscard]] Result<> answer(const Result<>& done) const;

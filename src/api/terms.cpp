@@ -1,7 +1,7 @@
 #include "metadata/terms.h"
 
 #include "api/json_body.h"
-#include "api/pages.h"
+#include "api/parameters.h"
 #include "api/routes.h"
 #include "base/encoding.h"
 #include "base/text.h"
@@ -11,7 +11,7 @@ namespace {
 
 std::string_view kind_of(const Call& call) {
   const std::string_view collection = split(call.request().path, '/').at(1);
-  return collection == "types" ? "type" : collection == "people" ? "person" : "tag";
+  return collection == "people" ? "person" : collection.substr(0, collection.size() - 1);
 }
 
 metadata::TermRef term_of(const Call& call) {

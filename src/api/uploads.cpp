@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "api/parameters.h"
 #include "api/problems.h"
 #include "api/routes.h"
 #include "api/upload_body.h"
@@ -31,6 +32,27 @@ Result<std::optional<std::string>> idempotency_key_of(const http::Request& reque
 std::string correlation_id_of(const http::Request& request) {
   auto trace = http::trace_id_of(request.header("traceparent").value_or(""));
   return trace ? std::move(*trace) : to_hex(random_bytes(16));
+}
+
+// With a ticket, the application has settled all that the browser might otherwise choose.
+Result<documents::Upload> requested_upload(const Call& call) {
+  const http::Request& request = call.request();
+  documents::Upload upload{.correlation_id = correlation_id_of(request)};
+  if (call.pass) {
+    upload.reference = call.pass->reference;
+    upload.ticket = call.pass->token_sha256;
+    return upload;
+  }
+  const std::string priority = request.parameter("priority").value_or("normal");
+  if (priority != "normal" && priority != "low") {
+    return refuse("invalid_parameter", "priority is normal or low.");
+  }
+  AID_LET(key, idempotency_key_of(request));
+  AID_LET(reference, requested_reference(request));
+  upload.idempotency_key = std::move(key);
+  upload.reference = std::move(reference);
+  upload.is_bulk = priority == "low";
+  return upload;
 }
 
 std::unexpected<Error> backlog_full() {
@@ -68,8 +90,13 @@ Result<SizeLimit> admit(const Call& call, bool may_be_a_repeat) {
 // One upload, from its first byte to its answer. Whatever waits for its next step keeps it alive.
 class UploadFlow : public std::enable_shared_from_this<UploadFlow> {
  public:
-  UploadFlow(Call call, Duration wait, documents::Upload upload, std::unique_ptr<UploadBody> body)
-      : call_(std::move(call)), wait_(wait), upload_(std::move(upload)), body_(std::move(body)) {}
+  UploadFlow(Call call, Duration wait, documents::Upload upload, std::unique_ptr<UploadBody> body,
+             std::optional<std::string> reference_before)
+      : call_(std::move(call)),
+        wait_(wait),
+        upload_(std::move(upload)),
+        body_(std::move(body)),
+        reference_before_(std::move(reference_before)) {}
 
   void read_next() {
     call_.exchange->read_body(
@@ -118,12 +145,16 @@ class UploadFlow : public std::enable_shared_from_this<UploadFlow> {
         return over_storage_quota();
       case Commit::Outcome::kBacklogFull:
         return backlog_full();
+      case Commit::Outcome::kTicketUsed:
+        return ticket_used();
       default:
         break;
     }
     AID_LET(earlier, documents::read_version(call_.service.database, commit->version.ref));
     if (!earlier) {
-      return not_found();
+      return refuse(
+          "deleted",
+          "It was uploaded before under this Idempotency-Key, and has been deleted since.");
     }
     answer(std::move(*earlier), {{"Idempotent-Replayed", "true"}});
     return {};
@@ -131,6 +162,7 @@ class UploadFlow : public std::enable_shared_from_this<UploadFlow> {
 
   void answer(documents::Version version, http::Pairs headers) {
     headers.emplace_back("Location", "/v1/versions/" + version.ref.version.text());
+    version.reference = version.reference ? version.reference : reference_before_;
     respond_with_version(call_, std::move(version), wait_, 201, headers);
   }
 
@@ -145,6 +177,8 @@ class UploadFlow : public std::enable_shared_from_this<UploadFlow> {
   Duration wait_;
   documents::Upload upload_;
   std::unique_ptr<UploadBody> body_;
+  // Of the document that gets a further version.
+  std::optional<std::string> reference_before_;
 };
 
 }  // namespace
@@ -152,9 +186,8 @@ class UploadFlow : public std::enable_shared_from_this<UploadFlow> {
 Result<> post_upload(const Call& call) {
   Service& service = call.service;
   AID_LET(wait, requested_wait(call.request()));
-  AID_LET(key, idempotency_key_of(call.request()));
-  documents::Upload upload{.idempotency_key = std::move(key),
-                           .correlation_id = correlation_id_of(call.request())};
+  AID_LET(upload, requested_upload(call));
+  std::optional<std::string> reference_before;
   if (call.id) {
     // The commit checks again. This spares the client from sending the body in vain.
     AID_LET(parent, documents::read_document(service.database, call.workspace, call.document(), 1));
@@ -162,10 +195,13 @@ Result<> post_upload(const Call& call) {
       return not_found();
     }
     upload.parent = call.document();
+    reference_before = parent->versions.back().reference;
   }
   AID_LET(limit, admit(call, upload.idempotency_key.has_value()));
   AID_LET(body, UploadBody::begin(call.request(), service.blobs, call.workspace, std::move(limit)));
-  std::make_shared<UploadFlow>(call, wait, std::move(upload), std::move(body))->read_next();
+  std::make_shared<UploadFlow>(call, wait, std::move(upload), std::move(body),
+                               std::move(reference_before))
+      ->read_next();
   return {};
 }
 

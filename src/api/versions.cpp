@@ -27,7 +27,14 @@ Result<Duration> requested_wait(const http::Request& request) {
 void respond_with_version(const Call& call, documents::Version version, Duration wait, int status,
                           const http::Pairs& headers) {
   const auto answer = [call, status, headers](const documents::Version& latest) {
-    http::Response response = http::json_response(status, to_json(latest));
+    json::Object body = to_json(latest);
+    // A browser learns neither the application's own names nor what the scanner knows.
+    for (const auto* member : {"reference", "scan", "hold"}) {
+      if (call.pass) {
+        body[member] = nullptr;
+      }
+    }
+    http::Response response = http::json_response(status, body);
     response.headers.insert(response.headers.end(), headers.begin(), headers.end());
     call.respond(std::move(response));
   };

@@ -1,7 +1,7 @@
 #include <map>
 
 #include "api/json_body.h"
-#include "api/pages.h"
+#include "api/parameters.h"
 #include "api/problems.h"
 #include "api/routes.h"
 #include "webhooks/endpoints.h"
@@ -44,9 +44,10 @@ Result<> get_webhook(const Call& call) {
 
 Result<> write_webhook(const Call& call) {
   return with_json_body(call, [call](const json::Value& body) {
-    return call.answer(call.id ? 200 : 201,
-                       webhooks::write_webhook(call.service.database, call.service.destinations,
-                                               webhook_of(call), !call.id, body));
+    return call.answer(
+        call.id ? 200 : 201,
+        webhooks::write_webhook(call.service.database, call.service.options.destinations,
+                                webhook_of(call), !call.id, body));
   });
 }
 

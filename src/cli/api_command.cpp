@@ -44,8 +44,7 @@ std::size_t affordable_connections(std::size_t wanted) {
 Result<> run_api(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
   const StopSignals stop;
-  AID_LET(destinations,
-          webhooks::DestinationRule::parse(settings.text("AID_WEBHOOK_ALLOWED_HOSTS")));
+  AID_LET(options, api_options(settings));
   AID_LET(url, settings.required("AID_DATABASE_URL"));
   AID_LET(database, connect(url, db::Principal::kApi, kDatabaseConnections));
   AID_LET(blobs, make_blob_store(settings, BlobAccess::kReadAndWrite));
@@ -54,7 +53,7 @@ Result<> run_api(const Invocation& invocation) {
 
   // Declared first, because the service holds exchanges, which must go before their server.
   std::unique_ptr<http::Server> server;
-  api::Service service(*database, *blobs, settings.number("AID_MAX_UPLOAD_SIZE"), destinations);
+  api::Service service(*database, *blobs, options);
   const db::Listener verdicts(url, db::kJobEndedChannel, [&] { service.verdicts.wake(); });
   AID_LET(listening,
           http::serve(

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/logins.h"
@@ -25,15 +26,22 @@ class CommandLine : Pinned {
     app_.set_version_flag("--version", "aid " AID_VERSION);
     app_.require_subcommand(0, 1);
     add_processes();
+    add_clients();
     add_operator_commands();
     add_second_scans();
     add_diagnosis();
     add_job_commands();
     add_poison_commands();
     add_store_commands();
+    add(app_, "sample-config", "Print a settings file with every default", kForNone,
+        run_sample_config);
   }
 
   int run(int count, const char* const* words) {
+    if (count > 2 && std::string_view(words[1]) == "--complete") {
+      complete(std::span(words, count).subspan(2));
+      return 0;
+    }
     try {
       app_.parse(count, words);
     } catch (const CLI::ParseError& error) {
@@ -58,6 +66,44 @@ class CommandLine : Pinned {
  private:
   using Command = Result<> (*)(const Invocation&);
 
+  // For the shells' scripts: what can stand in place of the last word. Nothing where a file can.
+  void complete(std::span<const char* const> words) const {
+    const CLI::App* command = &app_;
+    for (const std::string word : words.first(words.size() - 1)) {
+      const auto chosen =
+          command->get_subcommands([&](const CLI::App* one) { return one->check_name(word); });
+      command = chosen.empty() ? command : chosen.front();
+    }
+    const std::string_view typed = words.back();
+    std::vector<std::string> candidates = map(command->get_subcommands({}), &CLI::App::get_name);
+    for (const CLI::Option* option : command->get_options()) {
+      for (const std::string& name : option->get_lnames()) {
+        if (words.size() > 1 && words[words.size() - 2] == "--" + name &&
+            option->get_expected_max() > 0) {
+          // CLI11 describes a choice as TEXT:{a,b}.
+          const std::string type = option->get_type_name();
+          print_those_starting(map(split(cut(cut(type, '{').second, '}').first, ','),
+                                   [](auto one) { return std::string(one); }),
+                               typed);
+          return;
+        }
+        if (typed.starts_with('-')) {
+          candidates.push_back("--" + name);
+        }
+      }
+    }
+    print_those_starting(candidates, typed);
+  }
+
+  static void print_those_starting(const std::vector<std::string>& candidates,
+                                   std::string_view typed) {
+    for (const std::string& candidate : candidates) {
+      if (candidate.starts_with(typed)) {
+        fmt::print("{}\n", candidate);
+      }
+    }
+  }
+
   Result<> run_chosen() {
     AID_LET(settings, Settings::load(flags_, process_environment()));
     log::configure(name_, settings.text("AID_LOG_LEVEL"));
@@ -79,6 +125,12 @@ class CommandLine : Pinned {
     add(app_, "maintain", "Prune old rows, and queue the rechecks that new signatures call for",
         kForMaintain, run_maintain);
 
+    CLI::App& console =
+        add(app_, "console", "Serve the operators' web page", kForConsole, run_console);
+    console.add_option("--data-dir", arguments_.data_dir, "Show the `aid local` that runs there");
+    // `aid local` starts its console before it can be found there.
+    console.add_option("--suggest-data-dir", arguments_.name)->group("");
+
     CLI::App& local =
         add(app_, "local", "Run a private PostgreSQL and every process", kForLocal, run_local);
     local.add_option("--data-dir", arguments_.data_dir,
@@ -92,6 +144,37 @@ class CommandLine : Pinned {
         ->check(CLI::IsMember({"development", "clamd", "icap"}));
   }
 
+  void add_clients() {
+    CLI::App& upload = add_operator(app_, "upload", "Upload files, and wait for their verdicts",
+                                    run_upload, kForClient);
+    upload.add_option("FILE", arguments_.files, "Each becomes a document")->required();
+    upload
+        .add_option("--document", arguments_.document, "Add them as versions of this one instead")
+        ->check(not_blank_);
+    upload.add_option("--reference", arguments_.reference, "Your own name for the document");
+    upload.add_flag("--no-wait", arguments_.no_wait, "Do not wait for verdicts");
+
+    CLI::App& download = add_operator(app_, "download", "Save a clean file, and check its digest",
+                                      run_download, kForClient);
+    download.add_option("ID", arguments_.version, "Of a version, or of a document for its latest")
+        ->required();
+    download.add_option("-o,--output", arguments_.output,
+                        "A file, a folder, or - for standard output (default: its own name, here)");
+
+    CLI::App& archive =
+        add_operator(app_, "import", "Upload all under a folder at low priority; safe to repeat",
+                     run_import, kForClient);
+    archive.add_option("DIR", arguments_.name, "Each file's path in it becomes its reference")
+        ->required()
+        ->check(not_blank_);
+    archive.add_option("--prefix", arguments_.reference, "Goes in front of each reference");
+    archive.add_option("-j,--parallel", arguments_.parallel, "Files at once (default: 16)")
+        ->check(CLI::Range(1, 256));
+    archive.add_flag("--dry-run", arguments_.dry_run, "List what is new, and upload nothing");
+    archive.add_flag("--follow-links", arguments_.follow_links, "Take what symbolic links lead to");
+    archive.add_flag("--no-wait", arguments_.no_wait, "Do not wait for verdicts");
+  }
+
   void add_operator_commands() {
     add_operator(app_, "migrate", "Create or upgrade the schema", run_migrate, kForMigrate);
 
@@ -101,6 +184,10 @@ class CommandLine : Pinned {
         .add_option("NAME", arguments_.name, "What to call it")
         ->required();
     add_operator(workspace, "list", "List workspaces", run_workspace_list);
+    CLI::App& erase = add_operator(workspace, "delete", "Erase a workspace with all its files",
+                                   run_workspace_delete);
+    erase.add_option("WORKSPACE", arguments_.workspace, "Its id or name")->required();
+    erase.add_flag("--yes", arguments_.is_confirmed, "Confirm it: there is no way back");
     CLI::App& quota =
         add_operator(workspace, "quota", "Show or set a workspace's quota", run_workspace_quota);
     quota.add_option("WORKSPACE", arguments_.workspace, "Its id or name")->required();
@@ -228,8 +315,13 @@ class CommandLine : Pinned {
   }
 
   void add_store_commands() {
-    add_operator(app_, "provision", "Create the queues and the blob container", run_provision,
-                 kForStores);
+    add_operator(app_, "provision",
+                 "Set up the database, its logins, the queues and the blob container",
+                 run_provision, kForStores)
+        .add_option("--credentials", arguments_.credentials,
+                    "Migrate, create a login for each process, and keep their URLs in this folder")
+        ->type_name("DIR")
+        ->check(not_blank_);
     CLI::App& copy = add_operator(
         *app_.add_subcommand("blobs", "Manage the blob store")->require_subcommand(1), "copy",
         "Copy every blob to another store, and verify it", run_blobs_copy, kForStores);

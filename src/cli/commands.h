@@ -33,6 +33,12 @@ struct Arguments {
   std::string every;
   std::string max_stored_bytes;
   std::string max_backlog;
+  std::vector<std::string> files;
+  std::string document;
+  std::string reference;
+  std::string output;
+  std::string credentials;
+  std::size_t parallel = 16;
   std::optional<std::uint16_t> port;
 
   bool json = false;
@@ -45,6 +51,9 @@ struct Arguments {
   bool verify_blobs = false;
   bool lift_freeze = false;
   bool trust_sizes = false;
+  bool no_wait = false;
+  bool follow_links = false;
+  bool is_confirmed = false;
 };
 
 struct Invocation {
@@ -63,6 +72,12 @@ struct Invocation {
 [[nodiscard]] Result<> run_dispatcher(const Invocation& invocation);
 [[nodiscard]] Result<> run_worker(const Invocation& invocation);
 [[nodiscard]] Result<> run_scan_worker(const Invocation& invocation, ScanEngine& engine);
+[[nodiscard]] Result<> run_console(const Invocation& invocation);
+[[nodiscard]] Result<> run_upload(const Invocation& invocation);
+[[nodiscard]] Result<> run_download(const Invocation& invocation);
+[[nodiscard]] Result<> run_import(const Invocation& invocation);
+[[nodiscard]] Result<> run_sample_config(const Invocation& invocation);
+[[nodiscard]] Result<> run_workspace_delete(const Invocation& invocation);
 [[nodiscard]] Result<> run_local(const Invocation& invocation);
 [[nodiscard]] Result<> run_migrate(const Invocation& invocation);
 [[nodiscard]] Result<> run_workspace_create(const Invocation& invocation);

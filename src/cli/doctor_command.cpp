@@ -105,7 +105,7 @@ class Doctor {
 
     before = results_.size();
     for (const Login& process : kLogins) {
-      if (process.command.empty()) {
+      if (process.without_it.empty()) {
         continue;
       }
       const std::string_view role = db::role_of(process.principal);
@@ -113,9 +113,9 @@ class Doctor {
       if (std::ranges::none_of(*logins, holds_role)) {
         note("processes", process.is_essential() ? "failed" : "warning",
              fmt::format("no login holds {}, so {}", role, process.without_it),
-             fmt::format(
-                 "CREATE ROLE name LOGIN PASSWORD '...' IN ROLE {}, and start `aid {}` with it.",
-                 role, process.command));
+             fmt::format("`aid provision --credentials DIR`, or CREATE ROLE name LOGIN PASSWORD "
+                         "'...' IN ROLE {}. Then start `aid {}` with it.",
+                         role, process.command));
       } else if (std::ranges::none_of(*logins, [&](const db::LoginAudit& login) {
                    return holds_role(login) && login.is_connected;
                  })) {

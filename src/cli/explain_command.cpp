@@ -1,11 +1,9 @@
 #include <fmt/format.h>
 
 #include "base/map.h"
-#include "base/text.h"
 #include "base/units.h"
 #include "cli/operator.h"
-#include "reconcile/advice.h"
-#include "reconcile/job_checks.h"
+#include "reconcile/explain.h"
 
 namespace aid::cli {
 namespace {
@@ -13,8 +11,6 @@ namespace {
 using json::flag_at;
 using json::object_at;
 using json::string_at;
-
-constexpr std::size_t kMostExplained = 10;
 
 // A worker wrote the reason and the threat, and a terminal obeys control characters.
 void print_line(std::string_view label, std::string text) {
@@ -68,9 +64,10 @@ void print_explanation(const json::Object& all) {
   if (!object_at(all, "job").empty()) {
     print_job(all);
   }
-  print_line("Version", fmt::format("{}  {}{}{}{}", string_at(version, "version_id"),
+  print_line("Version", fmt::format("{}  {}{}{}{}{}", string_at(version, "version_id"),
                                     string_at(version, "security_status"),
                                     flag_at(version, "withdrawn") ? ", withdrawn" : "",
+                                    flag_at(version, "deleted") ? ", deleted" : "",
                                     part(", ", version, "reason"), part(", ", version, "threat")));
   print_line("Document", part("", version, "document_id"));
   print_line("Blob", part("", version, "blob_id"));
@@ -81,52 +78,15 @@ void print_explanation(const json::Object& all) {
   fmt::print("\nWhy:  {}\nNext: {}\n", string_at(all, "why"), string_at(all, "next_step"));
 }
 
-// Gives each command in `text` the --data-dir of this one, so that it can be pasted.
-std::string with_data_dir(std::string_view text, const std::string& data_dir) {
-  std::string result;
-  bool is_in_command = false;
-  for (const char c : text) {
-    if (c == '`' && std::exchange(is_in_command, !is_in_command) && !data_dir.empty()) {
-      result += fmt::format(" --data-dir '{}'", replace_all(data_dir, "'", R"('\'')"));
-    }
-    result += c;
-  }
-  return result;
-}
-
 }  // namespace
 
 Result<> run_job_explain(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
-  const auto id = JobId::parse(trim(arguments.version.substr(arguments.version.rfind('/') + 1)));
-  if (!id) {
-    return fail(Fault::kInvalid, "invalid_id",
-                "ID is the UUID of a job, a version or a document, or the key of a blob");
-  }
   AID_LET(settings, settings_for_operator(invocation));
   AID_LET(database, connect_as_reader(invocation));
   AID_LET(queue, make_queue(settings, *database));
-  AID_LET(flow, reconcile::measure_flow(*database, *queue));
-  AID_LET(rows,
-          database->call("explain_jobs", {id, settings.duration("AID_RECOVERY_GRACE"),
-                                          db::Param::array(flow.short_kinds), kMostExplained}));
-  if (rows.empty()) {
-    return fail(Fault::kNotFound, "no_such_job",
-                "no job, version or document has that id. Finished jobs are pruned, so try the "
-                "version's.");
-  }
-
-  json::Array items;
-  for (const db::Row& row : rows) {
-    json::Object item = json::parse_object(row.text("explanation")).value_or(json::Object());
-    const reconcile::Advice advice = reconcile::advise(item);
-    const auto depth = flow.depths.find(queue_of_kind(string_at(object_at(item, "job"), "kind")));
-    item["queue_depth"] = depth == flow.depths.end() ? json::Value() : json::Value(depth->second);
-    item["state"] = advice.state;
-    item["why"] = advice.why;
-    item["next_step"] = with_data_dir(advice.next_step, arguments.data_dir);
-    items.emplace_back(std::move(item));
-  }
+  AID_LET(items, reconcile::explain(*database, *queue, arguments.version,
+                                    settings.duration("AID_RECOVERY_GRACE"), arguments.data_dir));
   if (arguments.json) {
     print_json({{"items", items}});
     return {};

@@ -109,7 +109,7 @@ Result<> run_job_list(const Invocation& invocation) {
   const bool has_more = rows.size() > arguments.limit;
   json::Array jobs;
   for (const db::Row& row : std::span(rows).first(rows.size() - (has_more ? 1 : 0))) {
-    jobs.emplace_back(json::parse_object(row.text("job")).value_or(json::Object()));
+    jobs.emplace_back(json::parse_object(row.text("item")).value_or(json::Object()));
   }
 
   if (arguments.json) {

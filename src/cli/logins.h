@@ -14,7 +14,7 @@ struct Login {
   db::Principal principal;
   // The subcommand. Empty for a login that only people use.
   std::string_view command;
-  // What `aid doctor` says when the process is missing.
+  // What `aid doctor` says when the process is missing. Empty if it is optional.
   std::string_view without_it;
   // Of a worker.
   std::string_view job_kind;
@@ -36,11 +36,14 @@ inline constexpr auto kLogins = std::to_array<Login>({
      "no rule runs", "automation"},
     {"webhook_worker", db::Principal::kWebhookWorker, "worker --kind webhook", "no webhook is sent",
      "webhook"},
+    {"erasure_worker", db::Principal::kErasureWorker, "worker --kind erasure",
+     "deleted files are not erased", "erasure"},
     {"maintenance", db::Principal::kMaintenance, "maintain",
      "nothing is pruned or rechecked by itself"},
     {"repair", db::Principal::kRepair, "reconcile --repair --every 60s",
      "a lost wake-up strands its job", "", "reconciler"},
     {"dispatcher", db::Principal::kDispatcher, "dispatcher", "no job starts"},
+    {"console", db::Principal::kConsole, "console"},
     {"api", db::Principal::kApi, "api", "nothing can be uploaded or downloaded"},
     {"reporter", db::Principal::kReporter},
     {"orphan_deleter", db::Principal::kOrphanDeleter},

@@ -15,7 +15,8 @@ using namespace std::chrono_literals;
 
 reconcile::Retention retention_of(const Settings& settings) {
   return {.jobs = settings.duration("AID_JOB_RETENTION"),
-          .idempotency_keys = settings.duration("AID_IDEMPOTENCY_RETENTION")};
+          .idempotency_keys = settings.duration("AID_IDEMPOTENCY_RETENTION"),
+          .blocked_versions = settings.duration("AID_BLOCKED_RETENTION")};
 }
 
 // Carries on whichever sweep new signatures have started.
@@ -41,7 +42,10 @@ Duration prune_once(db::Database& database, reconcile::Pruning& round,
     return since(began);
   }
   round = reconcile::Pruning(retention);
-  return std::min<Duration>({1min, retention.jobs, retention.idempotency_keys});
+  return std::min<Duration>({1min, retention.jobs, retention.idempotency_keys,
+                             retention.blocked_versions > 0s
+                                 ? std::max<Duration>(retention.blocked_versions, 1s)
+                                 : 1min});
 }
 
 }  // namespace

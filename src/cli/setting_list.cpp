@@ -10,11 +10,11 @@ namespace {
 using enum Setting::Type;
 
 constexpr unsigned kForProcesses =
-    unsigned{kForApi} | kForDispatcher | kForWorker | kForMaintain | kForReconcile;
+    unsigned{kForApi} | kForDispatcher | kForWorker | kForMaintain | kForReconcile | kForConsole;
 constexpr unsigned kApi = unsigned{kForApi} | kForLocal;
 constexpr unsigned kWorker = unsigned{kForWorker} | kForLocal;
 constexpr unsigned kMaintain = unsigned{kForMaintain} | kForLocal;
-constexpr unsigned kReconcile = unsigned{kForReconcile} | kForLocal;
+constexpr unsigned kReconcile = unsigned{kForReconcile} | kForConsole | kForLocal;
 constexpr unsigned kStores = kApi | kWorker | kReconcile | kForStores;
 constexpr unsigned kStored = unsigned{kForMigrate} | kForLocal;
 
@@ -34,6 +34,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"AID_S3_BUCKET", kText, "", "", kStores, "The bucket of the s3 store"},
 
     {"AID_LISTEN", kAddress, "127.0.0.1:8080", "", kApi, "Where the API listens"},
+    {"AID_PUBLIC_URL", kText, "", "", kApi, "Where browsers reach the API, for tickets and links"},
     {"AID_MAX_UPLOAD_SIZE", kSize, "1GiB", "1 1TiB", kApi, "The largest file"},
     {"AID_MAX_CONNECTIONS", kNumber, "4096", "1 1000000", kApi, "The most open connections"},
     {"AID_IDLE_TIMEOUT", kDuration, "60s", "100ms 1d", kApi, "How long a client may stall"},
@@ -94,6 +95,15 @@ constexpr auto kSettings = std::to_array<Setting>({
      "How long finished jobs, their outbox rows and facts are kept"},
     {"AID_IDEMPOTENCY_RETENTION", kDuration, "14d", "1s 36500d", kMaintain,
      "How long an Idempotency-Key is remembered"},
+    {"AID_BLOCKED_RETENTION", kDuration, "0s", "0 36500d", kMaintain,
+     "How long files that are not clean are kept; 0 for good"},
+
+    {"AID_CONSOLE_LISTEN", kAddress, "127.0.0.1:8081", "", unsigned{kForConsole} | kForLocal,
+     "Where the console listens"},
+    {"AID_CONSOLE_TOKEN", kSecret, "", "", 0,
+     "What operators sign in to the console with; needed beyond loopback"},
+    {"AID_URL", kText, "", "", kForClient, "For upload, download and import: the API's URL"},
+    {"AID_API_KEY", kSecret, "", "", 0, "For upload, download and import: a key of the workspace"},
 
     // How the clouds are reached. None is a flag, where other users of the machine could read it.
     {"AID_CA_BUNDLE", kText},
@@ -126,10 +136,6 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"AWS_CONTAINER_CREDENTIALS_FULL_URI", kText},
     {"AWS_CONTAINER_AUTHORIZATION_TOKEN", kSecret},
     {"AWS_EC2_METADATA_SERVICE_ENDPOINT", kText, "http://169.254.169.254"},
-
-    // Reserved names: checked, so that one environment can serve every release, but not yet read.
-    {"AID_URL", kText},
-    {"AID_API_KEY", kSecret},
 });
 
 }  // namespace

@@ -9,6 +9,7 @@ namespace aid::cli {
 
 // Which commands offer a setting as a flag.
 enum Audience : std::uint16_t {
+  kForNone = 0,
   kForApi = 1U << 0U,
   kForDispatcher = 1U << 1U,
   kForWorker = 1U << 2U,
@@ -20,6 +21,8 @@ enum Audience : std::uint16_t {
   kForReconcile = 1U << 8U,
   kForExplain = 1U << 9U,
   kForStores = 1U << 10U,
+  kForConsole = 1U << 11U,
+  kForClient = 1U << 12U,
 };
 
 struct Setting {

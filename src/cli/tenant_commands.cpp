@@ -65,6 +65,36 @@ Result<> run_workspace_create(const Invocation& invocation) {
   return {};
 }
 
+Result<> run_workspace_delete(const Invocation& invocation) {
+  constexpr int kBatch = 1000;
+  AID_LET(database, connect_as_operator(invocation));
+  AID_LET(workspace, find_workspace(*database, invocation.arguments.workspace));
+  if (!invocation.arguments.is_confirmed) {
+    return fail(
+        Fault::kInvalid, "not_confirmed",
+        fmt::format(
+            "this erases the workspace {} and every file in it, for good. Add --yes to do so.",
+            workspace.text()));
+  }
+  AID_TRY(database->call("delete_workspace", {workspace}));
+  // If this is cut short, `aid maintain` carries on.
+  std::int64_t documents = 0;
+  for (bool has_more = true; has_more;) {
+    AID_LET(rows, database->call("prune_deleted_workspaces", {workspace, Duration(), kBatch}));
+    documents += rows.at(0).integer("pruned");
+    has_more = !rows.at(0).is_null("next_last");
+  }
+  if (invocation.arguments.json) {
+    print_json({{"workspace_id", workspace.text()}, {"documents", documents}});
+  } else {
+    fmt::print(
+        "The workspace is closed. Documents queued for erasure: {}.\n"
+        "Those still to go: aid job list --kind erasure\n",
+        documents);
+  }
+  return {};
+}
+
 Result<> run_workspace_list(const Invocation& invocation) {
   AID_LET(database, connect_as_operator(invocation));
   AID_LET(workspaces, tenants::list_workspaces(*database));

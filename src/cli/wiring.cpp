@@ -7,6 +7,7 @@
 #include "adapters/icap/icap_engine.h"
 #include "adapters/postgres/postgres_queue.h"
 #include "adapters/s3/s3_store.h"
+#include "adapters/web/url.h"
 #include "cli/local/data_folder.h"
 
 namespace aid::cli {
@@ -75,6 +76,17 @@ Result<std::unique_ptr<scan::Inspector>> start_inspector(const Settings& setting
        .unpacks = unpacks,
        .most_members = settings.number("AID_MAX_ARCHIVE_MEMBERS"),
        .may_run_unconfined = settings.text("AID_ALLOW_UNCONFINED_PARSING") == "true"});
+}
+
+Result<api::Options> api_options(const Settings& settings) {
+  AID_LET(destinations,
+          webhooks::DestinationRule::parse(settings.text("AID_WEBHOOK_ALLOWED_HOSTS")));
+  AID_LET(endpoint, settings.is_given("AID_PUBLIC_URL")
+                        ? web::Endpoint::parse(settings.text("AID_PUBLIC_URL"), "AID_PUBLIC_URL")
+                        : web::Endpoint());
+  return api::Options{.largest_upload = settings.number("AID_MAX_UPLOAD_SIZE"),
+                      .destinations = std::move(destinations),
+                      .public_url = endpoint.base()};
 }
 
 db::JobPolicy given_job_policy(const Settings& settings) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "api/options.h"
 #include "cli/commands.h"
 #include "consumers/scan/inspector.h"
 #include "contracts/blob_store.h"
@@ -27,6 +28,8 @@ namespace aid::cli {
 [[nodiscard]] Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings);
 [[nodiscard]] Result<std::unique_ptr<scan::Inspector>> start_inspector(const Settings& settings,
                                                                        bool unpacks);
+
+[[nodiscard]] Result<api::Options> api_options(const Settings& settings);
 
 // For `aid provision` and `aid local` alone. The second returns the names of the queues.
 [[nodiscard]] Result<std::unique_ptr<BlobStore>> provision_blob_store(const Settings& settings);

@@ -4,6 +4,7 @@
 #include "cli/metrics_listener.h"
 #include "cli/wiring.h"
 #include "consumers/automation/automation_consumer.h"
+#include "consumers/erasure/erasure_consumer.h"
 #include "consumers/scan/scan_consumer.h"
 #include "consumers/text/text_consumer.h"
 #include "consumers/webhook/webhook_consumer.h"
@@ -135,6 +136,11 @@ Result<> run_worker(const Invocation& invocation) {
   AID_TRY(process.connect());
   if (kind == "text") {
     return run_text_worker(process, settings);
+  }
+  if (kind == "erasure") {
+    AID_LET(blobs, make_blob_store(settings, BlobAccess::kRead));
+    erasure::ErasureConsumer consumer(process.database(), *blobs);
+    return process.serve(consumer, settings.number("AID_WORKER_SLOTS"));
   }
   if (kind == "webhook") {
     return run_webhook_worker(process, settings);

@@ -52,7 +52,7 @@ Profile reporter() {
       .executes({"list_kinds", "measure_backlogs", "count_messages", "check_jobs",
                  "find_lost_wakeups", "check_versions", "classify_blobs", "page_of_blobs",
                  "open_transactions", "orphan_deletion_is_frozen", "list_jobs", "explain_jobs",
-                 "list_workspaces"});
+                 "list_workspaces", "chart_verdicts", "connected_roles"});
 }
 
 Profile worker(std::string_view role) {
@@ -68,13 +68,14 @@ Profile profile_of(Principal principal) {
       return Profile()
           .named("aid_api")
           .reads({"blob", "document", "document_version", "hold", "version_name",
-                  "version_with_hold", "version_detail", "document_detail", "term",
-                  "document_term"})
+                  "version_with_hold", "version_detail", "document_detail", "term", "document_term",
+                  "document_reference"})
           .executes({"enter_workspace", "authenticate_keys", "commit_uploads", "read_version",
                      "read_started_versions", "read_document", "list_documents", "open_content",
                      "confirm_blob_generation", "read_workspace", "change_workspace", "read_quota",
                      "latest_of", "passes_filter"})
-          .executes({"open_derived", "request_text", "search_documents"})
+          .executes({"open_derived", "request_text", "search_documents", "delete_document",
+                     "issue_pass", "present_pass"})
           .executes({"find_terms", "list_terms", "save_terms", "change_document", "read_rules",
                      "save_rule", "read_subject", "list_runs"})
           .executes({"read_webhooks", "save_webhook", "delete_webhook", "list_deliveries",
@@ -99,8 +100,13 @@ Profile profile_of(Principal principal) {
     case Principal::kWebhookWorker:
       return worker("aid_webhook_worker")
           .executes({"claim_webhooks", "renew_webhooks", "finish_webhooks", "open_delivery"});
+    case Principal::kErasureWorker:
+      return worker("aid_erasure_worker")
+          .executes({"claim_erasures", "renew_erasures", "finish_erasures", "open_erasure"});
     case Principal::kReporter:
       return reporter();
+    case Principal::kConsole:
+      return reporter().named("aid_console");
     case Principal::kRepair:
       return reporter().named("aid_repair").executes({"rearm_wakeups"});
     case Principal::kOrphanDeleter:
@@ -108,15 +114,32 @@ Profile profile_of(Principal principal) {
     case Principal::kMaintenance:
       return reporter()
           .named("aid_maintenance")
-          .executes({"advance_sweep", "prune_jobs", "prune_facts", "prune_idempotency_keys"});
+          .executes({"advance_sweep", "prune_jobs", "prune_facts", "prune_idempotency_keys",
+                     "prune_passes", "prune_blocked_versions", "prune_deleted_workspaces",
+                     "prune_deleted_documents"});
     case Principal::kOperator:
       return reporter()
           .named("aid_operator")
-          .executes({"create_workspace", "create_key", "list_keys", "revoke_key", "resolve_time",
-                     "find_rescans", "rescan_versions", "begin_sweep", "advance_sweep",
-                     "acknowledge_incidents", "retry_jobs", "pause_kind", "set_quota",
-                     "recover_from_restore", "freeze_orphan_deletion", "receive_messages",
-                     "hide_messages", "delete_messages"});
+          .executes({"create_workspace",
+                     "create_key",
+                     "list_keys",
+                     "revoke_key",
+                     "resolve_time",
+                     "find_rescans",
+                     "rescan_versions",
+                     "begin_sweep",
+                     "advance_sweep",
+                     "acknowledge_incidents",
+                     "retry_jobs",
+                     "delete_workspace",
+                     "prune_deleted_workspaces",
+                     "pause_kind",
+                     "set_quota",
+                     "recover_from_restore",
+                     "freeze_orphan_deletion",
+                     "receive_messages",
+                     "hide_messages",
+                     "delete_messages"});
   }
   stop_on_bug("every principal has a profile");
 }

@@ -26,7 +26,7 @@ struct Step {
   [[nodiscard]] std::string checksum() const { return sha256(script).hex(); }
 };
 
-std::vector<Step> steps_of(std::span<const SqlFile> files) {
+std::vector<Step> steps_of(std::span<const EmbeddedFile> files) {
   std::vector<Step> steps;
   std::string commands;
   for (const auto& [path, text] : files) {
@@ -47,7 +47,8 @@ std::unexpected<Error> refuse(std::string why) {
 
 // The steps that the database lacks. Migrations only go forward, so one that this program does
 // not have, or has with other text, is refused.
-Result<std::vector<Step>> pending_steps(Connection& connection, std::span<const SqlFile> files) {
+Result<std::vector<Step>> pending_steps(Connection& connection,
+                                        std::span<const EmbeddedFile> files) {
   AID_LET(ledger, connection.run_script(setup_sql("read_ledger"), Deadline::after(kCallTimeout)));
   std::vector<Step> pending = steps_of(files);
   for (const Row& applied : ledger) {
@@ -80,7 +81,7 @@ Result<> check_server(Connection& connection, Deadline deadline) {
 }
 
 Result<std::vector<std::string>> try_to_migrate(const std::string& url, const JobPolicy& policy,
-                                                std::span<const SqlFile> files) {
+                                                std::span<const EmbeddedFile> files) {
   const auto deadline = Deadline::after(24h);
   AID_LET(connection, Connection::open(url, Deadline::after(kCallTimeout)));
   AID_TRY(check_server(connection, deadline));
@@ -108,7 +109,7 @@ Result<std::vector<std::string>> try_to_migrate(const std::string& url, const Jo
 }  // namespace
 
 Result<std::vector<std::string>> migrate(const std::string& url, const JobPolicy& policy,
-                                         std::span<const SqlFile> files) {
+                                         std::span<const EmbeddedFile> files) {
   for (int attempt = 1;; ++attempt) {
     auto applied = try_to_migrate(url, policy, files);
     if (applied || applied.error().fault != Fault::kTimeout || attempt == kLockAttempts) {

@@ -21,7 +21,7 @@ struct JobPolicy {
 // it applied. Safe to repeat, and to run twice at once.
 [[nodiscard]] Result<std::vector<std::string>> migrate(
     const std::string& url, const JobPolicy& policy,
-    std::span<const SqlFile> files = all_sql_files());
+    std::span<const EmbeddedFile> files = all_sql_files());
 
 // Refuses any schema but the one that this program was built with, and says what to do.
 [[nodiscard]] Result<> check_schema(Connection& connection);

@@ -42,6 +42,8 @@ struct Version {
   std::int64_t number = 0;
   std::string name;
   std::string uploaded_name;
+  // Of its document.
+  std::optional<std::string> reference;
   std::uint64_t size = 0;
   std::string sha256;
   std::string created_at;
@@ -67,6 +69,7 @@ struct Document {
   std::vector<Version> versions;
 };
 
+inline constexpr std::size_t kLongestReference = 1000;
 inline constexpr std::size_t kMostVersionsShown = 1000;
 
 [[nodiscard]] Result<std::optional<Version>> read_version(db::Database& database, VersionRef ref);

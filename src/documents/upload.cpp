@@ -28,8 +28,9 @@ std::optional<Digest> request_digest(const Upload& upload) {
   if (!upload.idempotency_key) {
     return std::nullopt;
   }
-  return sha256(fmt::format("{}/{}/{}", upload.parent ? upload.parent->text() : "",
-                            upload.blob.sha256.hex(), upload.name));
+  return sha256(fmt::format("{}/{}/{}{}", upload.parent ? upload.parent->text() : "",
+                            upload.blob.sha256.hex(), upload.name,
+                            upload.reference ? '/' + *upload.reference : ""));
 }
 
 Result<db::Rows> call_commit(db::Database& database, std::span<const Upload> uploads) {
@@ -43,7 +44,8 @@ Result<db::Rows> call_commit(db::Database& database, std::span<const Upload> upl
        each([](const Upload& u) { return u.blob.size; }),
        each([](const Upload& u) { return u.blob.sha256; }),
        each([](const Upload& u) { return u.blob.generation; }), each(key_digest),
-       each(request_digest), each(&Upload::correlation_id)});
+       each(request_digest), each(&Upload::correlation_id), each(&Upload::reference),
+       each(&Upload::ticket), each(&Upload::is_bulk)});
 }
 
 // Only an answer ends the doubt: a repeat that fails says nothing about the first call.
@@ -68,6 +70,7 @@ Commit commit_of(const Upload& upload, const db::Row& row) {
   static const std::map<std::string, Commit::Outcome> kRefusals{
       {"no_such_document", Commit::Outcome::kNoSuchDocument},
       {"key_reused", Commit::Outcome::kKeyReused},
+      {"ticket_used", Commit::Outcome::kTicketUsed},
       {"too_late", Commit::Outcome::kTooLate},
       {"storage_quota_exceeded", Commit::Outcome::kOverStorageQuota},
       {"backlog_full", Commit::Outcome::kBacklogFull}};
@@ -90,6 +93,7 @@ Commit commit_of(const Upload& upload, const db::Row& row) {
                       .number = row.integer("version_number"),
                       .name = upload.name,
                       .uploaded_name = upload.name,
+                      .reference = upload.reference,
                       .size = upload.blob.size,
                       .sha256 = upload.blob.sha256.hex(),
                       .created_at = row.text("created_at"),

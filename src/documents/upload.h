@@ -50,6 +50,11 @@ struct Upload {
   std::optional<DocumentId> parent;
   std::optional<std::string> idempotency_key;
   std::string correlation_id;
+  // The document's. For a further version it replaces the one before.
+  std::optional<std::string> reference;
+  // The digest of the ticket that the commit uses up.
+  std::optional<Digest> ticket;
+  bool is_bulk = false;
   // Minted here, so that a commit can be repeated after a lost reply.
   DocumentId new_document = DocumentId::generate();
   VersionId version = VersionId::generate();
@@ -63,7 +68,8 @@ struct Commit {
     kNoSuchDocument,
     kTooLate,
     kOverStorageQuota,
-    kBacklogFull
+    kBacklogFull,
+    kTicketUsed
   };
 
   Outcome outcome = Outcome::kNoSuchDocument;

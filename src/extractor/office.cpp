@@ -24,8 +24,8 @@ constexpr int kMostDepth = 200;
 // By the start of their names, in the order in which they are read.
 constexpr auto kTextParts = std::to_array<std::string_view>(
     {"word/header", "word/document", "word/footnotes", "word/endnotes", "word/comments.",
-     "word/footer", "xl/worksheets/sheet", "ppt/slides/slide", "ppt/notesslides/notesslide",
-     "content.xml", "styles.xml"});
+     "word/footer", "xl/workbook", "xl/worksheets/sheet", "ppt/slides/slide",
+     "ppt/notesslides/notesslide", "content.xml", "styles.xml"});
 constexpr std::string_view kSharedStrings = "xl/sharedstrings.xml";
 constexpr auto kThumbnails = std::to_array<std::string_view>(
     {"thumbnails/thumbnail.png", "docprops/thumbnail.jpeg", "docprops/thumbnail.png"});
@@ -117,13 +117,16 @@ class Reader {
   void walk(pugi::xml_node parent, int depth, bool holds_text) {
     for (const pugi::xml_node node : parent.children()) {
       const std::string_view name = local_name(node.name());
-      // Tab stops, phonetic guides, second copies for old readers, and deleted text.
+      // Tab stops, phonetic guides, second copies for old readers, deleted text, and the marks of
+      // notes.
       if (depth > kMostDepth || text_.size() > kMostText ||
-          is_any_of(name, {"pPr", "rPh", "Fallback", "moveFrom", "tracked-changes"})) {
+          is_any_of(name, {"pPr", "rPh", "Fallback", "moveFrom", "tracked-changes", "note-citation",
+                           "creator", "date"})) {
         continue;
       }
+      open(node, name);
       if (node.type() != pugi::node_element) {
-        text_ += holds_text ? node.value() : "";
+        text_ += holds_text ? replace_all(node.value(), "_x000D_", "") : "";
       } else if (name == "c" && attribute_of(node, "t") == "s") {
         add_shared(node);
       } else {
@@ -132,6 +135,25 @@ class Reader {
                                : is_any_of(name, {"t", "v"}));
       }
       close(name);
+    }
+  }
+
+  void open(pugi::xml_node node, std::string_view name) {
+    constexpr std::size_t kWidestGap = 100;
+    if (is_any_of(name, {"note", "annotation"})) {
+      text_ += ' ';
+    } else if (name == "sheet") {
+      text_.append(attribute_of(node, "name")) += '\n';
+    } else if (name == "row") {
+      column_ = 0;
+    } else if (name == "c") {
+      // Empty cells are left out, and the next one says where it is, as in "C7".
+      std::size_t column = 0;
+      for (const char letter : attribute_of(node, "r").substr(0, 3)) {
+        column = is_digit(letter) ? column : column * 26 + letter % 32;
+      }
+      column = std::max(column, column_ + 1);
+      text_.append(std::min(column - std::exchange(column_, column) - 1, kWidestGap), '\t');
     }
   }
 
@@ -169,6 +191,7 @@ class Reader {
   pugi::xml_document document_;
   std::vector<std::string> shared_;
   std::string text_;
+  std::size_t column_ = 0;
 };
 
 }  // namespace

@@ -19,7 +19,8 @@ const l_uint8* bytes_of(std::string_view file) {
 // As Exif numbers them, from 1 for upright.
 int orientation_of(std::string_view file) {
   const std::unique_ptr<ExifData, void (*)(ExifData*)> data(
-      exif_data_new_from_data(bytes_of(file), std::min<std::size_t>(file.size(), 1U << 20U)),
+      exif_data_new_from_data(bytes_of(file),
+                              static_cast<unsigned>(std::min<std::size_t>(file.size(), 1U << 20U))),
       exif_data_unref);
   const ExifEntry* entry =
       data ? exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;

@@ -1,5 +1,6 @@
 #include "metadata/terms.h"
 
+#include <map>
 #include <set>
 
 #include "base/unicode.h"
@@ -26,6 +27,16 @@ json::Object to_json(const Term& term, const Vocabulary& vocabulary) {
   return object;
 }
 
+const std::vector<std::string_view>& members_of(const std::string& kind) {
+  static const std::map<std::string, std::vector<std::string_view>> kMembers{
+      {"type", {"type_id", "name", "fields"}},
+      {"field", {"field_id", "name", "type", "choices"}},
+      {"choice", {"choice_id", "name"}},
+      {"person", {"person_id", "name"}},
+      {"tag", {"tag_id", "name"}}};
+  return kMembers.at(kind);
+}
+
 // What a request makes of a term and its parts.
 class Revision {
  public:
@@ -38,9 +49,7 @@ class Revision {
     // A choice may be just its name.
     const bool is_bare = term.kind == "choice" && input.value().is_string();
     if (!is_bare) {
-      AID_TRY(term.kind == "type"    ? input.only({"type_id", "name", "fields"})
-              : term.kind == "field" ? input.only({"field_id", "name", "type", "choices"})
-                                     : input.only({term.kind + "_id", "name"}));
+      AID_TRY(input.only(members_of(term.kind)));
     }
     if (const json::Input name = is_bare ? input : input["name"];
         term.is_new || name.is_present()) {

@@ -30,9 +30,9 @@ Result<json::Value> read_plain(const json::Input& input, std::string_view kind) 
     AID_LET(text, input.label(kLongestTextValue));
     return json::Value(text);
   }
-  auto number = parse_number(value.is_string()   ? std::string(trim(value.get_string()))
-                             : value.is_double() ? fmt::format("{:.15g}", value.get_double())
-                                                 : json::serialize(value));
+  const std::string written =
+      value.is_double() ? fmt::format("{:.15g}", value.get_double()) : json::serialize(value);
+  auto number = parse_number(value.is_string() ? trim(value.get_string()) : written);
   if (!number) {
     return input.refuse("must be a number like -1234.5, of at most 15 digits");
   }

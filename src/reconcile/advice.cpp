@@ -31,7 +31,9 @@ std::string cause_of(std::string_view error) {
       {"subject_changed", "the document or its workspace's terms changed while it was planned"},
       {"gate_closed", "the version is no longer released"},
       {"http_", "the workspace's endpoint answered so"},
-      {"endpoint_", "the workspace's endpoint is disabled, or did not answer in time"},
+      {"endpoint_timeout", "the workspace's endpoint did not answer in time"},
+      {"nothing_to_send", "the endpoint is disabled, or it or the document is deleted"},
+      {"erased", "the version is deleted"},
       {"connection_failed", "the workspace's endpoint could not be reached"},
       {"destination_refused", "the endpoint's address is not in AID_WEBHOOK_ALLOWED_HOSTS"},
       {"digest_mismatch", "the stored bytes are not the uploaded ones"},
@@ -116,7 +118,7 @@ class Adviser {
           Advice{"given_up", why + ". No incident is open.", "Nothing. To try again: " + again});
     }
     return {"needs_attention",
-            why + (kind_ == "scan" ? ". The file stays closed." : ". The verdict stands."),
+            why + (kind_ == "scan" ? ". The file stays closed." : ". Its work is not done."),
             fmt::format("Remove the cause; `aid doctor` finds those that last. Then {} or, to give "
                         "it up, `aid job acknowledge {}`",
                         again, string_at(job_, "job_id"))};
@@ -127,6 +129,9 @@ class Adviser {
       return {"cancelled",
               "It was given up, because trying again could not help: " + cause_of(error_) + '.',
               "Nothing."};
+    }
+    if (flag_at(version_, "deleted")) {
+      return {"deleted", "The version is deleted.", "Nothing."};
     }
     const bool is_withdrawn = flag_at(version_, "withdrawn");
     const std::string_view verdict = string_at(version_, "security_status");

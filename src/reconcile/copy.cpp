@@ -90,7 +90,7 @@ Result<CopyTally> copy_blobs(db::Database& database, BlobStore& source, BlobStor
         tally.copied_bytes += page[i].size;
       } else if (*outcomes[i] == kAlreadyThere) {
         ++tally.already_there;
-      } else {
+      } else if (is_still_referenced(database, page[i].key).value_or(true)) {
         tally.problems[std::string(*outcomes[i])].add(page[i].key.text(), page[i].age);
       }
     }

@@ -93,9 +93,12 @@ Result<Findings> check_references(db::Database& database, BlobStore& store,
     for (const Reference& blob : page) {
       AID_TRY(unless_stopped(options.stop));
       if (options.verifies_digests || !fingerprints.agree_on(blob.key)) {
-        AID_LET(failed, examine(store, blob, options.verifies_digests));
-        if (!failed.empty()) {
-          findings.at(std::string(failed)).add(blob.key.text(), blob.age, options.most_samples);
+        const auto failed = examine(store, blob, options.verifies_digests);
+        AID_LET(counts,
+                failed == "" ? Result<bool>(false) : is_still_referenced(database, blob.key));
+        if (counts) {
+          AID_TRY(failed);
+          findings.at(std::string(*failed)).add(blob.key.text(), blob.age, options.most_samples);
         }
       }
     }

@@ -10,10 +10,18 @@ constexpr metrics::Counter kPruned{"aid_pruned_rows_total", "Rows deleted after 
 }  // namespace
 
 Pruning::Pruning(Retention retention, int batch)
-    : tables_{{{.name = "jobs", .retention = retention.jobs},
-               {.name = "facts", .retention = retention.jobs},
-               {.name = "idempotency_keys", .retention = retention.idempotency_keys}}},
-      batch_(batch) {}
+    : tables_{{.name = "jobs", .retention = retention.jobs},
+              {.name = "facts", .retention = retention.jobs},
+              {.name = "idempotency_keys", .retention = retention.idempotency_keys},
+              // An upload may go on for long after its ticket's time.
+              {.name = "passes", .retention = std::chrono::hours(24)},
+              {.name = "deleted_workspaces"},
+              {.name = "deleted_documents", .retention = retention.jobs}},
+      batch_(batch) {
+  if (retention.blocked_versions > Duration::zero()) {
+    tables_.push_back({.name = "blocked_versions", .retention = retention.blocked_versions});
+  }
+}
 
 Result<> Pruning::step(db::Database& database) {
   Table& table = tables_.at(current_);

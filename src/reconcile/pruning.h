@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <optional>
+#include <vector>
 
 #include "db/database.h"
 
@@ -11,14 +11,17 @@ struct Retention {
   // Of finished jobs with their outbox rows, and of facts.
   Duration jobs{};
   Duration idempotency_keys{};
+  // Of files that are not clean. Zero keeps them.
+  Duration blocked_versions{};
 };
 
-// One round over the tables that grow, in short transactions. One thread at a time.
+// One round over the tables that grow and what is due for erasure, in short transactions. One
+// thread at a time.
 class Pruning {
  public:
   struct Table {
     std::string_view name;
-    Duration retention;
+    Duration retention{};
     std::int64_t pruned = 0;
   };
 
@@ -27,10 +30,10 @@ class Pruning {
   // Deletes one batch. After a fault it can be called again.
   [[nodiscard]] Result<> step(db::Database& database);
   [[nodiscard]] bool is_done() const { return current_ == tables_.size(); }
-  [[nodiscard]] const std::array<Table, 3>& tables() const { return tables_; }
+  [[nodiscard]] const std::vector<Table>& tables() const { return tables_; }
 
  private:
-  std::array<Table, 3> tables_;
+  std::vector<Table> tables_;
   int batch_;
   std::size_t current_ = 0;
   std::optional<std::string> last_;

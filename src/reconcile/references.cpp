@@ -16,6 +16,15 @@ Result<std::vector<Reference>> newest_references(db::Database& database, int mos
   });
 }
 
+Result<bool> is_still_referenced(db::Database& database, const BlobKey& key) {
+  BlobId above = key.blob;
+  for (auto byte = above.uuid.bytes.rbegin(); byte != above.uuid.bytes.rend() && ++*byte == 0;) {
+    ++byte;
+  }
+  AID_LET(page, newest_references(database, 1, above));
+  return !page.empty() && page.front().key.blob == key.blob;
+}
+
 Result<> walk_references(db::Database& database,
                          const std::function<Result<>(std::span<const Reference>)>& visit) {
   constexpr int kPageSize = 1000;

@@ -23,4 +23,7 @@ struct Reference {
 [[nodiscard]] Result<> walk_references(
     db::Database& database, const std::function<Result<>(std::span<const Reference>)>& visit);
 
+// A blob that has been erased since its page was read is not missing.
+[[nodiscard]] Result<bool> is_still_referenced(db::Database& database, const BlobKey& key);
+
 }  // namespace aid::reconcile

@@ -16,15 +16,19 @@ constexpr std::size_t kLongestPattern = 1000;
 // A class such as \pL takes about 1,200.
 constexpr int kMostInstructions = 8000;
 
+std::string expression_of_set(std::string_view written) {
+  std::string members = replace_all(replace_all(std::string(written), "\\", "\\\\"), "[", "\\[");
+  members[0] = members[0] == '!' && members.size() > 1 ? '^' : members[0];
+  return '[' + members + ']';
+}
+
 std::string expression_of_glob(std::string_view glob) {
   std::string expression = "(?is)\\A(?:";
   int open_braces = 0;
   for (std::size_t i = 0; i < glob.size(); ++i) {
     const char c = glob[i];
     if (const std::size_t end = glob.find(']', i + 2); c == '[' && end != std::string_view::npos) {
-      std::string members = replace_all(std::string(glob.substr(i + 1, end - i - 1)), "\\", "\\\\");
-      members[0] = members[0] == '!' && members.size() > 1 ? '^' : members[0];
-      expression += '[' + replace_all(members, "[", "\\[") + ']';
+      expression += expression_of_set(glob.substr(i + 1, end - i - 1));
       i = end;
     } else if (c == '*' || c == '?') {
       expression += c == '*' ? ".*" : ".";

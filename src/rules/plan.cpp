@@ -1,25 +1,26 @@
 #include "rules/plan.h"
 
 #include <ctime>
+#include <map>
 
 namespace aid::rules {
 namespace {
 
-constexpr std::time_t kMostSeconds = 10;
-
 // Of this thread's own time, so that a busy machine does not change what rules do.
 class Allowance {
  public:
-  [[nodiscard]] bool is_spent() const { return seconds_used() - start_ > kMostSeconds; }
+  explicit Allowance(Duration time) : end_(time_used() + time) {}
+
+  [[nodiscard]] bool is_spent() const { return time_used() >= end_; }
 
  private:
-  static std::time_t seconds_used() {
+  static std::chrono::nanoseconds time_used() {
     timespec used{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec;
+    std::ignore = clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
   }
 
-  std::time_t start_ = seconds_used();
+  std::chrono::nanoseconds end_;
 };
 
 // Makes the change to the subject, as apply_change will to the document. False if it is so already.
@@ -35,11 +36,11 @@ bool apply(const json::Object& change, Subject& subject) {
     tags.insert(tags.end(), is_new ? 1 : 0, value);
     return is_new;
   }
+  static const std::map<std::string_view, std::string_view> kMembers{
+      {"set_type", "type"}, {"assign", "assignee"}, {"rename", "name"}};
   json::Value& held = action == "set_field"
                           ? subject.state["fields"].as_object()[json::string_at(change, "field")]
-                      : action == "set_type" ? subject.state["type"]
-                      : action == "assign"   ? subject.state["assignee"]
-                                             : subject.state["name"];
+                          : subject.state[kMembers.at(action)];
   if (json::serialize(std::exchange(held, value)) == json::serialize(value)) {
     return false;
   }
@@ -69,10 +70,12 @@ std::optional<json::Array> take_steps(const Rule& rule, Subject& subject,
         (action == "set_type" || action == "set_field" || action == "assign")) {
       change["reason"] = "newer_version";
     }
-    const auto* outcome = change.contains("reason") ? "skipped"
-                          : apply(change, subject)  ? "applied"
-                                                    : "unchanged";
-    change["outcome"] = outcome;
+    if (change.contains("reason")) {
+      change["outcome"] = "skipped";
+    } else {
+      const bool has_changed = apply(change, subject);
+      change["outcome"] = has_changed ? "applied" : "unchanged";
+    }
     steps.push_back(std::move(change));
   }
   return steps;
@@ -80,8 +83,8 @@ std::optional<json::Array> take_steps(const Rule& rule, Subject& subject,
 
 }  // namespace
 
-json::Array plan(std::span<const Rule> rules, Subject subject) {
-  const Allowance allowance;
+json::Array plan(std::span<const Rule> rules, Subject subject, Duration processor_time) {
+  const Allowance allowance(processor_time);
   json::Array runs;
   std::vector<bool> has_run(rules.size());
   for (int depth = 1; depth <= kLongestChain + 1; ++depth) {
@@ -97,13 +100,11 @@ json::Array plan(std::span<const Rule> rules, Subject subject) {
     for (const std::size_t i : due) {
       const auto steps =
           depth > kLongestChain ? std::nullopt : take_steps(rules[i], subject, allowance);
-      const auto* status = steps                  ? "completed"
-                           : allowance.is_spent() ? "too_slow"
-                                                  : "chain_too_deep";
+      const auto* why_not = allowance.is_spent() ? "too_slow" : "chain_too_deep";
       runs.push_back(json::Object{{"run_id", Uuid::generate().text()},
                                   {"rule_id", rules[i].id.text()},
                                   {"depth", depth},
-                                  {"status", status},
+                                  {"status", steps ? "completed" : why_not},
                                   {"steps", steps.value_or(json::Array())}});
     }
     if (due.empty()) {
@@ -114,7 +115,7 @@ json::Array plan(std::span<const Rule> rules, Subject subject) {
 }
 
 json::Object dry_run(const Rule& rule, Subject subject) {
-  const Allowance allowance;
+  const Allowance allowance(kProcessorTime);
   json::Object conditions;
   bool matches = true;
   for (const Condition& condition : rule.conditions) {

@@ -32,9 +32,10 @@ Piece builtin(const std::string& name) {
     const std::string whole(subject["uploaded_name"]);
     const std::size_t last_dot = whole.rfind('.');
     const std::size_t dot = last_dot == 0 ? whole.size() : std::min(last_dot, whole.size());
-    return name == "name"   ? whole
-           : name == "stem" ? whole.substr(0, dot)
-                            : whole.substr(std::min(dot + 1, whole.size()));
+    if (name == "extension") {
+      return whole.substr(std::min(dot + 1, whole.size()));
+    }
+    return whole.substr(0, name == "stem" ? dot : whole.size());
   };
 }
 
@@ -56,9 +57,10 @@ Result<Piece> read_placeholder(const json::Input& input, std::string_view inside
   written += fmt::format("{{field.{}}}", reference.contains('}') ? field.id.text() : reference);
   return [name = field.name, type = reading.type.value_or(field).name](const Subject& subject) {
     const json::Value value = subject["type"] == type ? subject.field(name) : json::Value();
-    return value.is_null()     ? std::nullopt
-           : value.is_string() ? unless_empty(value.get_string())
-                               : json::serialize(value);
+    if (value.is_number()) {
+      return std::optional(json::serialize(value));
+    }
+    return value.is_string() ? unless_empty(value.get_string()) : std::nullopt;
   };
 }
 
@@ -91,11 +93,12 @@ Result<json::Value> read_rename(const json::Input& input, Reading& reading) {
     const bool is_escape = rest.starts_with("{{") || rest.starts_with("}}");
     if (const std::size_t size = is_escape ? 2 : std::min(rest.find_first_of("{}"), rest.size());
         size > 0) {
-      const std::string literal(rest.substr(0, is_escape ? 1 : size));
+      std::string literal(rest.substr(0, is_escape ? 1 : size));
       if (literal.find_first_of("/\\") != std::string::npos) {
         return input.refuse("has a slash, but a name has no folders");
       }
-      pieces.emplace_back([literal](const Subject& /*subject*/) { return literal; });
+      pieces.emplace_back(
+          [text = std::move(literal)](const Subject& /*subject*/) { return unless_empty(text); });
       written += rest.substr(0, size);
       rest.remove_prefix(size);
     } else if (const std::size_t end = rest.find('}'); end == 0 || end == std::string_view::npos) {

@@ -73,9 +73,11 @@ Result<Capture> read_capture(const json::Input& input, const Term& field, const 
   Capture capture{
       .pattern = *pattern, .group = group, .choices = reading.vocabulary.parts_of(field.id)};
   if (const json::Input format = input["format"]; !format.is_null()) {
-    AID_LET(chosen, field.value_kind == "number" ? format.one_of({"1,234.5", "1.234,5"})
-                    : field.value_kind == "date" ? format.one_of({"dmy", "mdy"})
-                                                 : format.refuse("is only for a number or a date"));
+    if (field.value_kind != "number" && field.value_kind != "date") {
+      return format.refuse("is only for a number or a date");
+    }
+    AID_LET(chosen, field.value_kind == "date" ? format.one_of({"dmy", "mdy"})
+                                               : format.one_of({"1,234.5", "1.234,5"}));
     written["format"] = capture.format = chosen;
   }
   return capture;
@@ -133,6 +135,9 @@ Result<json::Object> read_step(const json::Input& step, Reading& reading) {
     return json::Object{{action, written}};
   }
   AID_LET(term, reading.vocabulary.resolve(input, simple->second));
+  if (term.kind == "webhook" && std::ranges::count(reading.rule.uses, term.id) > 0) {
+    return input.refuse("is repeated: a run is announced to an endpoint once");
+  }
   if (term.kind == "type") {
     reading.type = term;
   }

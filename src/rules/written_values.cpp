@@ -1,5 +1,7 @@
 #include "rules/written_values.h"
 
+#include <re2/re2.h>
+
 #include <array>
 
 #include "base/text.h"
@@ -37,21 +39,21 @@ std::optional<char> decimal_mark_of(std::string_view digits, std::string_view fo
 }  // namespace
 
 std::optional<json::Value> read_written_number(std::string_view text, std::string_view format) {
-  const std::size_t first = text.find_first_of("0123456789");
-  if (first == std::string_view::npos) {
+  // Nothing may stand around the digits but a currency, and a minus or an accountant's brackets.
+  static const std::string kCurrency =
+      R"((?:\p{Sc}|[A-Z]{1,2}\$|[A-Z]{3}|Rs\.?|Fr\.?|kr\.?|zł|Kč|%)?)";
+  static const RE2 kAmount(R"((\(?)([-−–]?))" + kCurrency +
+                           R"( ?([-−–]?)([.,]?\d(?:[\d.,'’ ]*\d)?))" + "(?:[.,][-–]|(-?)) ?" +
+                           kCurrency + R"((\)?)[.,;]?)");
+  std::array<std::string, 6> parts;
+  auto& [opening, minus, inner_minus, written, trailing_minus, closing] = parts;
+  if (!RE2::FullMatch({text.data(), text.size()}, kAmount, &opening, &minus, &inner_minus, &written,
+                      &trailing_minus, &closing) ||
+      opening.size() != closing.size()) {
     return std::nullopt;
   }
-  const std::size_t end = text.find_last_of("0123456789") + 1;
-  // Around the digits there may be a currency, and a minus or an accountant's brackets.
-  const std::string_view before = text.substr(0, first);
-  const std::string_view after = trim(text.substr(end));
-  const bool is_negative = before.contains('-') || before.contains("\u2212") ||
-                           after.starts_with('-') || (before.contains('(') && after.contains(')'));
-  const bool starts_at_the_mark = (before.ends_with('.') || before.ends_with(',')) &&
-                                  (first == 1 || !is_alphanumeric(before[first - 2]));
-  const std::string digits =
-      (starts_at_the_mark ? std::string{'0', before.back()} : "") +
-      replace_all(std::string(text.substr(first, end - first)), "\u2019", "'");
+  const bool is_negative = !(opening + minus + inner_minus + trailing_minus).empty();
+  const std::string digits = (is_digit(written[0]) ? "" : "0") + replace_all(written, "’", "'");
   const auto mark = decimal_mark_of(digits, format);
   if (!mark) {
     return std::nullopt;
@@ -96,7 +98,9 @@ std::optional<std::string> read_written_date(std::string_view text, std::string_
   if (numbers[0] >= 1000) {
     return metadata::format_date(numbers[0], month == 0 ? numbers[1] : month, numbers.back());
   }
-  const std::uint64_t year = numbers.back() + (numbers.back() < 100 ? 2000 : 0);
+  // Two digits are a year from 1969 to 2068, as POSIX has it.
+  const std::uint64_t year =
+      numbers.back() >= 100 ? numbers.back() : 1969 + (numbers.back() + 31) % 100;
   if (month != 0) {
     return metadata::format_date(year, month, numbers[0]);
   }

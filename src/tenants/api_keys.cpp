@@ -50,6 +50,7 @@ Result<std::vector<std::optional<Access>>> authenticate(db::Database& database,
       return std::nullopt;
     }
     Access access = access_of(row);
+    access.key = row.id<KeyId>("key_id");
     access.max_upload_size = parse_unsigned(row.text("max_upload_size"));
     access.has_quota = row.boolean("has_quota");
     return access;

@@ -18,7 +18,8 @@ struct Scopes {
 struct Access {
   WorkspaceId workspace;
   Scopes scopes;
-  // The workspace's own limits. Only authenticate gives them.
+  // Only authenticate gives these.
+  KeyId key;
   std::optional<std::uint64_t> max_upload_size;
   bool has_quota = false;
 };

@@ -57,6 +57,7 @@ FilePolicy FilePolicy::from_stored(const json::Object& stored) {
   };
   return {.allowed_types = types_at("allowed_types"),
           .denied_types = types_at("denied_types"),
+          .ticket_types = types_at("ticket_types"),
           .max_upload_size = json::integer_at(stored, "max_upload_size")};
 }
 
@@ -66,7 +67,8 @@ bool FilePolicy::admits(std::string_view media_type) const {
     return matches(detected_name_of(pattern), type);
   };
   return std::ranges::none_of(denied_types, is_met) &&
-         (allowed_types.empty() || std::ranges::any_of(allowed_types, is_met));
+         (allowed_types.empty() || std::ranges::any_of(allowed_types, is_met)) &&
+         (ticket_types.empty() || std::ranges::any_of(ticket_types, is_met));
 }
 
 Result<std::string> read_media_type(const json::Input& input) {
@@ -76,6 +78,17 @@ Result<std::string> read_media_type(const json::Input& input) {
     return input.refuse(R"(must be like "application/pdf" or "image/*")");
   }
   return type;
+}
+
+Result<json::Array> read_media_types(const json::Input& input) {
+  constexpr std::size_t kMostTypes = 200;
+  AID_LET(items, input.is_null() ? std::vector<json::Input>() : input.list(kMostTypes));
+  json::Array types;
+  for (const json::Input& item : items) {
+    AID_LET(type, read_media_type(item));
+    types.emplace_back(type);
+  }
+  return types;
 }
 
 }  // namespace aid::tenants

@@ -17,6 +17,8 @@ struct FilePolicy {
   // Empty allows every type that is not denied.
   std::vector<std::string> allowed_types;
   std::vector<std::string> denied_types;
+  // Of one upload's ticket. They narrow the others further.
+  std::vector<std::string> ticket_types;
   // It can only lower the deployment's limit.
   std::optional<std::uint64_t> max_upload_size;
 
@@ -28,5 +30,6 @@ struct FilePolicy {
 
 // A media type or a family, as a person has written it.
 [[nodiscard]] Result<std::string> read_media_type(const json::Input& input);
+[[nodiscard]] Result<json::Array> read_media_types(const json::Input& input);
 
 }  // namespace aid::tenants

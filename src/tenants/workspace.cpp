@@ -9,7 +9,7 @@
 namespace aid::tenants {
 namespace {
 
-constexpr std::size_t kMostTypes = 200;
+constexpr std::size_t kMostOrigins = 100;
 // Each one more makes OCR slower.
 constexpr std::size_t kMostLanguages = 6;
 
@@ -23,13 +23,29 @@ constexpr std::string_view kLanguages =
     "srp_latn sun swa swe syr tam tat tel tgk tha tir ton tur uig ukr urd uzb uzb_cyrl vie yid yor";
 
 Result<json::Value> read_types(const json::Input& input) {
-  AID_LET(items, input.is_null() ? std::vector<json::Input>() : input.list(kMostTypes));
-  json::Array types;
-  for (const json::Input& item : items) {
-    AID_LET(type, read_media_type(item));
-    types.emplace_back(type);
-  }
+  AID_LET(types, read_media_types(input));
   return json::Value(types);
+}
+
+// Each as a browser writes it in the header Origin.
+Result<json::Value> read_origins(const json::Input& input) {
+  AID_LET(items, input.is_null() ? std::vector<json::Input>() : input.list(kMostOrigins));
+  json::Array origins;
+  for (const json::Input& item : items) {
+    std::string origin = to_lower(item.label(300).value_or(""));
+    origin.resize(origin.size() - (origin.ends_with('/') ? 1 : 0));
+    const auto [scheme, rest] = cut(origin, ':');
+    if (origin != "*" && (scheme.empty() || !rest.starts_with("//") || rest.size() == 2 ||
+                          !std::ranges::all_of(rest.substr(2), [](char c) {
+                            return is_alphanumeric(c) || std::string_view(".-_:[]").contains(c);
+                          }))) {
+      return item.refuse(R"(must be like "https://app.example", without a path, or "*" for any)");
+    }
+    const std::string_view usual_port = scheme == "https" ? ":443" : ":80";
+    origins.emplace_back(
+        origin.substr(0, origin.size() - (origin.ends_with(usual_port) ? usual_port.size() : 0)));
+  }
+  return json::Value(origins);
 }
 
 Result<json::Value> read_size(const json::Input& input) {
@@ -66,6 +82,7 @@ constexpr auto kMembers = std::to_array<std::pair<std::string_view, Read>>({
     {"allowed_types", read_types},
     {"denied_types", read_types},
     {"max_upload_size", read_size},
+    {"allowed_origins", read_origins},
     {"extract_text", read_flag},
     {"ocr_languages", read_languages},
 });

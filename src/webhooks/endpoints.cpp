@@ -66,7 +66,9 @@ Result<json::Object> read_webhook(db::Database& database, WebhookRef ref) {
 Result<json::Object> write_webhook(db::Database& database, const DestinationRule& rule,
                                    WebhookRef ref, bool is_new, const json::Value& request) {
   const json::Input input(request, "invalid_body");
-  AID_TRY(input.only({"url", "events", "enabled"}));
+  // The rest is what the API adds, so that a webhook can be sent back as it was read.
+  AID_TRY(input.only({"url", "events", "enabled", "webhook_id", "disabled_reason", "failing_since",
+                      "old_secret_expires_at", "created_at"}));
   json::Object changes;
   if (is_new || input["url"].is_present()) {
     AID_LET(url, read_url(input["url"], rule));

@@ -12,8 +12,8 @@ namespace {
 
 using ::testing::HasSubstr;
 
-std::vector<db::SqlFile> files_with(db::SqlFile extra) {
-  std::vector<db::SqlFile> files(db::all_sql_files().begin(), db::all_sql_files().end());
+std::vector<EmbeddedFile> files_with(EmbeddedFile extra) {
+  std::vector<EmbeddedFile> files(all_sql_files().begin(), all_sql_files().end());
   files.push_back(extra);
   return files;
 }

@@ -14,7 +14,8 @@ class Pruning : public World {
     constexpr int kBatch = 2;
     reconcile::Pruning round({.jobs = 24h, .idempotency_keys = 24h}, kBatch);
     const auto total = [&] {
-      const auto& [jobs, facts, keys] = round.tables();
+      const auto [jobs, facts, keys] =
+          std::tie(round.tables()[0], round.tables()[1], round.tables()[2]);
       return jobs.pruned + facts.pruned + keys.pruned;
     };
     while (!round.is_done()) {
@@ -22,7 +23,8 @@ class Pruning : public World {
       must(round.step(maintenance));
       EXPECT_LE(total() - before, kBatch);
     }
-    const auto& [jobs, facts, keys] = round.tables();
+    const auto [jobs, facts, keys] =
+        std::tie(round.tables()[0], round.tables()[1], round.tables()[2]);
     return std::to_string(jobs.pruned) + ' ' + std::to_string(facts.pruned) + ' ' +
            std::to_string(keys.pruned);
   }

@@ -7,22 +7,32 @@ from clouds import CONTAINER
 from harness import AID, DEVELOPMENT, PATIENCE, Client, Stack, aid, environment, until
 from scanners import free_port
 
-QUEUES = [f"aid-{name}" for name in "scan recheck text automation webhook poison".split()]
+QUEUES = [f"aid-{name}" for name in "scan recheck text automation webhook erasure poison".split()]
 # As docs/deployment.md gives them.
 LETTERS = {
     "api": {CONTAINER: "rw"},
     "dispatcher": dict.fromkeys(QUEUES, "a"),
     "worker": {CONTAINER: "r", "aid-scan": "up", "aid-poison": "a"},
+    "erasure_worker": {CONTAINER: "rd", "aid-erasure": "up", "aid-poison": "a"},
     "repair": {CONTAINER: "rl", **dict.fromkeys(QUEUES, "r")},
     "orphan_deleter": {CONTAINER: "rdl", **dict.fromkeys(QUEUES, "r")},
 }
-COMMANDS = {"repair": ["reconcile", "--repair", "--every", "500ms"]}
+COMMANDS = {
+    "erasure_worker": ["worker", "--kind", "erasure"],
+    "repair": ["reconcile", "--repair", "--every", "500ms"],
+}
 
 
 class Fleet(Stack):
     """It takes only the database of an `aid local`, whose own processes it freezes."""
 
-    def __init__(self, folder, azurite, settings=None, members=("api", "dispatcher", "worker")):
+    def __init__(
+        self,
+        folder,
+        azurite,
+        settings=None,
+        members=("api", "dispatcher", "worker", "erasure_worker"),
+    ):
         self.members = {}
         super().__init__(folder, {"AID_RECONCILE_EVERY": 0, **(settings or {})})
         for name in set(self.described["pids"]) - {"postgres"}:

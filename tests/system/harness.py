@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import pwd
 import re
 import signal
 import socket
@@ -43,6 +44,15 @@ def aid(*words, **settings):
     return subprocess.run(
         [AID, *words], env=environment(settings), capture_output=True, text=True, timeout=PATIENCE
     )
+
+
+def as_ordinary_user(folder):
+    options = {}
+    if os.geteuid() == 0:
+        nobody = pwd.getpwnam("nobody")
+        os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+        options = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+    return options
 
 
 def state_of(task):

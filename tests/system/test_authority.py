@@ -8,14 +8,22 @@ import pytest
 from harness import DEVELOPMENT, EICAR, aid
 from psycopg.errors import ForeignKeyViolation, InsufficientPrivilege, IntegrityError
 
-WORKERS = {"worker", "recheck_worker", "text_worker", "automation_worker", "webhook_worker"}
-REPORTERS = {"reporter", "repair", "maintenance", "operator", "orphan_deleter"}
+WORKERS = {
+    "worker",
+    "recheck_worker",
+    "text_worker",
+    "automation_worker",
+    "webhook_worker",
+    "erasure_worker",
+}
+REPORTERS = {"reporter", "repair", "maintenance", "operator", "orphan_deleter", "console"}
 LOGINS = sorted({"api", "dispatcher"} | WORKERS | REPORTERS)
 BACKGROUND = "SET app.background_service = 'true'"
 READS_BY_LEASE = {
     "text": "open_content_for_text",
     "automation": "fence_subject",
     "webhook": "open_delivery",
+    "erasure": "open_erasure",
 }
 ONLY_FOR = {
     "commit_uploads": {"api"},
@@ -33,7 +41,8 @@ ONLY_FOR = {
     **dict.fromkeys(
         "read_quota open_derived request_text search_documents find_terms list_terms save_terms"
         " change_document read_rules save_rule read_subject list_runs read_webhooks save_webhook"
-        " delete_webhook list_deliveries replay_deliveries".split(),
+        " delete_webhook list_deliveries replay_deliveries"
+        " delete_document issue_pass present_pass".split(),
         {"api"},
     ),
     **{
@@ -42,22 +51,27 @@ ONLY_FOR = {
         for command in (f"claim_{kind}s", f"renew_{kind}s", f"finish_{kind}s", reads)
     },
     "condemn_blob": {"orphan_deleter"},
-    **dict.fromkeys(["prune_jobs", "prune_facts", "prune_idempotency_keys"], {"maintenance"}),
+    **dict.fromkeys(
+        "prune_jobs prune_facts prune_idempotency_keys prune_passes prune_blocked_versions"
+        " prune_deleted_documents".split(),
+        {"maintenance"},
+    ),
     **dict.fromkeys(
         "acknowledge_incidents pause_kind set_quota recover_from_restore"
-        " freeze_orphan_deletion retry_jobs".split(),
+        " freeze_orphan_deletion retry_jobs delete_workspace".split(),
         {"operator"},
     ),
     **dict.fromkeys(
         "measure_backlogs count_messages check_jobs find_lost_wakeups check_versions classify_blobs"
-        " page_of_blobs orphan_deletion_is_frozen list_jobs explain_jobs list_workspaces".split(),
+        " page_of_blobs orphan_deletion_is_frozen list_jobs explain_jobs list_workspaces"
+        " chart_verdicts connected_roles".split(),
         REPORTERS,
     ),
     **dict.fromkeys(
         ["claim_rechecks", "renew_rechecks", "finish_rechecks", "report_signatures"],
         {"recheck_worker"},
     ),
-    "advance_sweep": {"maintenance", "operator"},
+    **dict.fromkeys(["advance_sweep", "prune_deleted_workspaces"], {"maintenance", "operator"}),
     **dict.fromkeys(["find_rescans", "rescan_versions", "begin_sweep"], {"operator"}),
     "claim_scans": {"worker"},
     "renew_scans": {"worker"},

@@ -1,6 +1,5 @@
 import json
 import os
-import pwd
 import shutil
 import signal
 import socket
@@ -16,6 +15,7 @@ from harness import (
     EICAR,
     PATIENCE,
     aid,
+    as_ordinary_user,
     environment,
     is_running,
     read_reply,
@@ -46,15 +46,6 @@ def test_keeps_its_data_in_a_long_path_with_spaces(start, folder):
     assert second.client.key == first.client.key
     assert second.client.content(version).body == b"kept"
     assert second.client.verdict(unscanned)["security_status"] == "malicious"
-
-
-def as_ordinary_user(folder):
-    options = {}
-    if os.geteuid() == 0:
-        nobody = pwd.getpwnam("nobody")
-        os.chown(folder, nobody.pw_uid, nobody.pw_gid)
-        options = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-    return options
 
 
 def test_runs_as_an_ordinary_user(start, folder):

@@ -5,8 +5,8 @@ import subprocess
 
 from harness import EICAR, ROOT, fetch, until
 
-WORKERS = {f"{kind}_worker" for kind in ("recheck", "text", "automation", "webhook")}
-PROCESSES = {"api", "dispatcher", "worker", "maintenance", "reconciler"} | WORKERS
+WORKERS = {f"{kind}_worker" for kind in ("recheck", "text", "automation", "webhook", "erasure")}
+PROCESSES = {"api", "dispatcher", "worker", "maintenance", "reconciler", "console"} | WORKERS
 
 
 def test_metrics_follow_the_work_and_cover_the_alerts(start_on, clamd):

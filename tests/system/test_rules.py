@@ -113,6 +113,18 @@ def test_rules_follow_renames_and_can_be_switched_off(stack, client):
     assert len(stack.jobs(client, "automation")) == 1
 
 
+def test_a_rescan_does_not_undo_a_correction(stack, client):
+    rule(client, AS_INVOICE, set_field("number", pattern="1O0"), on=TEXT)
+    document = processed(stack, client, b"number 1O0")
+    client.change(f"documents/{document['document_id']}", fields={"number": "100"})
+    rule(client, {"add_tag": "newer rule"}, on=TEXT)
+    stack.withdraw(document["latest_version"])
+    stack.operate("rescan", document["latest_version"]["version_id"])
+    stack.settle(client)
+    after = client.document(document)
+    assert (after["fields"], after["tags"]) == ({"number": "100"}, ["newer rule"])
+
+
 def test_only_a_clean_version_fires_and_only_a_subscriber_pays(stack, client):
     rule(client, {"add_tag": "seen"})
     assert processed(stack, client, EICAR)["tags"] == []

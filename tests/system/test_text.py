@@ -196,6 +196,23 @@ def test_a_job_whose_file_is_withdrawn_first_reads_nothing(stack, client):
     assert stack.jobs(client, "text") == [("cancelled", 1, "gate_closed")]
 
 
+def test_a_flood_of_slow_files_does_not_hold_up_another_workspace(stack, client):
+    other = stack.new_client()
+    other.change("workspace", extract_text=True)
+    with stack.frozen("text_worker"):
+        for _ in range(30):
+            client.scanned(b"one of many")
+        other.scanned(b"the only one")
+    stack.settle(client), stack.settle(other)
+    order = stack.sql(
+        "SELECT workspace_id::text FROM aid.domain_event_outbox WHERE kind = 'text'"
+        " AND workspace_id IN (%s, %s) ORDER BY dispatched_at",
+        client.workspace,
+        other.workspace,
+    )
+    assert order.index((other.workspace,)) <= 9
+
+
 def test_a_child_that_keeps_dying_is_an_incident_and_leaves_the_verdict(stack, client):
     (launcher,) = children_of(stack.pid("text_worker"))
     version = client.scanned(scan(*[INVOICE] * 6))

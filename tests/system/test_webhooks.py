@@ -4,7 +4,7 @@ import threading
 
 import pytest
 from harness import EICAR, until
-from office_work import rule
+from office_work import CLEAN, rule
 from receivers import Receiver, verified
 
 SETTINGS = {"AID_WEBHOOK_ALLOWED_HOSTS": "127.0.0.1", "AID_RETRY_BACKOFF": "20ms"}
@@ -121,6 +121,19 @@ def test_gone_disables_the_endpoint_and_nothing_is_lost_meanwhile(stack, client,
     deliveries(client, path, "delivered", 2)
 
 
+def test_gone_from_the_url_before_leaves_the_new_one_enabled(client, receiver, running):
+    moved, has_moved = running(Receiver()), threading.Event()
+    receiver.answer = lambda _: (has_moved.wait(), (410, {}, b""))[1]
+    _, path = register(client, receiver)
+    client.scanned(), receiver.events(1)
+    (pending,) = deliveries(client, path, "pending")
+    replayed = client.send("POST", f"/v1/{path}/deliveries/{pending['delivery_id']}/replay").json
+    client.change(path, **client.get(f"/v1/{path}").json | {"url": moved.url})
+    has_moved.set()
+    assert deliveries(client, path, "cancelled")[0]["delivery_id"] == replayed["delivery_id"]
+    assert client.get(f"/v1/{path}").json["enabled"]
+
+
 def test_a_redirect_is_a_failure_and_is_not_followed(client, receiver, running):
     elsewhere = running(Receiver())
     receiver.answer = lambda _: (307, {"Location": elsewhere.url}, b"")
@@ -179,3 +192,7 @@ def test_a_rule_sends_to_the_one_endpoint_that_it_names(stack, client, receiver,
     assert (event["type"], event["data"]["rule"]["name"], others) == ("rule.fired", "tell", [])
     assert event["data"]["document"]["tags"] == ["sent"]
     assert client.send("DELETE", f"/v1/{path}").problem == (409, "in-use")
+    twice = {"name": "r", "on": CLEAN, "steps": [{"send_webhook": path.split("/")[1]}] * 2}
+    assert (
+        client.send("POST", "/v1/rules", twice).json["detail"].startswith("steps[1].send_webhook")
+    )

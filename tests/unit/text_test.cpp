@@ -6,6 +6,7 @@
 #include "documents/search.h"
 #include "documents/text_index.h"
 #include "rules/pattern.h"
+#include "rules/plan.h"
 #include "rules/written_values.h"
 #include "support/helpers.h"
 
@@ -32,7 +33,8 @@ TEST(Text, AnyBytesGiveTidyTextAndAWholeIndex) {
       joined += passage.as_string();
     }
     RC_ASSERT(joined == text);
-    const auto snippet = documents::snippet_of(text, must(documents::Query::parse(tidy_text(typed))));
+    const auto snippet =
+        documents::snippet_of(text, must(documents::Query::parse(tidy_text(typed))));
     RC_ASSERT(is_utf8(snippet.text));
     for (const auto& span : snippet.highlights) {
       RC_ASSERT(span.first < span.second && span.second <= count_characters(snippet.text));
@@ -44,16 +46,20 @@ TEST(WrittenValues, NumbersAreReadOnlyWhereTheyAreCertain) {
   const auto read = [](std::string_view text, std::string_view format = "") {
     return json::serialize(rules::read_written_number(text, format).value_or(json::Value()));
   };
-  for (const auto* text : {"1234.5", "1,234.50", "1.234,50 €", "1 234,5", "CHF 1'234.50", "Rs.1,234.5"}) {
+  for (const auto* text :
+       {"1234.5", "1,234.50", "1.234,50 €", "1 234,5", "CHF 1'234.50", "Rs.1,234.5"}) {
     EXPECT_EQ(read(text), "1234.5") << text;
   }
   EXPECT_EQ(read("($19.99)"), "-19.99");
+  EXPECT_EQ(read("–249.90"), "-249.9");
+  EXPECT_EQ(read("EUR 100,-"), "100");
   EXPECT_EQ(read("12,34,567"), "1234567");
   EXPECT_EQ(read("0,125"), "0.125");
   EXPECT_EQ(read("$.50"), "0.5");
   EXPECT_EQ(read("1.234", "1.234,5"), "1234");
   EXPECT_EQ(read("1.234", "1,234.5"), "1.234");
-  for (const auto* text : {"1.234", "1,234", "", "12-13", "1.2.3", "3 of 4", "1234567890123456"}) {
+  for (const auto* text : {"1.234", "1,234", "", "12-13", "1.2.3", "3 of 4", "249.90 - paid",
+                           "Sub-total 100", "(incl. VAT) 100 (EUR)", "1.5M", "1234567890123456"}) {
     EXPECT_EQ(read(text), "null") << text;
   }
   EXPECT_EQ(read("12,50", "1,234.5"), "null");
@@ -64,6 +70,7 @@ TEST(WrittenValues, DatesAreReadOnlyWhereTheyAreCertain) {
                            "4 de marzo de 2026", "04-MAR-26"}) {
     EXPECT_EQ(rules::read_written_date(text, ""), "2026-03-04") << text;
   }
+  EXPECT_EQ(rules::read_written_date("31/12/99", ""), "1999-12-31");
   EXPECT_EQ(rules::read_written_date("13/04/2026", ""), "2026-04-13");
   EXPECT_EQ(rules::read_written_date("04/13/2026", ""), "2026-04-13");
   EXPECT_EQ(rules::read_written_date("03/04/2026", "mdy"), "2026-03-04");
@@ -71,6 +78,24 @@ TEST(WrittenValues, DatesAreReadOnlyWhereTheyAreCertain) {
   for (const auto* text : {"03/04/2026", "2026-02-30", "March 2026", "99999999999999999999.1.1"}) {
     EXPECT_FALSE(rules::read_written_date(text, "")) << text;
   }
+}
+
+TEST(Plan, RulesThatAreLeftWhenTheTimeIsSpentChangeNothing) {
+  metadata::Vocabulary vocabulary({});
+  const json::Value definition =
+      json::parse_object(
+          R"({"name": "r", "on": "document_version.clean", "steps": [{"add_tag": "a"}]})")
+          .value_or(json::Object());
+  const std::array one{
+      must(rules::read_rule({}, {definition, "test"}, vocabulary, rules::Naming::kById))};
+  const auto first_run = [&](Duration allowance) {
+    const json::Object run =
+        rules::plan(one, rules::Subject({{"tags", json::Array()}}), allowance).at(0).as_object();
+    return std::pair(std::string(json::string_at(run, "status")),
+                     json::array_at(run, "steps").size());
+  };
+  EXPECT_EQ(first_run(std::chrono::hours(1)), std::pair(std::string("completed"), std::size_t{1}));
+  EXPECT_EQ(first_run(Duration::zero()), std::pair(std::string("too_slow"), std::size_t{0}));
 }
 
 TEST(Glob, MatchesWholeNamesInAnyCase) {

@@ -11,6 +11,9 @@ BEGIN
   PERFORM aid.enqueue_jobs('webhook', p_job.workspace_id, ARRAY[p_job.version_id],
                            ARRAY[p_job.correlation_id], ARRAY[fact_id], ARRAY[p_webhook_id])
   FROM aid.fact
-  WHERE version_id = p_job.version_id AND run_id = p_run_id;
+  WHERE version_id = p_job.version_id AND run_id = p_run_id
+    AND NOT EXISTS (SELECT
+                    FROM aid.background_job AS sent
+                    WHERE sent.fact_id = fact.fact_id AND lane_id = p_webhook_id);
 END
 $$;

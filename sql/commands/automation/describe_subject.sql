@@ -15,6 +15,13 @@ BEGIN
     SELECT rule
     FROM aid.rule
     WHERE workspace_id = version.workspace_id AND fact_type = p_fact_type
+      -- A rescan is the same upload, and a second run would undo what people have corrected since.
+      AND rule_id <> ALL (ARRAY(
+        SELECT run.rule_id
+        FROM aid.automation_run AS run
+        WHERE version.rescan_number > 0 AND run.document_id = version.document_id
+          AND version.version_number = (
+                SELECT version_number FROM aid.document_version WHERE version_id = run.version_id)))
     ORDER BY rule_id);
 
   RETURN (version.metadata || jsonb_build_object(

@@ -23,15 +23,18 @@ BEGIN
   FROM ((SELECT * FROM aid.automation_run
          WHERE document_id = p_document_id AND run_id < below
            AND coalesce(rule_id = p_rule_id, true)
+           AND EXISTS (SELECT FROM aid.latest_of(document_id))
          ORDER BY run_id DESC LIMIT p_limit)
         UNION ALL
         (SELECT * FROM aid.automation_run
          WHERE p_document_id IS NULL AND rule_id = p_rule_id AND run_id < below
+           AND EXISTS (SELECT FROM aid.latest_of(document_id))
          ORDER BY run_id DESC LIMIT p_limit)
         UNION ALL
         (SELECT * FROM aid.automation_run
          WHERE p_document_id IS NULL AND p_rule_id IS NULL
            AND workspace_id = p_workspace_id AND run_id < below
+           AND EXISTS (SELECT FROM aid.latest_of(document_id))
          ORDER BY run_id DESC LIMIT p_limit)) AS run
   ORDER BY run_id DESC;
 END

@@ -10,7 +10,7 @@ BEGIN
            WHERE kind = p_policy.yields_to
              AND CASE WHEN paused_at IS NULL THEN
                    aid.workspaces_in_turn(
-                     kind, '00000000-0000-0000-0000-000000000000', 1, p_moment) <> '{}'
+                     kind, false, '00000000-0000-0000-0000-000000000000', 1, p_moment) <> '{}'
                  END);
 END
 $$;

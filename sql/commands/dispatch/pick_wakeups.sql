@@ -1,16 +1,21 @@
 -- Locks up to p_most due wake-ups of a kind, one from each workspace in turn, and returns their
 -- event ids in that order. Returns NULL if some are due but the window has no room.
+-- Bulk ones are picked only while no other is due.
 CREATE OR REPLACE FUNCTION aid.pick_wakeups(
   p_policy aid.job_kind, p_most integer, p_moment timestamptz)
 RETURNS uuid[]
 LANGUAGE plpgsql AS $$
 DECLARE
   last_served uuid := (SELECT last_workspace_id FROM aid.dispatch_turn WHERE kind = p_policy.kind);
-  in_turn uuid[] := aid.workspaces_in_turn(p_policy.kind, last_served, p_most, p_moment);
+  in_turn uuid[] := aid.workspaces_in_turn(p_policy.kind, false, last_served, p_most, p_moment);
+  picks_bulk boolean := in_turn = '{}';
   room integer;
   picked uuid[];
   served uuid[];
 BEGIN
+  IF picks_bulk THEN
+    in_turn := aid.workspaces_in_turn(p_policy.kind, true, last_served, p_most, p_moment);
+  END IF;
   IF in_turn = '{}' OR aid.is_held_back(p_policy, p_moment) THEN
     RETURN '{}';
   END IF;
@@ -26,8 +31,8 @@ BEGIN
              LATERAL (SELECT event_id, next_attempt_at
                       FROM aid.domain_event_outbox
                       WHERE status = 'pending' AND NOT bypasses_window
-                        AND kind = p_policy.kind AND workspace_id = turn.workspace_id
-                        AND next_attempt_at <= p_moment
+                        AND kind = p_policy.kind AND is_bulk = picks_bulk
+                        AND workspace_id = turn.workspace_id AND next_attempt_at <= p_moment
                         AND (claim_until IS NULL OR claim_until <= p_moment)
                       ORDER BY next_attempt_at
                       LIMIT ceil(room::numeric / cardinality(in_turn))

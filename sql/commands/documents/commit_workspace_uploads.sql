@@ -4,6 +4,7 @@ RETURNS TABLE (place bigint, outcome text, version_id uuid, version_number integ
 LANGUAGE plpgsql AS $$
 #variable_conflict use_column
 DECLARE
+  is_open boolean;
   has_quota boolean;
   over_quota jsonb := '{}';
   found_documents uuid[];
@@ -13,8 +14,11 @@ DECLARE
 BEGIN
   PERFORM aid.enter_workspace(p_workspace_id);
 
-  -- See set_quota.
-  PERFORM FROM aid.workspace WHERE workspace_id = p_workspace_id FOR KEY SHARE;
+  -- See set_quota and delete_workspace.
+  SELECT deleted_at IS NULL INTO is_open
+  FROM aid.workspace
+  WHERE workspace_id = p_workspace_id
+  FOR KEY SHARE;
   PERFORM FROM aid.quota WHERE workspace_id = p_workspace_id FOR NO KEY UPDATE;
   has_quota := FOUND;
 
@@ -28,11 +32,12 @@ BEGIN
          LATERAL (SELECT document_id
                   FROM aid.document
                   WHERE workspace_id = p_workspace_id AND document_id = named.document_id
+                    AND deleted_at IS NULL
                   FOR NO KEY UPDATE) AS locked);
   admitted := ARRAY(
     SELECT upload
     FROM unnest(p_uploads) AS upload
-    WHERE starts_document OR document_id = ANY (found_documents));
+    WHERE is_open AND (starts_document OR document_id = ANY (found_documents)));
 
   IF has_quota THEN
     over_quota := aid.refuse_over_quota(p_workspace_id, admitted);
@@ -66,6 +71,10 @@ BEGIN
              FROM aid.idempotency_key
              WHERE workspace_id = p_workspace_id AND key_sha256 = upload.key_sha256)));
 
+  IF EXISTS (SELECT FROM unnest(admitted) WHERE ticket_sha256 IS NOT NULL) THEN
+    admitted := aid.spend_tickets(admitted);
+  END IF;
+
   IF cardinality(admitted) < cardinality(won_blobs) THEN
     DELETE FROM aid.blob
     WHERE blob_id = ANY (ARRAY(SELECT unnest(won_blobs) EXCEPT SELECT blob_id FROM unnest(admitted)));
@@ -82,10 +91,12 @@ BEGIN
   SELECT upload.place,
          CASE
            WHEN version.version_id IS NOT NULL THEN 'created'
-           WHEN NOT (upload.starts_document OR upload.document_id = ANY (found_documents))
+           WHEN NOT (is_open AND (upload.starts_document OR upload.document_id = ANY (found_documents)))
              THEN 'no_such_document'
            WHEN earlier.request_sha256 = upload.request_sha256 THEN 'replayed'
            WHEN earlier.request_sha256 IS NOT NULL THEN 'key_reused'
+           WHEN upload.ticket_sha256 IS NOT NULL AND upload.blob_id = ANY (won_blobs)
+             THEN 'ticket_used'
            ELSE coalesce(over_quota ->> upload.version_id::text, 'too_late')
          END,
          coalesce(version.version_id, earlier.version_id),

@@ -19,7 +19,8 @@ BEGIN
   END LOOP;
 
   INSERT INTO aid.document_version
-    (version_id, workspace_id, document_id, version_number, blob_id, size, content_sha256)
+    (version_id, workspace_id, document_id, version_number, blob_id, size, content_sha256,
+     is_bulk, allowed_types)
   SELECT version_id, workspace_id, document_id,
          row_number() OVER (PARTITION BY document_id ORDER BY place)
            + CASE WHEN starts_document THEN 0 ELSE (
@@ -27,14 +28,27 @@ BEGIN
                FROM aid.document_version
                WHERE document_id = upload.document_id AND workspace_id = upload.workspace_id)
              END,
-         blob_id, size, sha256
+         blob_id, size, sha256, is_bulk,
+         CASE WHEN ticket_sha256 IS NOT NULL THEN
+           (SELECT allowed_types FROM aid.pass WHERE token_sha256 = ticket_sha256)
+         END
   FROM unnest(p_uploads) AS upload;
 
   INSERT INTO aid.version_name (version_id, workspace_id, name)
   SELECT version_id, workspace_id, name
   FROM unnest(p_uploads);
 
-  PERFORM aid.enqueue_jobs('scan', p_workspace_id, array_agg(version_id), array_agg(correlation_id))
+  INSERT INTO aid.document_reference (document_id, workspace_id, reference, digest)
+  SELECT DISTINCT ON (document_id)
+         document_id, workspace_id, reference, pg_catalog.sha256(convert_to(reference, 'UTF8'))
+  FROM unnest(p_uploads)
+  WHERE reference IS NOT NULL
+  ORDER BY document_id, place DESC
+  ON CONFLICT (document_id, workspace_id)
+  DO UPDATE SET reference = excluded.reference, digest = excluded.digest;
+
+  PERFORM aid.enqueue_jobs('scan', p_workspace_id, array_agg(version_id), array_agg(correlation_id),
+                           p_are_bulk => array_agg(is_bulk))
   FROM unnest(p_uploads);
 END
 $$;

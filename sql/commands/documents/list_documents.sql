@@ -7,13 +7,22 @@ RETURNS SETOF aid.document_detail
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
   below uuid := coalesce(p_before, 'ffffffff-ffff-ffff-ffff-ffffffffffff');
+  reference_digest bytea := sha256(convert_to(p_filter ->> 'reference', 'UTF8'));
   first_term uuid := p_filter -> 'term_ids' ->> 0;
   status text := p_filter ->> 'security_status';
   page uuid[];
 BEGIN
   PERFORM aid.enter_workspace(p_workspace_id);
 
-  IF first_term IS NOT NULL THEN
+  IF reference_digest IS NOT NULL THEN
+    page := ARRAY(
+      SELECT document_id
+      FROM aid.document_reference
+      WHERE digest = reference_digest AND workspace_id = p_workspace_id AND document_id < below
+        AND aid.passes_filter(document_id, p_filter)
+      ORDER BY document_id DESC
+      LIMIT p_limit);
+  ELSIF first_term IS NOT NULL THEN
     page := ARRAY(
       SELECT document_id
       FROM aid.document_term
@@ -32,7 +41,7 @@ BEGIN
     page := ARRAY(
       SELECT document_id
       FROM aid.document
-      WHERE workspace_id = p_workspace_id AND document_id < below
+      WHERE workspace_id = p_workspace_id AND document_id < below AND deleted_at IS NULL
       ORDER BY document_id DESC
       LIMIT p_limit);
   END IF;

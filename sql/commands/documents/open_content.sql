@@ -1,5 +1,5 @@
 -- The database's half of the content gate: it says where the bytes are only for a clean version
--- without a hold.
+-- without a hold. A deleted one has no row.
 CREATE OR REPLACE FUNCTION aid.open_content(p_workspace_id uuid, p_version_id uuid)
 RETURNS TABLE (
   security_status text, reason text,
@@ -25,7 +25,7 @@ BEGIN
     WHERE blob.blob_id = version.blob_id AND version.is_released
     LIMIT 1
   ) AS released ON true
-  WHERE version.version_id = p_version_id;
+  WHERE version.version_id = p_version_id AND NOT version.is_deleted;
 END
 $$;
 

@@ -6,8 +6,7 @@ RETURNS SETOF aid.version_with_hold
 LANGUAGE plpgsql AS $$
 DECLARE
   -- An id starts with the API's time at the start of the upload, so it may be older than its row.
-  oldest_ms bigint := greatest(0, date_part('epoch', p_created_from - interval '1 day') * 1000);
-  lowest uuid := coalesce(p_only_version_id, rpad(lpad(to_hex(oldest_ms), 12, '0'), 32, '0')::uuid);
+  lowest uuid := coalesce(p_only_version_id, aid.first_id_at(p_created_from - interval '1 day'));
   highest uuid := coalesce(p_only_version_id, 'ffffffff-ffff-ffff-ffff-ffffffffffff');
   below uuid := coalesce(p_last, 'ffffffff-ffff-ffff-ffff-ffffffffffff');
 BEGIN

@@ -4,7 +4,7 @@ CREATE OR REPLACE FUNCTION aid.rescan_obstacle(p_version aid.version_with_hold) 
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
   RETURN CASE
-           WHEN p_version.version_id IS NULL                            THEN 'not_found'
+           WHEN p_version.version_id IS NULL OR p_version.is_deleted    THEN 'not_found'
            WHEN p_version.superseded_by IS NOT NULL                     THEN 'superseded'
            WHEN p_version.security_status IN ('pending', 'scanning')    THEN 'unfinished'
            WHEN p_version.is_released                                   THEN 'released'

@@ -19,11 +19,13 @@ BEGIN
   PERFORM aid.enqueue_jobs(
     kind, p_workspace_id, array_agg(fact.version_id),
     array_agg(p_correlation_ids[array_position(p_version_ids, fact.version_id)]),
-    array_agg(fact_id),
-    array_agg(coalesce(
-      lane_id, (SELECT document_id FROM aid.document_version WHERE version_id = fact.version_id))))
+    array_agg(fact_id), array_agg(coalesce(lane_id, document_id)), array_agg(is_bulk))
   FROM aid.subscription
-  JOIN unnest(published) AS fact USING (fact_type)
+  JOIN unnest(published) AS fact USING (fact_type),
+       LATERAL (SELECT document_id, is_bulk
+                FROM aid.document_version
+                WHERE version_id = fact.version_id
+                LIMIT 1) AS version
   WHERE subscription.workspace_id = p_workspace_id
   GROUP BY kind;
 END

@@ -1,7 +1,8 @@
 -- Creates a queued job and its wake-up for each subject, and returns their ids.
 CREATE OR REPLACE FUNCTION aid.enqueue_jobs(
   p_kind text, p_workspace_id uuid, p_version_ids uuid[], p_correlation_ids text[],
-  p_fact_ids uuid[] DEFAULT NULL, p_lane_ids uuid[] DEFAULT NULL, p_is_repeat boolean DEFAULT false)
+  p_fact_ids uuid[] DEFAULT NULL, p_lane_ids uuid[] DEFAULT NULL,
+  p_are_bulk boolean[] DEFAULT NULL, p_is_repeat boolean DEFAULT false)
 RETURNS uuid[]
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -12,13 +13,15 @@ BEGIN
       (workspace_id, kind, is_repeat, version_id, correlation_id, fact_id, lane_id)
     SELECT p_workspace_id, p_kind, p_is_repeat, subject.*
     FROM unnest(p_version_ids, p_correlation_ids, p_fact_ids, p_lane_ids) AS subject
-    RETURNING job_id, correlation_id
+    RETURNING job_id, version_id, correlation_id
   ),
   wakeup AS (
-    INSERT INTO aid.domain_event_outbox (workspace_id, job_id, kind, event_type, correlation_id)
+    INSERT INTO aid.domain_event_outbox
+      (workspace_id, job_id, kind, event_type, correlation_id, is_bulk)
     SELECT p_workspace_id, job_id, p_kind,
            (SELECT wakeup_type FROM aid.job_kind WHERE kind = p_kind),
-           correlation_id
+           correlation_id,
+           p_are_bulk[array_position(p_version_ids, version_id)] IS TRUE
     FROM job
   )
   SELECT array_agg(job_id) INTO created FROM job;

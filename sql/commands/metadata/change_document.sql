@@ -6,15 +6,14 @@ CREATE OR REPLACE FUNCTION aid.change_document(
 RETURNS TABLE (outcome text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
-  current_revision bigint;
   latest uuid;
   change jsonb;
   has_changed boolean := false;
 BEGIN
   PERFORM aid.enter_workspace(p_workspace_id);
-  current_revision := aid.lock_document(p_workspace_id, p_document_id);
-  IF current_revision IS NULL OR current_revision <> ALL (p_revisions) THEN
-    RETURN QUERY SELECT CASE WHEN current_revision IS NULL THEN 'not_found' ELSE 'revision_mismatch' END;
+  outcome := aid.check_revision(p_workspace_id, p_document_id, p_revisions);
+  IF outcome IS NOT NULL THEN
+    RETURN NEXT;
     RETURN;
   END IF;
 

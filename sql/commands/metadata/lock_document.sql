@@ -7,7 +7,7 @@ BEGIN
 
   RETURN (SELECT revision
           FROM aid.document
-          WHERE workspace_id = p_workspace_id AND document_id = p_document_id
+          WHERE workspace_id = p_workspace_id AND document_id = p_document_id AND deleted_at IS NULL
           FOR NO KEY UPDATE);
 END
 $$;

@@ -5,9 +5,7 @@ RETURNS TABLE (outcome text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
   -- If this commit were lost in a crash, an upload could refer to deleted bytes.
-  IF current_setting('synchronous_commit') = 'off' THEN
-    SET LOCAL synchronous_commit = on;
-  END IF;
+  PERFORM aid.insist_on_durability();
 
   IF (aid.orphan_deletion_is_frozen()) THEN
     RETURN QUERY SELECT 'frozen';
@@ -21,7 +19,7 @@ BEGIN
   ON CONFLICT DO NOTHING;
 
   RETURN QUERY
-  SELECT CASE WHEN is_condemned THEN 'condemned' ELSE 'referenced' END
+  SELECT CASE WHEN is_condemned OR erasure = 'done' THEN 'condemned' ELSE 'referenced' END
   FROM aid.blob
   WHERE blob_id = p_blob_id AND workspace_id = p_workspace_id;
 END

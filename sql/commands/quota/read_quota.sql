@@ -10,9 +10,9 @@ BEGIN
   SELECT max_stored_bytes, stored_bytes, max_backlog,
          (SELECT count(*)
           FROM (SELECT
-                FROM aid.document_version
+                FROM aid.version_with_hold
                 WHERE workspace_id = p_workspace_id AND version_number > 0
-                  AND security_status IN ('pending', 'scanning')
+                  AND security_status IN ('pending', 'scanning') AND NOT is_deleted
                 LIMIT coalesce(max_backlog, 0)) AS waiting)
   FROM aid.quota
   WHERE workspace_id = p_workspace_id;

@@ -12,8 +12,9 @@ BEGIN
   IF NOT EXISTS (SELECT FROM aid.quota WHERE workspace_id = p_workspace_id) THEN
     INSERT INTO aid.quota (workspace_id, stored_bytes)
     SELECT p_workspace_id, coalesce(sum(size), 0)
-    FROM aid.document_version
-    WHERE workspace_id = p_workspace_id AND version_number > 0 AND rescan_number = 0;
+    FROM aid.version_with_hold
+    WHERE workspace_id = p_workspace_id AND version_number > 0 AND rescan_number = 0
+      AND NOT is_deleted;
   END IF;
 
   UPDATE aid.quota

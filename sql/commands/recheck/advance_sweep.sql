@@ -38,7 +38,7 @@ BEGIN
     FROM unnest(page) AS version
     -- One that is being scanned may be about to turn clean by the old signatures.
     WHERE (security_status = 'clean' OR security_status = 'scanning' AND sweep.request IS NULL)
-      AND held_at IS NULL
+      AND held_at IS NULL AND NOT is_deleted
       AND created_at >= sweep.created_from AND created_at < sweep.created_until
       AND (sweep.only_workspace_id IS NULL OR workspace_id = sweep.only_workspace_id)
       AND (scan_signatures = sweep.signatures) IS NOT TRUE

@@ -9,7 +9,7 @@ BEGIN
 
   RETURN QUERY
   WITH page AS MATERIALIZED (
-    SELECT version_id, security_status, created_at
+    SELECT version_id, blob_id, security_status, created_at
     FROM aid.document_version
     WHERE version_id > p_last
     ORDER BY version_id
@@ -20,6 +20,8 @@ BEGIN
   WHERE NOT aid.states_agree(
     (SELECT status FROM aid.background_job WHERE version_id = page.version_id AND kind = 'scan'),
     security_status)
+    -- Erasure ends a scan without a verdict.
+    AND (SELECT deleted_at IS NULL FROM aid.blob WHERE blob_id = page.blob_id)
   UNION ALL
   (SELECT version_id, NULL FROM page ORDER BY version_id DESC LIMIT 1);
 END

@@ -10,7 +10,7 @@ BEGIN
   RETURN QUERY
   SELECT (SELECT workspace_id
           FROM aid.blob
-          WHERE blob_id = listed.blob_id AND NOT is_condemned
+          WHERE blob_id = listed.blob_id AND NOT is_condemned AND erasure IS DISTINCT FROM 'done'
           ORDER BY workspace_id = p_workspace_id DESC
           LIMIT 1),
          greatest(0, (date_part('epoch', now()) * 1000)::bigint - listed.written_at_ms),

@@ -26,11 +26,7 @@ BEGIN
     SELECT version, job
     FROM version
     LEFT JOIN LATERAL (
-      SELECT job FROM aid.background_job AS job
-      WHERE job.version_id = version.version_id AND job.kind = 'scan'
-      UNION ALL
-      SELECT job FROM aid.background_job AS job
-      WHERE job.version_id = version.version_id AND job.kind <> 'scan'
+      SELECT job FROM aid.background_job AS job WHERE job.version_id = version.version_id OFFSET 0
     ) AS jobs ON true
     WHERE p_id IN (version.version_id, version.document_id, version.blob_id, (job).job_id)
     ORDER BY (job).is_open IS TRUE DESC, version.version_id DESC,
@@ -49,6 +45,7 @@ BEGIN
       'reason', (version).reason,
       'threat', coalesce((version).scan_threat, (version).hold_threat),
       'withdrawn', (version).security_status = 'clean' AND (version).held_at IS NOT NULL,
+      'deleted', (version).is_deleted,
       'superseded_by', (version).superseded_by),
     'events', ARRAY(
       SELECT json_build_object(
@@ -66,6 +63,7 @@ BEGIN
       || ARRAY(SELECT finding FROM in_outbox WHERE job_id = (job).job_id)
       || ARRAY(SELECT 'state_mismatches'
                WHERE coalesce((job).kind, 'scan') = 'scan'
+                 AND NOT (version).is_deleted
                  AND NOT aid.states_agree((job).status, (version).security_status)),
     'wakeup_is_lost', own.is_lost IS TRUE,
     'kind_is_paused', EXISTS (

@@ -1,7 +1,7 @@
 -- Open jobs, oldest first, or with p_all any jobs, newest first. A NULL filter matches everything.
 CREATE OR REPLACE FUNCTION aid.list_jobs(
   p_all boolean, p_statuses text[], p_kind text, p_workspace_id uuid, p_most integer)
-RETURNS TABLE (job json)
+RETURNS TABLE (item json)
 LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
 BEGIN
   PERFORM aid.enter_background();

@@ -12,7 +12,7 @@ BEGIN
   RETURN QUERY
   SELECT workspace_id, blob_id, size, encode(sha256, 'hex'), aid.milliseconds(now() - created_at)
   FROM aid.blob
-  WHERE blob_id < below AND NOT is_condemned
+  WHERE blob_id < below AND NOT is_condemned AND erasure IS NULL
   ORDER BY blob_id DESC
   LIMIT p_most;
 END

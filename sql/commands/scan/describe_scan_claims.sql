@@ -24,7 +24,8 @@ BEGIN
 
     FOR granted IN
       SELECT place,
-             (SELECT jsonb_build_object('blob_id', blob_id, 'size', size)
+             (SELECT jsonb_build_object('blob_id', blob_id, 'size', size,
+                                        'ticket_types', CASE WHEN p_with_policy THEN allowed_types END)
               FROM aid.document_version
               WHERE version_id = claim.version_id) AS version
       FROM unnest(p_outcomes) AS claim

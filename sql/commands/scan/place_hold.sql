@@ -18,13 +18,15 @@ BEGIN
     WHERE version.version_id = p_version_id
   ),
   held AS (
-    INSERT INTO aid.hold (blob_id, workspace_id, last_rescan_number, engine, signatures, threat)
-    SELECT blob_id, workspace_id, max(rescan_number),
+    INSERT INTO aid.hold
+      (blob_id, workspace_id, last_rescan_number, version_id, engine, signatures, threat)
+    SELECT blob_id, workspace_id, rescan_number, version_id,
            left(p_result ->> 'engine', 64),
            left(p_result ->> 'signatures', 200),
            left(p_result ->> 'threat', 200)
     FROM sibling
-    GROUP BY blob_id, workspace_id
+    ORDER BY rescan_number DESC
+    LIMIT 1
     ON CONFLICT DO NOTHING
   )
   -- Also for a version without a verdict: it may be turning clean at this moment.

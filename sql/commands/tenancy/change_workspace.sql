@@ -6,9 +6,10 @@ BEGIN
   PERFORM aid.lock_workspace(p_workspace_id);
 
   UPDATE aid.workspace
-  SET (allowed_types, denied_types, max_upload_size, extract_text, ocr_languages) = (
+  SET (allowed_types, denied_types, max_upload_size, extract_text, ocr_languages,
+       allowed_origins) = (
         SELECT changed.allowed_types, changed.denied_types, changed.max_upload_size,
-               changed.extract_text, changed.ocr_languages
+               changed.extract_text, changed.ocr_languages, changed.allowed_origins
         FROM jsonb_populate_record(workspace, p_changes) AS changed)
   WHERE workspace_id = p_workspace_id;
 

@@ -10,7 +10,8 @@ BEGIN
   INSERT INTO aid.api_key AS key (workspace_id, key_sha256, label, scopes)
   SELECT workspace.workspace_id, p_key_sha256, p_label, p_scopes
   FROM aid.workspace
-  WHERE workspace.workspace_id = p_workspace_id
+  WHERE workspace.workspace_id = p_workspace_id AND deleted_at IS NULL
+  FOR KEY SHARE
   RETURNING key.workspace_id, key.key_id;
 END
 $$;

@@ -7,6 +7,7 @@ BEGIN
   RETURN QUERY
   SELECT workspace.workspace_id, workspace.name, aid.rfc3339(workspace.created_at)
   FROM aid.workspace
+  WHERE deleted_at IS NULL
   ORDER BY workspace.workspace_id;
 END
 $$;

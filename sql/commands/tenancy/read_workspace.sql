@@ -8,7 +8,8 @@ BEGIN
                             'denied_types', denied_types,
                             'max_upload_size', max_upload_size,
                             'extract_text', extract_text,
-                            'ocr_languages', ocr_languages)
+                            'ocr_languages', ocr_languages,
+                            'allowed_origins', allowed_origins)
   FROM aid.workspace
   WHERE workspace_id = p_workspace_id;
 END

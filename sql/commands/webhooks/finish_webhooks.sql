@@ -19,7 +19,10 @@ BEGIN
 
     UPDATE aid.webhook
     SET disabled_reason = coalesce(disabled_reason, 'gone')
-    WHERE workspace_id = gone.workspace_id AND webhook_id = gone.lane_id;
+    WHERE workspace_id = gone.workspace_id AND webhook_id = gone.lane_id
+      -- Otherwise it may be the URL before that has answered.
+      AND (url_changed_at + (SELECT attempt_timeout FROM aid.job_kind WHERE kind = 'webhook')
+           > now()) IS NOT TRUE;
   END LOOP;
 
   RETURN QUERY SELECT outcome, aid.milliseconds(wait), error FROM unnest(outcomes);

@@ -1,6 +1,6 @@
 -- What to send and where, for the worker that holds a webhook job: one version's record as it
--- stands, and never its content. No row if the token does not hold the job, or if the endpoint is
--- disabled or gone.
+-- stands, and never its content. No row if the token does not hold the job, if the endpoint is
+-- disabled or gone, or if the version is deleted.
 CREATE OR REPLACE FUNCTION aid.open_delivery(p_job_id uuid, p_token uuid)
 RETURNS SETOF aid.outgoing_delivery
 LANGUAGE plpgsql SECURITY DEFINER AS $$

@@ -1,5 +1,6 @@
 -- Sends again the delivery p_delivery_id, whatever became of it; or, if that is NULL, up to p_most
 -- of a webhook's that never arrived and have not been replayed. Returns the new deliveries.
+-- One that is still under way is its own replay.
 CREATE OR REPLACE FUNCTION aid.replay_deliveries(
   p_workspace_id uuid, p_webhook_id uuid, p_delivery_id uuid, p_most integer)
 RETURNS TABLE (item json)
@@ -29,7 +30,7 @@ BEGIN
     ORDER BY job_id
     FOR NO KEY UPDATE
   LOOP
-    successor := aid.repeat_job(job);
+    successor := CASE WHEN job.finished_at IS NULL THEN job.job_id ELSE aid.repeat_job(job) END;
     RETURN QUERY
     SELECT aid.describe_delivery(repeat) FROM aid.background_job AS repeat WHERE job_id = successor;
   END LOOP;

@@ -26,6 +26,9 @@ BEGIN
   SET (url, event_types, secret) = (
         SELECT changed.url, changed.event_types, changed.secret
         FROM jsonb_populate_record(webhook, p_changes) AS changed),
+      url_changed_at = CASE WHEN NOT p_is_new AND p_changes ->> 'url' <> url THEN now()
+                            ELSE url_changed_at
+                       END,
       disabled_reason = CASE p_changes -> 'enabled'
                           WHEN 'true'  THEN NULL
                           WHEN 'false' THEN 'by_request'

@@ -23,7 +23,8 @@ using directory::store_error;
 
 // Readable by a group, so that the worker can run as another user than the API.
 constexpr mode_t kFileMode = 0440;
-constexpr mode_t kFolderMode = 0750;
+// The umask takes the group's right to write away. A default ACL can give it to the erasure worker.
+constexpr mode_t kFolderMode = 0770;
 constexpr std::size_t kMostRememberedFolders = 20'000;
 
 std::string parent_of(const std::string& path) {
@@ -202,7 +203,9 @@ class DirectoryStore final : public BlobStore {
       return errno == ENOENT ? fail(Fault::kNotFound, "blob_missing")
                              : store_error("delete a blob");
     }
-    return {};
+    // An erased file must not come back after a power cut.
+    const Descriptor folder = open_folder(parent_of(path));
+    return folder && fsync(folder.get()) == 0 ? Result<>() : store_error("sync a blob folder");
   }
 
   std::optional<std::uint64_t> free_space() override {

@@ -81,8 +81,8 @@ void describe(CURL* handle, const Request& request, Transfer& transfer) {
     curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
     curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(size));
   }
-  // Secrets may go to this machine without TLS, and so must not take a detour.
-  if (request.is_direct || Endpoint::parse(request.url, "").value_or(Endpoint()).is_loopback) {
+  avoid_proxy_for_loopback(handle, request.url);
+  if (request.is_direct) {
     curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
   }
   curl_easy_setopt(handle, CURLOPT_READFUNCTION, Transfer::give);

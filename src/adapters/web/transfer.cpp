@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "adapters/web/url.h"
 #include "base/log.h"
 
 namespace aid::web {
@@ -12,6 +13,7 @@ void start_curl() {
 }
 
 Handle new_handle() {
+  start_curl();
   Handle handle(curl_easy_init(), curl_easy_cleanup);
   ensure(handle != nullptr, "there is memory for a transfer");
   return handle;
@@ -40,6 +42,12 @@ void set_common_options(CURL* handle, const std::string& url, const HeaderList& 
   curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, kConnectMilliseconds);
   if (!ca_file.empty()) {
     curl_easy_setopt(handle, CURLOPT_CAINFO, ca_file.c_str());
+  }
+}
+
+void avoid_proxy_for_loopback(CURL* handle, const std::string& url) {
+  if (Endpoint::parse(url, "").value_or(Endpoint()).is_loopback) {
+    curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
   }
 }
 

@@ -25,4 +25,7 @@ void start_curl();
 void set_common_options(CURL* handle, const std::string& url, const HeaderList& headers,
                         const std::string& ca_file);
 
+// Secrets may go to this machine without TLS, and so must not take a detour.
+void avoid_proxy_for_loopback(CURL* handle, const std::string& url);
+
 }  // namespace aid::web

@@ -15,7 +15,6 @@
 #include "cli/wiring.h"
 #include "http/server.h"
 #include "tenants/api_keys.h"
-#include "webhooks/destination.h"
 
 namespace aid::cli {
 namespace {
@@ -67,7 +66,7 @@ Result<Settings> stack_settings(const Invocation& invocation) {
     }
     AID_TRY(try_scanner(settings));
   }
-  AID_TRY(webhooks::DestinationRule::parse(settings.text("AID_WEBHOOK_ALLOWED_HOSTS")));
+  AID_TRY(api_options(settings));
   // Here the settings of this start hold, and not what an earlier one stored.
   for (const auto* stored : {"AID_MAX_ATTEMPTS", "AID_RETRY_BACKOFF", "AID_ATTEMPT_TIMEOUT"}) {
     settings.set(stored, settings.text(stored));
@@ -82,6 +81,7 @@ class LocalStack {
 
   Result<> run(std::optional<std::uint16_t> port) {
     AID_TRY(place_api(port));
+    AID_TRY(place_console());
     AID_TRY(place_blobs());
     AID_TRY(start_clamd());
     AID_TRY(start_database());
@@ -118,6 +118,18 @@ class LocalStack {
       return std::unexpected(address.error());
     }
     settings_.set("AID_LISTEN", address->text());
+    return {};
+  }
+
+  Result<> place_console() {
+    AID_LET(
+        address,
+        settings_.is_given("AID_CONSOLE_LISTEN")
+            ? http::probe(Address::parse(settings_.text("AID_CONSOLE_LISTEN")).value_or(Address()))
+            : local::any_free_address("127.0.0.1"));
+    AID_LET(token, password_of("console_token"));
+    settings_.set("AID_CONSOLE_LISTEN", address.text());
+    settings_.set_unless_given("AID_CONSOLE_TOKEN", token);
     return {};
   }
 
@@ -243,6 +255,13 @@ class LocalStack {
       if (repeats) {
         process.words.back() = fmt::format("{}ms", std::max<Duration::rep>(every.count(), 100));
       }
+      if (login.principal == db::Principal::kConsole) {
+        process.words.push_back(
+            "--suggest-data-dir=" +
+            std::filesystem::path(folder_.path("local.json")).parent_path().string());
+      } else {
+        process.environment.erase("AID_CONSOLE_TOKEN");
+      }
       process.environment.erase("AID_DATABASE_URL_FILE");
       process.environment["AID_DATABASE_URL"] = urls_[std::string(login.name)];
       AID_LET(address,
@@ -274,16 +293,22 @@ class LocalStack {
       shared[place] = settings_.text(place);
     }
     std::erase_if(shared, [](const auto& entry) {
-      return entry.first == "AID_DATABASE_URL" || entry.first == "AID_METRICS_LISTEN";
+      return entry.first == "AID_DATABASE_URL" || entry.first == "AID_METRICS_LISTEN" ||
+             entry.first.starts_with("AID_CONSOLE_");
     });
-    return folder_.publish({{"url", "http://" + settings_.text("AID_LISTEN")},
-                            {"workspace_id", folder_.recall("workspace_id")},
-                            {"api_key", folder_.recall("api_key")},
-                            {"blob_dir", settings_.text("AID_BLOB_DIR")},
-                            {"pids", object_of(supervisor_.pids())},
-                            {"database_urls", object_of(urls_)},
-                            {"metrics_urls", object_of(metrics_urls_)},
-                            {"settings", object_of(shared)}});
+    return folder_.publish(
+        {{"url", "http://" + settings_.text("AID_LISTEN")},
+         {"page_url", fmt::format("http://{}/ui/#key={}", settings_.text("AID_LISTEN"),
+                                  folder_.recall("api_key"))},
+         {"console_url", fmt::format("http://{}/#key={}", settings_.text("AID_CONSOLE_LISTEN"),
+                                     percent_encode(settings_.text("AID_CONSOLE_TOKEN")))},
+         {"workspace_id", folder_.recall("workspace_id")},
+         {"api_key", folder_.recall("api_key")},
+         {"blob_dir", settings_.text("AID_BLOB_DIR")},
+         {"pids", object_of(supervisor_.pids())},
+         {"database_urls", object_of(urls_)},
+         {"metrics_urls", object_of(metrics_urls_)},
+         {"settings", object_of(shared)}});
   }
 
   Settings settings_;

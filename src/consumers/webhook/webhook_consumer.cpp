@@ -34,7 +34,7 @@ std::string body_of(const db::Row& delivery) {
 Result<std::string> WebhookConsumer::run(const jobs::Grant& grant) {
   AID_LET(rows, database_.call("open_delivery", {grant.job, grant.token}));
   if (rows.empty()) {
-    return fail(Fault::kNotFound, "endpoint_disabled");
+    return fail(Fault::kNotFound, "nothing_to_send");
   }
   const db::Row& delivery = rows[0];
   AID_LET(destination, Destination::parse(delivery.text("url")));

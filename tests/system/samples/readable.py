@@ -89,13 +89,14 @@ OFFICE = {
         package(
             {
                 "xl/worksheets/sheet1.xml": '<worksheet><sheetData><row><c t="s"><v>1</v></c>'
-                '<c><f>A9*2</f><v>42.5</v></c></row><row><c t="inlineStr"><is><t>inline</t></is></c>'
+                '<c r="C1"><f>A9*2</f><v>42.5</v></c></row><row><c t="inlineStr"><is><t>inline</t></is></c>'
                 '<c t="s"><v>99</v></c></row></sheetData></worksheet>',
+                "xl/workbook.xml": '<workbook><sheets><sheet name="Costs"/></sheets></workbook>',
                 "xl/sharedStrings.xml": "<sst><si><t>unused</t></si>"
                 "<si><r><t>Grü</t></r><r><t>ße</t></r><rPh><t>guide</t></rPh></si></sst>",
             }
         ),
-        "Grüße\t42.5\ninline\n",
+        "Costs\nGrüße\t\t42.5\ninline\n",
     ),
     "pptx": (
         package({f"ppt/slides/slide{n}.xml": slide(f"slide {n}") for n in (10, 9, 1)}),
@@ -106,10 +107,12 @@ OFFICE = {
             {
                 "content.xml": "<office:document-content><text:tracked-changes><text:p>old</text:p>"
                 "</text:tracked-changes><text:h>Title</text:h>\n<text:p>one<text:s/>"
-                "<text:span>two</text:span><text:tab/>three</text:p></office:document-content>",
+                "<text:span>two</text:span><text:tab/>three<text:note><text:note-citation>1"
+                "</text:note-citation><text:p>aside</text:p></text:note></text:p>"
+                "</office:document-content>",
                 "Thumbnails/thumbnail.png": saved(page("Title"), "PNG"),
             }
         ),
-        "Title\none two\tthree\n",
+        "Title\none two\tthree aside\n\n",
     ),
 }

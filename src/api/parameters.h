@@ -14,6 +14,7 @@ namespace aid::api {
 // Empty if there is no such parameter.
 [[nodiscard]] Result<std::optional<std::string>> requested_id(const http::Request& request,
                                                               std::string_view name);
+[[nodiscard]] Result<std::optional<std::string>> requested_reference(const http::Request& request);
 
 // `items` has one more than `limit` if another page follows. The last item's member `key` is then
 // the cursor.

@@ -1,10 +1,11 @@
-#include "api/pages.h"
+#include "api/parameters.h"
 
 #include <fmt/format.h>
 
 #include "api/problems.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 namespace aid::api {
 
@@ -38,6 +39,18 @@ Result<std::optional<std::string>> requested_id(const http::Request& request,
                                            : fmt::format("{} is a UUID.", name));
   }
   return id;
+}
+
+Result<std::optional<std::string>> requested_reference(const http::Request& request) {
+  const auto given = request.parameter("reference");
+  if (!given) {
+    return std::nullopt;
+  }
+  const auto reference = normalize_label(trim(*given), documents::kLongestReference);
+  if (!reference) {
+    return refuse("invalid_parameter", fmt::format("reference {}.", reference.error().detail));
+  }
+  return *reference;
 }
 
 void respond_with_page(const Call& call, json::Array items, std::size_t limit,

@@ -1,0 +1,20 @@
+# Writes OUTPUT, a C++ file in which the function aid::NAME gives every file under ROOT, in path order.
+file(GLOB_RECURSE paths RELATIVE ${ROOT} ${ROOT}/*.${EXTENSION})
+set(entries "")
+foreach(path IN LISTS paths)
+  # file(READ) drops carriage returns, so checksums do not depend on a checkout's line endings.
+  file(READ ${ROOT}/${path} text)
+  string(APPEND entries
+    "      EmbeddedFile{.path = \"${path}\", .text = R\"embedded(${text})embedded\"},\n")
+endforeach()
+
+file(WRITE ${OUTPUT} "#include <array>
+
+#include \"base/embedded.h\"
+
+std::span<const aid::EmbeddedFile> aid::${NAME}() {
+  static constexpr std::array kFiles{
+${entries}  };
+  return kFiles;
+}
+")

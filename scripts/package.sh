@@ -1,0 +1,19 @@
+# shellcheck shell=bash
+# `./dev package`: a .deb and a tarball, for the distribution that this runs on.
+
+# package BUILD_FOLDER
+package() {
+  local output=$1/packages staged libraries
+  # CPack would look only at aid, and miss the libraries of the two programs that it carries.
+  staged=$(mktemp -d)
+  install -D /dev/null "$staged/debian/control"
+  libraries=$(cd "$staged" && dpkg-shlibdeps -O "$1"/{aid,aid_inspector,aid_extractor} 2>"$staged/log") ||
+    { cat "$staged/log" >&2 && return 1; }
+  rm -rf "$staged" "$output"
+
+  cpack --config "$1/CPackConfig.cmake" -B "$output" >/dev/null \
+    -D CPACK_DEBIAN_PACKAGE_DEPENDS="${libraries#shlibs:Depends=}, tesseract-ocr-eng"
+  rm -r "$output/_CPack_Packages"
+  echo "${libraries#shlibs:Depends=}, tesseract-ocr-eng" >"$output/depends.txt"
+  printf '%s\n' "$output"/*
+}

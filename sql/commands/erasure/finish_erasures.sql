@@ -1,0 +1,30 @@
+-- One row for each attempt, in order. See finish_jobs for the outcomes. With the bytes gone, it
+-- removes all that was written about them: only ids, sizes, digests and verdicts stay.
+CREATE OR REPLACE FUNCTION aid.finish_erasures(
+  p_job_ids uuid[], p_tokens uuid[], p_results jsonb[], p_errors text[], p_crashed boolean[])
+RETURNS TABLE (outcome text, wait_ms bigint, error text)
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+#variable_conflict use_column
+DECLARE
+  outcomes aid.job_outcome[] := aid.finish_jobs('erasure', p_job_ids, p_tokens, p_errors, p_crashed);
+  done aid.job_outcome;
+  versions uuid[];
+BEGIN
+  FOR done IN SELECT * FROM unnest(outcomes) WHERE outcome = 'succeeded' LOOP
+    PERFORM aid.enter_workspace(done.workspace_id);
+    versions := aid.deleted_siblings(done.version_id);
+
+    DELETE FROM aid.version_name WHERE version_id = ANY (versions);
+    DELETE FROM aid.version_text WHERE version_id = ANY (versions);
+    DELETE FROM aid.automation_run WHERE version_id = ANY (versions);
+
+    UPDATE aid.blob
+    SET erasure = 'done'
+    WHERE blob_id = (SELECT blob_id FROM aid.document_version WHERE version_id = versions[1]);
+  END LOOP;
+
+  RETURN QUERY SELECT outcome, aid.milliseconds(wait), error FROM unnest(outcomes);
+END
+$$;
+
+GRANT EXECUTE ON FUNCTION aid.finish_erasures TO aid_erasure_worker;

@@ -1,0 +1,151 @@
+#include "tenants/passes.h"
+
+#include <fmt/core.h>
+
+#include "api/json_body.h"
+#include "api/problems.h"
+#include "api/routes.h"
+#include "base/text.h"
+#include "tenants/file_policy.h"
+
+namespace aid::api {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Where a browser reaches this API.
+std::string public_url(const Call& call) {
+  if (!call.service.options.public_url.empty()) {
+    return call.service.options.public_url;
+  }
+  std::string host = call.request().header("host").value_or("");
+  std::erase_if(
+      host, [](char c) { return !is_alphanumeric(c) && !std::string_view(".-_:[]").contains(c); });
+  const bool is_secure =
+      call.request().header("x-forwarded-proto").value_or("").starts_with("https");
+  return fmt::format("http{}://{}", is_secure ? "s" : "", host);
+}
+
+Result<> issue(const Call& call, const json::Input& lifetime, Duration longest,
+               const json::Object& terms) {
+  AID_LET(span, lifetime.is_null() ? Result<Duration>(10min) : lifetime.duration(1s, longest));
+  AID_LET(pass, tenants::issue_pass(call.service.database, call.workspace, call.key, span, terms));
+  if (!pass) {
+    return not_found();
+  }
+  return call.answer(
+      201, json::Object{{"url", fmt::format("{}/v1/{}s/{}", public_url(call),
+                                            json::string_at(terms, "purpose"), pass->token)},
+                        {"expires_at", pass->expires_at}});
+}
+
+Result<json::Object> terms_of_ticket(const json::Input& input) {
+  AID_TRY(input.only({"max_size", "allowed_types", "expires_in", "reference", "document_id"}));
+  json::Object terms{{"purpose", "upload"}};
+  if (!input["max_size"].is_null()) {
+    AID_LET(size, input["max_size"].size());
+    terms["max_size"] = size;
+  }
+  if (!input["allowed_types"].is_null()) {
+    AID_LET(types, tenants::read_media_types(input["allowed_types"]));
+    terms["allowed_types"] = types;
+  }
+  if (!input["reference"].is_null()) {
+    AID_LET(reference, input["reference"].label(documents::kLongestReference));
+    terms["reference"] = reference;
+  }
+  if (const json::Input id = input["document_id"]; !id.is_null()) {
+    const auto document = DocumentId::parse(id.label(SIZE_MAX).value_or(""));
+    if (!document) {
+      return id.refuse("must be the id of a document");
+    }
+    terms["document_id"] = document->text();
+  }
+  return terms;
+}
+
+// A page that a proxy serves under the API's own host needs no entry.
+bool may_call_from(const Call& call, const tenants::Pass& pass, const std::string& origin) {
+  const std::string own = public_url(call) + '/';
+  return std::ranges::count(pass.allowed_origins, json::Value(to_lower(origin))) > 0 ||
+         std::ranges::count(pass.allowed_origins, json::Value("*")) > 0 ||
+         own.starts_with(origin + '/') ||
+         origin.ends_with("://" + call.request().header("host").value_or(""));
+}
+
+}  // namespace
+
+Result<> post_ticket(const Call& call) {
+  return with_json_body(
+      call,
+      [call](const json::Value& body) -> Result<> {
+        const json::Input input(body, "invalid_body");
+        AID_LET(terms, terms_of_ticket(input));
+        return issue(call, input["expires_in"], 24h, terms);
+      },
+      Body::kOptional);
+}
+
+Result<> post_link(const Call& call) {
+  return with_json_body(
+      call,
+      [call](const json::Value& body) -> Result<> {
+        const json::Input input(body, "invalid_body");
+        AID_TRY(input.only({"expires_in"}));
+        return issue(call, input["expires_in"], 24h * 7,
+                     {{"purpose", "download"}, {"version_id", call.version().version.text()}});
+      },
+      Body::kOptional);
+}
+
+Result<> answer_with_pass(Call& call, Result<> (*answer)(const Call&)) {
+  const http::Request& request = call.request();
+  const auto segments = split(request.path, '/');
+  const bool is_ticket = segments.at(1) == "uploads";
+  AID_LET(pass, tenants::present_pass(call.service.database, segments.at(2),
+                                      is_ticket ? "upload" : "download"));
+  if (!pass) {
+    return refuse("not_found", "This ticket or link is unknown, revoked, or long expired.");
+  }
+  call.headers = {{"Vary", "Origin"}};
+  if (const auto origin = request.header("origin")) {
+    // A plain form needs no preflight, so leaving the headers out would not stop it.
+    if (!may_call_from(call, *pass, *origin)) {
+      return refuse("origin_not_allowed",
+                    "This page's origin is not in the workspace's allowed_origins.");
+    }
+    call.headers.emplace_back("Access-Control-Allow-Origin", *origin);
+    call.headers.emplace_back(
+        "Access-Control-Expose-Headers",
+        "Content-Disposition, Content-Range, Accept-Ranges, ETag, Retry-After");
+  }
+  if (request.method == "OPTIONS") {
+    call.respond(
+        {.status = 204,
+         .headers = {{"Access-Control-Allow-Methods", is_ticket ? "GET, POST, PUT" : "GET"},
+                     {"Access-Control-Allow-Headers",
+                      request.header("access-control-request-headers").value_or("")},
+                     {"Access-Control-Max-Age", "600"}}});
+    return {};
+  }
+  const bool uploads = request.method == "POST" || request.method == "PUT";
+  if (uploads && pass->version) {
+    return ticket_used();
+  }
+  // Whoever has used a ticket may go on asking for the verdict.
+  if (pass->has_expired && !(is_ticket && pass->version)) {
+    return refuse("expired", "This ticket or link has expired.");
+  }
+  call.workspace = pass->workspace;
+  call.largest_upload = std::min(call.service.options.largest_upload, pass->max_size);
+  call.has_quota = pass->has_quota;
+  if (const auto& document = pass->document; uploads && document) {
+    call.id = document->uuid;
+  } else if (!uploads) {
+    call.id = pass->version.value_or(VersionId()).uuid;
+  }
+  call.pass = std::make_shared<tenants::Pass>(std::move(*pass));
+  return answer(call);
+}
+
+}  // namespace aid::api

@@ -1,0 +1,91 @@
+#include "base/log.h"
+#include "cli/lifecycle.h"
+#include "cli/logins.h"
+#include "cli/metrics_listener.h"
+#include "cli/operator.h"
+#include "console/console.h"
+
+namespace aid::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kMostConnections = 256;
+constexpr std::size_t kThreads = 2;
+constexpr std::size_t kShortestToken = 16;
+
+Result<Address> address_of(const Settings& settings) {
+  const Address address = Address::parse(settings.text("AID_CONSOLE_LISTEN")).value_or(Address());
+  const bool is_local =
+      address.host == "127.0.0.1" || address.host == "::1" || address.host == "localhost";
+  if (const std::string token = settings.text("AID_CONSOLE_TOKEN");
+      token.empty() ? !is_local : token.size() < kShortestToken) {
+    return fail(Fault::kInvalid, "invalid_setting",
+                "AID_CONSOLE_TOKEN needs at least 16 characters, and may be left out only on "
+                "loopback: the console shows the jobs of every workspace");
+  }
+  return address;
+}
+
+std::vector<console::Process> expected_processes() {
+  std::vector<console::Process> processes;
+  for (const Login& login : kLogins) {
+    if (!login.without_it.empty()) {
+      processes.push_back({.role = std::string(db::role_of(login.principal)),
+                           .command = std::string(login.command),
+                           .without_it = std::string(login.without_it),
+                           .is_essential = login.is_essential()});
+    }
+  }
+  return processes;
+}
+
+}  // namespace
+
+Result<> run_console(const Invocation& invocation) {
+  const StopSignals stop;
+  const std::string& data_dir = invocation.arguments.data_dir;
+  AID_LET(settings, data_dir.empty() ? invocation.settings : settings_for_operator(invocation));
+  AID_LET(address, address_of(settings));
+  AID_LET(url, database_url(invocation, "console"));
+  AID_TRY(db::certify(url, db::Principal::kConsole));
+  db::Pool database(url, kThreads + 1, 1min);
+  AID_LET(queue, make_queue(settings, database));
+  const auto metrics = serve_metrics(settings, database);
+  AID_TRY(metrics);
+
+  const auto take_inventory = [&](const std::stop_token& stopping) {
+    const auto store = make_blob_store(settings, BlobAccess::kRead);
+    return reconcile::take_inventory(
+        database, store ? Result<BlobStore*>(store->get()) : std::unexpected(store.error()),
+        {.orphan_grace = settings.duration("AID_ORPHAN_GRACE"), .stop = stopping});
+  };
+  console::Console console(database, *queue,
+                           {.token = settings.text("AID_CONSOLE_TOKEN"),
+                            .data_dir = data_dir.empty() ? invocation.arguments.name : data_dir,
+                            .recovery_grace = settings.duration("AID_RECOVERY_GRACE"),
+                            .processes = expected_processes(),
+                            .take_inventory = take_inventory});
+  // Declared first, because the threads hold exchanges, which must go before their server.
+  std::unique_ptr<http::Server> server;
+  ThreadPool blocking(kThreads);
+  const auto answer = [&](const http::ExchangePtr& exchange) {
+    blocking.post([&, exchange] { exchange->respond(console.answer(exchange->request())); });
+  };
+  AID_LET(
+      listening,
+      http::serve({.address = address, .most_connections = kMostConnections, .idle_timeout = 1min},
+                  blocking, answer));
+  server = std::move(listening);
+  log::info("started", {{"address", server->address().text()}});
+  announce_ready();
+
+  while (!stop.wait(1h)) {
+  }
+  server->stop();
+  blocking.stop();
+  log::info("stopped");
+  return {};
+}
+
+}  // namespace aid::cli

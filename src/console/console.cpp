@@ -1,0 +1,172 @@
+#include "console/console.h"
+
+#include "base/log.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "documents/outcome.h"
+#include "http/pages.h"
+#include "reconcile/explain.h"
+#include "reconcile/orphans.h"
+
+namespace aid::console {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kMostJobsShown = 50;
+constexpr int kStepsOfAChart = 60;
+// What is costly rests this many times as long as it took.
+constexpr int kRest = 20;
+
+// Another site could point a name of its own at this machine, and then read from it.
+bool names_this_machine(std::string_view host) {
+  const std::string name =
+      to_lower(host.starts_with('[') ? cut(host, ']').first : cut(host, ':').first);
+  return name == "localhost" || name == "127.0.0.1" || name == "[::1";
+}
+
+}  // namespace
+
+Console::Console(db::Database& database, Queue& queue, Options options)
+    : database_(database), queue_(queue), options_(std::move(options)) {
+  inventories_.start([this] { return refresh_inventory(); });
+}
+
+http::Response Console::answer(const http::Request& request) {
+  if (request.method != "GET" && request.method != "HEAD") {
+    return http::problem(405, "method_not_allowed", "The console only reads.")
+        .with("Allow", "GET, HEAD");
+  }
+  const auto [first, rest] =
+      cut(std::string_view(request.path).substr(request.path.starts_with('/') ? 1 : 0), '/');
+  if (first != "api") {
+    return http::page_file("console", first)
+        .value_or(http::problem(404, "no_such_route", "There is no such route."));
+  }
+  if (auto refused = refusal(request)) {
+    return std::move(*refused);
+  }
+  const auto body = read(request, rest);
+  if (body) {
+    return http::json_response(200, *body);
+  }
+  const Error& error = body.error();
+  if (error.fault == Fault::kNotFound) {
+    return http::problem(404, error.code, error.detail);
+  }
+  const int status = error.fault == Fault::kInvalid ? 400 : 503;
+  return http::problem(status, error.code, error.detail);
+}
+
+std::optional<http::Response> Console::refusal(const http::Request& request) const {
+  const std::string presented(trim(cut(request.header("authorization").value_or(""), ' ').second));
+  // Comparing digests tells nothing by its time.
+  if (options_.token.empty() ? names_this_machine(request.header("host").value_or(""))
+                             : sha256(presented) == sha256(options_.token)) {
+    return std::nullopt;
+  }
+  return http::problem(401, "unauthorized",
+                       options_.token.empty()
+                           ? "Without AID_CONSOLE_TOKEN it answers only as localhost."
+                           : "That is not the console's token.")
+      .with("WWW-Authenticate", "Bearer");
+}
+
+Result<json::Object> Console::read(const http::Request& request, std::string_view what) {
+  if (what == "overview") {
+    return overview();
+  }
+  if (what == "chart") {
+    return chart(request.parameter("span").value_or("1h"));
+  }
+  if (what != "explain") {
+    return fail(Fault::kNotFound, "no_such_route", "There is no such route.");
+  }
+  AID_LET(items, reconcile::explain(database_, queue_, request.parameter("id").value_or(""),
+                                    options_.recovery_grace, options_.data_dir));
+  return json::Object{{"items", items}};
+}
+
+Result<json::Object> Console::overview() {
+  AID_LET(flow, reconcile::measure_flow(database_, queue_));
+  AID_LET(of_jobs, reconcile::check_jobs(database_, flow, options_.recovery_grace));
+  AID_LET(is_frozen, reconcile::orphan_deletion_is_frozen(database_));
+  AID_LET(running, processes());
+  AID_LET(incidents, jobs("{needs_attention}"));
+  AID_LET(unfinished, jobs("{queued,running}"));
+
+  std::unique_lock lock(mutex_);
+  const reconcile::Report report{
+      .flow = flow, .of_jobs = of_jobs, .inventory = inventory_, .deletion_is_frozen = is_frozen};
+  wants_inventory_ = true;
+  lock.unlock();
+  inventories_.wake();
+
+  json::Object body = report.to_json();
+  for (const reconcile::Check& check : reconcile::all_checks()) {
+    json::Object& found = body["checks"].as_object()[check.name].as_object();
+    found["meaning"] = check.meaning;
+    found["next_step"] = reconcile::with_data_dir(check.next_step, options_.data_dir);
+  }
+  body["processes"] = std::move(running);
+  body["incidents"] = std::move(incidents);
+  body["unfinished"] = std::move(unfinished);
+  return body;
+}
+
+Result<json::Array> Console::processes() const {
+  AID_LET(rows, database_.call("connected_roles",
+                               {db::Param::array(options_.processes, &Process::role)}));
+  const auto connected = map(rows, [](const db::Row& row) { return row.text("role"); });
+  json::Array items;
+  for (const Process& process : options_.processes) {
+    items.push_back(
+        json::Object{{"command", process.command},
+                     {"without_it", process.without_it},
+                     {"is_essential", process.is_essential},
+                     {"is_connected", std::ranges::count(connected, process.role) > 0}});
+  }
+  return items;
+}
+
+Result<json::Array> Console::jobs(std::string_view statuses) const {
+  return documents::items_of(
+      database_.call("list_jobs", {false, statuses, std::nullopt, std::nullopt, kMostJobsShown}));
+}
+
+Result<json::Object> Console::chart(std::string_view span) {
+  static const std::map<std::string_view, Duration> kSpans{
+      {"10m", 10min}, {"1h", 1h}, {"24h", 24h}};
+  if (!kSpans.contains(span)) {
+    return fail(Fault::kInvalid, "invalid_parameter", "span is 10m, 1h or 24h.");
+  }
+  std::unique_lock lock(mutex_);
+  if (const auto known = charts_.find(span);
+      known != charts_.end() && now() < known->second.stale_at) {
+    return known->second.points;
+  }
+  lock.unlock();
+  const Instant began = now();
+  const Duration step = kSpans.at(span) / kStepsOfAChart;
+  AID_LET(points, documents::items_of(database_.call("chart_verdicts", {step, kStepsOfAChart})));
+  const json::Object body{{"step_seconds", step.count() / 1000}, {"points", points}};
+  lock.lock();
+  charts_[std::string(span)] = {.points = body, .stale_at = now() + kRest * since(began)};
+  return body;
+}
+
+Duration Console::refresh_inventory() {
+  std::unique_lock lock(mutex_);
+  if (!std::exchange(wants_inventory_, false) || now() < inventory_stale_at_) {
+    return 1h;
+  }
+  lock.unlock();
+  const Instant began = now();
+  reconcile::Inventory taken = options_.take_inventory(stopping_.get_token());
+  lock.lock();
+  inventory_ = std::move(taken);
+  inventory_stale_at_ = now() + std::max<Duration>(10s, kRest * since(began));
+  return 1h;
+}
+
+}  // namespace aid::console

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "contracts/blob_store.h"
+#include "db/database.h"
+#include "jobs/consumer.h"
+
+namespace aid::erasure {
+
+// Deletes the blob of a deleted version. finish_erasures then removes what was written about it.
+class ErasureConsumer final : public jobs::Consumer {
+ public:
+  ErasureConsumer(db::Database& database, BlobStore& blobs) : database_(database), blobs_(blobs) {}
+
+  [[nodiscard]] std::string_view kind() const override { return "erasure"; }
+  [[nodiscard]] Result<> check() override { return blobs_.check(); }
+  [[nodiscard]] Result<std::string> run(const jobs::Grant& grant) override;
+
+ private:
+  db::Database& database_;
+  BlobStore& blobs_;
+};
+
+}  // namespace aid::erasure

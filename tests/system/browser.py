@@ -1,0 +1,93 @@
+"""Real headless Chromium, which can reach nothing but this machine."""
+
+import base64
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from harness import until
+from scanners import free_port
+from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver.chrome.service import Service
+
+FLAGS = [
+    "--headless=new",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-dev-shm-usage",
+    "--hide-scrollbars",
+    "--no-first-run",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    # Its own sandbox does not start for root.
+    *(["--no-sandbox"] if os.geteuid() == 0 else []),
+]
+DROP = """
+const files = new DataTransfer();
+for (const [name, content] of Object.entries(arguments[0])) {
+  files.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name));
+}
+document.body.dispatchEvent(new DragEvent("drop", {dataTransfer: files, bubbles: true}));
+"""
+
+
+class Browser(webdriver.Chrome):
+    def __init__(self, downloads):
+        options = webdriver.ChromeOptions()
+        for flag in FLAGS:
+            options.add_argument(flag)
+        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+        super().__init__(
+            service=Service(shutil.which("chromedriver"), free_port()), options=options
+        )
+        self.resize(1100, 800)
+
+    stop = webdriver.Chrome.quit
+
+    def resize(self, width, height):
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 500}
+        self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+
+    def all(self, selector):
+        return self.find_elements("css selector", selector)
+
+    def one(self, selector, text=""):
+        """Waits for an element that shows this text."""
+
+        def find():
+            with suppress(StaleElementReferenceException):
+                return next(
+                    (x for x in self.all(selector) if x.is_displayed() and text in x.text), None
+                )
+
+        return until(find)
+
+    def press(self, *keys):
+        webdriver.ActionChains(self).send_keys(*keys).perform()
+
+    def tab_to(self, name):
+        """Gets there by the keyboard alone."""
+        for _ in range(60):
+            if self.switch_to.active_element.accessible_name.startswith(name):
+                return
+            self.press(webdriver.Keys.TAB)
+        raise AssertionError(f"the keyboard does not reach {name}")
+
+    def drop(self, files):
+        self.execute_script(DROP, {name: base64.b64encode(x).decode() for name, x in files.items()})
+
+    def fits(self):
+        return self.execute_script("return document.documentElement.scrollWidth <= screen.width")
+
+    def complaints(self):
+        """Apart from refusals by the server, which a page expects."""
+        return [
+            entry["message"] for entry in self.get_log("browser") if entry["source"] != "network"
+        ]
+
+    def keep_picture(self, name):
+        if folder := os.environ.get("SCREENSHOTS"):
+            self.save_screenshot(Path(folder) / f"{name}.png")

@@ -1,0 +1,144 @@
+"""`aid upload`, `aid download` and `aid import`."""
+
+import json
+import os
+import pty
+import shutil
+import subprocess
+from contextlib import suppress
+
+import pytest
+from harness import AID, EICAR, PATIENCE, as_ordinary_user, environment, until
+from proxy import Proxy, lose_reply
+
+
+@pytest.fixture
+def run(client, folder):
+    def run_client(*words, program=AID, url=client.url, start=subprocess.run, **options):
+        settings = {"AID_URL": url + "/", "AID_API_KEY": client.key}
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        return start([program, *words], env=environment(settings), cwd=folder, **options)
+
+    return run_client
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def on_terminal(run, *words):
+    ours, theirs = pty.openpty()
+    process = run(*words, stderr=theirs, start=subprocess.Popen)
+    os.close(theirs)
+    shown = b""
+    with suppress(OSError):  # The end of a terminal is an error.
+        while piece := os.read(ours, 4096):
+            shown += piece
+    os.close(ours)
+    process.communicate(timeout=PATIENCE)
+    return shown
+
+
+def test_upload_and_download(run, folder):
+    content = os.urandom(300_000)
+    write(folder, {"in/Reçu 100%+.bin": content, "in/bad\x1b[2J.txt": EICAR})
+    result = run("upload", "in/Reçu 100%+.bin", "in/bad\x1b[2J.txt", "--reference", "a&b")
+    clean, bad = (line.split("\t") for line in result.stdout.decode().splitlines())
+    assert (result.returncode, result.stderr, clean[0]) == (3, b"", "clean")
+    assert (bad[0], bad[2], len(bad)) == ("malicious", "in/bad_[2J.txt", 4)
+
+    assert run("download", clean[1]).stdout.decode() == "Reçu 100%+.bin\n"
+    assert (
+        (folder / "Reçu 100%+.bin").read_bytes()
+        == run("download", clean[1], "-o", "-").stdout
+        == content
+    )
+    again, refused = run("download", clean[1]), run("download", bad[1], "-o", "out")
+    assert (again.returncode, b"exists" in again.stderr, refused.returncode) == (1, True, 3)
+    assert sorted(os.listdir(folder)) == ["Reçu 100%+.bin", "in"]
+    assert b"% of 293" in on_terminal(run, "upload", "in/Reçu 100%+.bin")
+    assert b"% of 293" in on_terminal(run, "download", clean[1], "-o", "copy")
+
+
+def test_a_strangers_name_cannot_hide_or_lead_elsewhere(run, client, folder):
+    version = client.scanned(name=".profile")
+    assert run("download", version["document_id"]).stdout == b"_.profile\n"
+    assert run("download", client.scanned(name="汉" * 250 + ".txt")["version_id"]).returncode == 0
+
+
+def test_failures_name_their_cause(run, client, folder):
+    write(folder, {"large": b"x" * (5 << 20), "fine": b"fine"})
+    result = run("upload", "missing", "large", ".", "fine")
+    assert (result.returncode, result.stdout[:5]) == (1, b"clean")
+    assert all(x in result.stderr for x in (b"No such file", b"at most 4194304", b"aid import"))
+    client.key = "wrong"
+    for words in (["upload", "fine"], ["import", "."]):
+        assert (run(*words).returncode, b"API key" in run(*words).stderr) == (2, True)
+
+
+def test_a_lost_reply_makes_no_second_document(run, client, folder, running):
+    write(folder, {"a": b"a", "b": b"b"})
+    proxy = running(Proxy(client.address[1]))
+    proxy.inject("POST .*name=b", lose_reply, times=2)
+    assert run("upload", "a", "b", url=proxy.url).returncode == 0
+    assert (len(client.items("documents")), proxy.faults) == (2, [])
+
+
+def test_import_reports_what_it_skips_and_tallies_the_rest(run, client, folder):
+    top = folder / "archive"
+    files = {"a.txt": b"a", "deep/er/a.txt": b"a", "empty": b"", "bad": EICAR, "secret": b"s"}
+    write(top, files | {"locked/x": b"x", os.fsdecode(b"caf\xe9\\ \n.txt"): b"old"})
+    os.symlink("..", top / "deep" / "up")
+    os.symlink("self", top / "self")
+    os.symlink("a.txt", top / "alias")
+    os.mkfifo(top / "pipe")
+    for name in ("secret", "locked"):
+        (top / name).chmod(0)
+    options = {"program": shutil.copy(AID, folder), **as_ordinary_user(folder)}
+
+    planned = run("import", "archive/", "--dry-run", **options)
+    assert (planned.stdout.count(b"new\t"), client.items("documents")) == (5, [])
+    result = run("import", "archive", "--json", **options)
+    (top / "locked").chmod(0o700)
+    tally = json.loads(result.stdout)
+    assert (result.returncode, tally["new"], tally["skipped"]) == (3, 5, 6)
+    assert tally["verdicts"] == {"clean": 3, "malicious": 1, "unscannable": 1}
+    lines = [line.split("\t") for line in result.stderr.decode().splitlines()]
+    skipped = {line[1]: line[2] for line in lines if line[0] == "skipped"}
+    assert skipped["deep/up"] == skipped["self"] == "a link loop"
+    assert skipped["secret"] == skipped["locked"] == "Permission denied"
+    assert client.items("documents", reference="café_ _.txt")[0]["name"] == "café_ _.txt"
+
+    (top / "locked").chmod(0)
+    followed = json.loads(run("import", "archive", "--json", "--follow-links", **options).stdout)
+    (top / "locked").chmod(0o700)
+    assert (followed["new"], followed["already_imported"], followed["skipped"]) == (1, 5, 5)
+    assert b" files" in on_terminal(run, "import", "archive", "--dry-run")
+
+
+def test_import_killed_and_run_again_months_later_makes_no_duplicate(stack, run, client, folder):
+    write(folder, {f"archive/{n % 7}/{n}.txt": b"file %d" % n for n in range(300)})
+
+    def documents():
+        return len(client.items("documents", limit=1000))
+
+    for goal in (20, 120):
+        process = run("import", "archive", start=subprocess.Popen)
+        until(lambda: documents() >= goal)
+        process.kill()
+        process.communicate()
+    twins = [run("import", "archive", start=subprocess.Popen) for _ in range(2)]
+    assert [(twin.communicate()[1], twin.returncode) for twin in twins] == [(b"", 0)] * 2
+    assert documents() == 300
+
+    stack.sql("DELETE FROM aid.idempotency_key WHERE workspace_id = %s", client.workspace)
+    (edited,) = client.items("documents", reference="0/0.txt")
+    client.scanned(b"edited", path=f"/v1/documents/{edited['document_id']}/versions")
+    (folder / "archive").rename(folder / "moved")
+    write(folder, {"moved/1/1.txt": b"changed"})
+    tally = json.loads(run("import", "moved", "--json").stdout)
+    assert (tally["new"], tally["already_imported"], documents()) == (1, 299, 301)
+    bulk = "SELECT count(*) FROM aid.domain_event_outbox WHERE is_bulk AND workspace_id = %s"
+    assert stack.sql(bulk, client.workspace) == [(301,)]

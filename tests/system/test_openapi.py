@@ -1,0 +1,163 @@
+"""The description at /openapi.json, beside the routes and their real replies."""
+
+import json
+import re
+from urllib.parse import urlsplit
+
+import jsonschema
+import pytest
+from harness import EICAR, ROOT, Client
+from office_work import TEXT, furnish, rule, set_field
+from receivers import Receiver
+from samples.readable import INVOICE, written_pdf
+
+SETTINGS = {"AID_WEBHOOK_ALLOWED_HOSTS": "127.0.0.1"}
+UNUSED = "00000000-0000-0000-0000-000000000000"
+
+
+@pytest.fixture(scope="module")
+def description(stack):
+    return Client(stack.client.url, "").get("/openapi.json").json
+
+
+def operations_of(description):
+    return {(method.upper(), path) for path, own in description["paths"].items() for method in own}
+
+
+def closed(schema):
+    """So that a member which the description lacks is an error too."""
+    if isinstance(schema, list):
+        return [closed(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    shut = {"additionalProperties": False} if "properties" in schema else {}
+    return {name: closed(part) for name, part in schema.items()} | shut
+
+
+def validate(description, value, schema):
+    whole = closed(schema) | {"components": closed(description["components"])}
+    jsonschema.Draft202012Validator(whole).validate(value)
+
+
+class CheckedClient(Client):
+    def __init__(self, client, description):
+        super().__init__(client.url, client.key, client.workspace)
+        self.description, self.succeeded = description, set()
+
+    def resolved(self, part):
+        for name in part.get("$ref", "#").split("/")[1:]:
+            part = (self.description if name == "components" else part)[name]
+        return part
+
+    def request(self, method, path, body=None, headers=None):
+        reply = super().request(method, path, body, headers)
+        target = urlsplit(path)
+        (template,) = (
+            one
+            for verb, one in operations_of(self.description)
+            if verb == method and re.fullmatch(re.sub("{.*?}", "[0-9a-f-]+", one), target.path)
+        )
+        operation = self.description["paths"][template][method.lower()]
+        named = {self.resolved(one)["name"] for one in operation.get("parameters", [])}
+        assert set(re.findall(r"(\w+)=", target.query)) <= named
+        if isinstance(body, str) and reply.status < 300:
+            schema = operation["requestBody"]["content"]["application/json"]["schema"]
+            validate(self.description, json.loads(body), schema)
+
+        status = str(reply.status) if reply.status < 400 else f"{reply.status // 100}XX"
+        content = self.resolved(operation["responses"][status]).get("content")
+        assert bool(content) == bool(reply.body)
+        if content:
+            kind = reply.headers.get_content_type()
+            validate(
+                self.description, reply.json if "json" in kind else "", content[kind]["schema"]
+            )
+        if reply.status < 300:
+            self.succeeded.add((method, template))
+        return reply
+
+
+def test_it_has_exactly_the_routers_routes(description):
+    table = re.findall(r'\{"([A-Z]+)", "(/\S+)"', (ROOT / "src/api/router.cpp").read_text())
+    described = {
+        (verb, path.replace("delivery_id", "id")) for verb, path in operations_of(description)
+    }
+    assert described == {*table, ("GET", "/healthz"), ("GET", "/readyz"), ("GET", "/openapi.json")}
+
+
+def test_each_route_needs_the_scopes_that_it_says(stack, client, description):
+    keys = {"": "none"}
+    for scope in ("read", "write"):
+        keys[scope] = stack.operate("key", "create", client.workspace, "--scope", scope)["api_key"]
+    for method, path in operations_of(description):
+        security = description["paths"][path][method.lower()]["security"]
+        needed = set(security[0]["key"]) if security else set()
+        for scope, key in keys.items():
+            reply = Client(client.url, key).send(method, re.sub("{.*?}", UNUSED, path))
+            assert (reply.status in (401, 403)) == (not needed <= {scope}), (method, path, scope)
+
+
+def test_every_operation_answers_as_described(stack, client, description, running):
+    client, receiver = furnish(CheckedClient(client, description)), running(Receiver())
+    stack.operate("workspace", "quota", client.workspace, "--max-backlog", "99")
+    client.change("workspace", extract_text=True, max_upload_size="1MiB", allowed_origins=["*"])
+    webhook = client.create("webhooks", url=receiver.url)
+    steps = [{"set_type": "Invoice"}, set_field("total", pattern=r"Total: (\S+)", format="1,234.5")]
+    saved = rule(client, *steps, {"send_webhook": webhook["webhook_id"]}, on=TEXT, size={"min": 1})
+    version = client.scanned(written_pdf(INVOICE))
+    document, own = f"documents/{version['document_id']}", f"versions/{version['version_id']}"
+    client.content(client.scanned(EICAR))
+    for method in ("POST", "PUT"):
+        ticket = client.create("tickets", max_size=99, allowed_types=["text/*"], expires_in="1m")[
+            "url"
+        ]
+        client.request(method, f"{ticket}?name=a&wait=60", b"some text")
+    stack.settle(client)
+
+    hook = f"webhooks/{webhook['webhook_id']}"
+    delivery = client.items(f"{hook}/deliveries", status="delivered")[0]["delivery_id"]
+    tried = {"document_id": version["document_id"]}
+    for path, body in [
+        (f"{own}/text", None),
+        (f"{hook}/rotate-secret", {"keep_old_for": 60}),
+        (f"{hook}/replay", None),
+        (f"{hook}/deliveries/{delivery}/replay", None),
+        (f"rules/{saved['rule_id']}/dry-run", tried),
+        ("rules/dry-run", tried | {"rule": {"name": "r", "on": TEXT, "steps": steps}}),
+    ]:
+        client.send("POST", f"/v1/{path}", body)
+    for path in (ticket, client.create(f"{own}/links", expires_in=9)["url"], "/healthz", "/readyz"):
+        client.get(path)
+    for path in (
+        f"{own}/text",
+        f"{own}/preview",
+        "runs",
+        "workspace",
+        "documents?q=total&type=invoice",
+    ):
+        client.get(f"/v1/{path}")
+    client.get("/openapi.json"), client.content(version), client.content(version, Range="bytes=1-2")
+    client.change(document, tags=["a"], assignee="Clerk", fields={"state": "Open"})
+    stack.withdraw(version)
+    client.verdict(version), client.scanned(path=f"/v1/{document}/versions"), client.document(
+        version
+    )
+    stack.settle(client)
+    client.send("DELETE", f"/v1/{document}")
+
+    for collection in ("rules", "webhooks", "types", "people", "tags"):
+        item = client.items(collection)[0]
+        path = f"{collection}/{next(iter(item.values()))}"
+        client.get(f"/v1/{path}")
+        client.change(path, **({"name": "Other"} if "name" in item else {"enabled": False}))
+        client.send("DELETE", f"/v1/{path}")
+    assert operations_of(description) - client.succeeded == set()
+
+    schemas = description["components"]["schemas"]
+    parts = [schemas["Version"], schemas["Event"]["properties"]["data"]["allOf"][1]]
+    data = {"properties": parts[0]["properties"] | parts[1]["properties"]}
+    data["required"] = parts[0]["required"] + parts[1]["required"]
+    for event in receiver.events(5):
+        validate(
+            description, event, {"properties": schemas["Event"]["properties"] | {"data": data}}
+        )

@@ -1,0 +1,208 @@
+"""The workspace page, the console and the example application, in Chromium."""
+
+import os
+import signal
+import subprocess
+from urllib.parse import urlsplit
+
+import pytest
+from browser import Browser
+from harness import EICAR, ROOT, Client, aid, environment, until
+from office_work import TEXT, furnish, rule, set_field
+from samples.readable import INVOICE, page, saved, written_pdf
+from selenium.common.exceptions import JavascriptException
+from selenium.webdriver import Keys
+
+SETTINGS = {"AID_WEBHOOK_ALLOWED_HOSTS": "127.0.0.1"}
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def browser(folder, running):
+    started = running(Browser(folder))
+    yield started
+    assert started.complaints() == []
+
+
+@pytest.fixture
+def opened(browser, client):
+    client.change("workspace", extract_text=True)
+    browser.get(f"{client.url}/ui/#key={client.key}")
+    browser.one("#nothing", "No documents")
+    return browser
+
+
+def row(browser, *texts):
+    until(
+        lambda: browser.one("#documents li", texts[0])
+        and all(
+            text
+            in browser.execute_script(
+                "return [...document.querySelectorAll('#documents li')]"
+                ".find((x) => x.innerText.includes(arguments[0])).innerText",
+                texts[0],
+            )
+            for text in texts
+        )
+    )
+    return browser.one("#documents li", texts[0])
+
+
+def test_from_a_drop_to_a_search_and_a_download(stack, client, opened, folder, paused_worker):
+    steps = [
+        {"set_type": "Invoice"},
+        set_field("number", capture=0),
+        set_field("state", value="Open"),
+    ]
+    rule(furnish(client), *steps, on=TEXT, pattern=r"INV-\S+")
+    assert client.key not in opened.current_url
+    invoice = saved(page(INVOICE), "PNG")
+    opened.drop(
+        {"Scan 14.png": invoice, "eicar.txt": EICAR, "empty.docx": b"", "large.bin": bytes(5 << 20)}
+    )
+    row(opened, "Scan 14.png", "Waiting")
+    opened.one("#uploads li", "at most 4194304 bytes")
+    paused_worker()
+    assert "Download" not in row(opened, "eicar.txt", "Malicious", "The scanner found").text
+    row(opened, "empty.docx", "Not scannable", "The file is empty.")
+    row(opened, "Scan 14.png", "Clean", "number: INV-2026-0417")
+    assert opened.one(".thumbnail img").get_property("naturalWidth") == 480
+    opened.keep_picture("workspace")
+
+    opened.tab_to("Search")
+    opened.press("ZANZIBAR")
+    assert (opened.one("mark").text, len(opened.all("#documents li"))) == ("Zanzibar", 1)
+    opened.tab_to("Download: Scan 14.png")
+    opened.press(Keys.ENTER)
+    until(
+        lambda: (folder / "Scan 14.png").exists()
+        and (folder / "Scan 14.png").read_bytes() == invoice
+    )
+
+    stack.withdraw(client.items("documents", type="Invoice")[0]["latest_version"])
+    opened.one("#nothing", "No document matches")
+    opened.one("#query").send_keys(Keys.BACKSPACE * 8)
+    row(opened, "Scan 14.png", "Withdrawn")
+    assert opened.all(".thumbnail img") == []
+
+
+def test_an_upload_shows_its_progress_and_can_be_cancelled(client, opened, folder):
+    (folder / "slow.bin").write_bytes(os.urandom(3 << 20))
+    opened.set_network_conditions(latency=0, download_throughput=1 << 30, upload_throughput=100_000)
+    opened.all("#files")[0].send_keys(str(folder / "slow.bin"))
+    until(lambda: 0 < opened.one("progress").get_property("position") < 1)
+    opened.tab_to("Cancel")
+    opened.press(Keys.ENTER)
+    assert (opened.all("#uploads li"), client.items("documents")) == ([], [])
+
+
+def test_names_and_text_stay_text_and_fit_a_phone(client, opened):
+    name = MARKUP + "x" * 150 + "\u202egnp.txt"
+    version = client.upload(f"{MARKUP} 😀 <b>needle</b>".encode(), name)
+    client.change(f"documents/{version['document_id']}", tags=[MARKUP])
+    client.derived(version), client.upload(written_pdf(INVOICE), "Invoice March.pdf")
+    opened.resize(360, 740)
+    row(opened, "Invoice March.pdf", "Clean"), opened.one(".thumbnail img")
+    opened.keep_picture("workspace-phone")
+    opened.one("#query").send_keys("needle")
+    assert opened.one("mark").text == "needle"
+    assert row(opened, MARKUP, "\ufffdgnp.txt").text.count(MARKUP) == 3
+    opened.tab_to("Text: ")
+    opened.press(Keys.ENTER)
+    opened.one("dialog pre", f"{MARKUP} 😀 <b>needle</b>")
+    assert opened.all("main img, dialog img, b") == [] and opened.fits()
+
+    opened.press(Keys.ESCAPE)
+    opened.one("button", "Delete").click()
+    opened.one("dialog button", "Delete it").click()
+    opened.one("#nothing")
+    assert client.content(version).status == 404
+    with pytest.raises(JavascriptException, match="TrustedHTML"):
+        opened.execute_script("document.body.innerHTML = 'anything'")
+    opened.complaints()
+
+
+def test_signing_in_and_the_link_of_a_local_stack(stack, browser):
+    browser.get(stack.client.url)
+    browser.one("#key").send_keys("wrong", Keys.ENTER)
+    browser.one("#trouble", "unknown or has been revoked")
+    browser.get(stack.described["page_url"])
+    browser.one("#subtitle", "local")
+    browser.one("button", "Turn it on").click()
+    until(lambda: stack.client.get("/v1/workspace").json["extract_text"])
+    browser.one("button", "Sign out").click()
+    browser.one("#key")
+
+
+def test_the_console_shows_an_incident_and_the_command_that_mends_it(start, browser):
+    stack = start({"AID_MAX_ATTEMPTS": 1})
+    for body in [b"fine"] * 5 + [EICAR]:
+        stack.client.scanned(body, "secret-name.txt")
+    browser.get(stack.described["console_url"])
+    browser.one("#checks", "15 of 15"), browser.one("#health", "All is well")
+    assert browser.one("#figures dd").text == "6" and browser.all(".bar") and browser.all(".curve")
+
+    with stack.frozen("worker"):
+        version = stack.client.upload(b"to be lost")
+        blob = max(stack.blobs(stack.client), key=lambda path: path.name)
+        blob.rename(aside := stack.folder / "aside")
+    stack.client.verdict(version)
+    stack.operate("job", "pause", "text")
+    browser.refresh()
+    browser.one("#health", "Needs attention"), browser.one("#kinds", "paused")
+    browser.one("#findings", "needs_attention"), browser.one("#incidents", "blob_missing")
+    browser.resize(1200, 1300), browser.keep_picture("console")
+    browser.tab_to("Explain 0")
+    browser.press(Keys.ENTER)
+    command = browser.one(".command code", "aid rescan").text
+    browser.resize(360, 740), browser.keep_picture("console-phone")
+    assert until(browser.fits) and "secret-name" not in browser.page_source
+
+    aside.rename(blob)
+    subprocess.run(command, shell=True, check=True, env={"PATH": str(ROOT / "build")})
+    assert stack.client.verdict(stack.client.document(version)["latest_version"])["downloadable"]
+
+
+def test_the_console_is_apart_from_the_api_and_only_reads(stack):
+    address = urlsplit(stack.described["console_url"])
+    console = Client(f"http://{address.netloc}", address.fragment.removeprefix("key="))
+    assert console.get("/api/overview").status == 200
+    assert console.send("POST", "/api/overview").status == 405
+    assert Client(console.url, stack.client.key).get("/api/overview").status == 401
+    assert stack.client.get("/api/overview").status == console.get("/v1/documents").status == 404
+    for settings, named in [
+        ({"AID_DATABASE_URL": stack.urls["operator"]}, "Forbidden"),
+        (
+            {"AID_DATABASE_URL": stack.urls["console"], "AID_CONSOLE_TOKEN": "short"},
+            "AID_CONSOLE_TOKEN",
+        ),
+    ]:
+        result = aid("console", AID_CONSOLE_LISTEN="127.0.0.1:0", **settings)
+        assert (result.returncode, named in result.stderr) == (2, True)
+
+
+def test_the_example_application(client, browser, folder):
+    settings = {"AID_URL": client.url, "AID_API_KEY": client.key, "PORT": 0}
+    command = ["node", ROOT / "examples/browser-upload/server.mjs"]
+    with subprocess.Popen(command, env=environment(settings), stdout=subprocess.PIPE) as example:
+        try:
+            url = example.stdout.readline().split()[1].decode()
+            browser.get(url)
+            (folder / "in").mkdir()
+            for name, content, verdict in [
+                ("note.txt", b"a note", "clean"),
+                ("e.txt", EICAR, "malicious"),
+            ]:
+                (folder / "in" / name).write_bytes(content)
+                browser.one("input").send_keys(str(folder / "in" / name))
+                browser.one("li", f"{name} ({verdict})")
+            (link,) = browser.all("a")
+            link.click()
+            until(
+                lambda: (folder / "note.txt").exists()
+                and (folder / "note.txt").read_text() == "a note"
+            )
+            assert Client(url, "").send("POST", "/webhook", {}).status == 401
+        finally:
+            example.send_signal(signal.SIGINT)
+    assert client.items("webhooks") == []
