@@ -111,6 +111,7 @@ Result<> run_download(const Invocation& invocation) {
   AID_LET(found, find_version(api, id->text()));
   status.show([] { return "Waiting for the verdict"; });
   AID_LET(version, api.await_verdict(found));
+  status.print(stderr, "");
   const std::string name = safe_name(json::string_at(version, "name"));
   if (client::status_of(version) != "clean") {
     status.print(stderr, "aid download: it is not released: " + verdict_line(version, name));

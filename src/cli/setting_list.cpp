@@ -80,7 +80,7 @@ constexpr auto kSettings = std::to_array<Setting>({
      "Opt in to the development engine; counts only in local, test and isolated"},
 
     {"AID_MAX_ATTEMPTS", kNumber, "5", "1 1000", kStored,
-     "How often a scan, recheck or text job may start"},
+     "How often a scan, recheck, text or erasure job may start"},
     {"AID_RETRY_BACKOFF", kDuration, "5s", "0 1d", kStored,
      "The delay after a first failed attempt; it doubles"},
     {"AID_ATTEMPT_TIMEOUT", kDuration, "15m", "100ms 1d", kStored, "How long one attempt may run"},

@@ -8,11 +8,11 @@ namespace aid::cli {
 
 Result<> run_sample_config(const Invocation& /*invocation*/) {
   fmt::print(
-      "# Settings for AID, each with its default. A flag or an environment variable beats this "
-      "file:\n"
-      "# max_upload_size is also --max-upload-size and AID_MAX_UPLOAD_SIZE. Keep secrets out of "
-      "it, by\n"
-      "# naming the file that holds each. deployment.md has the credentials for Azure and S3.\n");
+      "# Settings for AID, with the defaults commented out. A flag or the environment beats this\n"
+      "# file: max_upload_size is also --max-upload-size and AID_MAX_UPLOAD_SIZE. Keep secrets out "
+      "of\n"
+      "# it, by naming the file that holds each. deployment.md has the credentials for Azure and "
+      "S3.\n");
   for (const Setting& setting : all_settings()) {
     if (setting.help.empty()) {
       continue;

@@ -78,8 +78,9 @@ TEST(Migrating, StoredPolicyChangesOnlyWhereGiven) {
   must(db::migrate(database.url("postgres"), {.max_attempts = 9}));
   must(db::migrate(database.url("postgres"), {.first_backoff = std::chrono::seconds(7)}));
   EXPECT_EQ(
-      database.sql("SELECT DISTINCT max_attempts || ' ' || first_backoff v FROM aid.job_kind"),
-      "9 00:00:07");
+      database.sql(
+          "SELECT DISTINCT max_attempts || ' ' || first_backoff v FROM aid.job_kind ORDER BY 1"),
+      "10 00:00:00.25; 18 00:00:07; 9 00:00:07");
 }
 
 }  // namespace

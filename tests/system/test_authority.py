@@ -95,6 +95,7 @@ READS = {
         "version_name",
         "term",
         "document_term",
+        "document_reference",
     },
     "dispatcher": set(),
     **dict.fromkeys(WORKERS, set()),

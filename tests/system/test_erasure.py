@@ -25,7 +25,7 @@ def tables_holding(stack, word):
 
 def test_the_gate_closes_at_once_and_the_job_leaves_no_word(stack, client):
     furnish(client).change("workspace", extract_text=True)
-    steps = [set_field("number", pattern="Quokka.*"), {"rename": "{field.number}"}]
+    steps = [set_field("number", pattern="Q.*"), {"rename": "{field.number}"}]
     rule(client, {"set_type": "Invoice"}, *steps, on=TEXT)
     ticket = client.create("tickets", reference="quokka-17")["url"]
     version = client.request("POST", f"{ticket}?name=quokka.pdf", scan("Quokka Limited")).json

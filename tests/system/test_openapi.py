@@ -143,7 +143,9 @@ def test_every_operation_answers_as_described(stack, client, description, runnin
         version
     )
     stack.settle(client)
-    client.send("DELETE", f"/v1/{document}")
+    for item in client.items("documents"):
+        client.send("DELETE", f"/v1/documents/{item['document_id']}")
+    client.create("tags", name="spare")
 
     for collection in ("rules", "webhooks", "types", "people", "tags"):
         item = client.items(collection)[0]

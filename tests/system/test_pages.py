@@ -61,7 +61,7 @@ def test_from_a_drop_to_a_search_and_a_download(stack, client, opened, folder, p
         {"Scan 14.png": invoice, "eicar.txt": EICAR, "empty.docx": b"", "large.bin": bytes(5 << 20)}
     )
     row(opened, "Scan 14.png", "Waiting")
-    opened.one("#uploads li", "at most 4194304 bytes")
+    opened.one("#uploads li", "at most 4.0 MiB")
     paused_worker()
     assert "Download" not in row(opened, "eicar.txt", "Malicious", "The scanner found").text
     row(opened, "empty.docx", "Not scannable", "The file is empty.")

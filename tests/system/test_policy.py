@@ -67,7 +67,7 @@ def test_a_workspace_can_lower_the_size_limit_and_not_raise_it(stack, client):
 @pytest.mark.parametrize(
     "changes, named",
     [
-        ({"allowed_types": "application/pdf"}, "allowed_types is a list"),
+        ({"allowed_types": "application/pdf"}, "allowed_types must be a list"),
         ({"denied_types": ["image/png", "pdf"]}, "denied_types[1]"),
         ({"denied_types": ["a/b\0"]}, "denied_types[0]"),
         ({"denied_types": [7]}, "denied_types[0]"),

@@ -123,7 +123,7 @@ def test_list_filters_by_the_latest_versions_status(client):
         "limit=1001",
         "cursor=%00",
         "security_status=%ff",
-        "q=a",
+        "q=%ff",
         "status=clean",
         "limit=1&limit=2",
     ],

@@ -45,6 +45,7 @@ def test_each_credential_opens_only_its_own_process_work(folder, running, azurit
         "api": {"read", "write"},
         "dispatcher": {"send"},
         "worker": {"read", "receive"},
+        "erasure_worker": {"read", "delete"},
         "repair": {"read", "list"},
         "orphan_deleter": {"read", "list", "delete"},
     }

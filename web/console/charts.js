@@ -20,6 +20,8 @@ function chart(figure, {title, points, series, format, least, draw}) {
   const describe = (point) => series
     .map(({name, value}) => `${name} ${value(point) === null ? "none" : format(value(point))}`)
     .join(", ");
+  const span = Date.parse(points.at(-1).start) - Date.parse(points[0].start);
+  const tick = 60_000 * [2, 15, 360].find((minutes) => span < 5.5 * 60_000 * minutes);
   const peak = Math.max(...points.map(series[0].value));
 
   figure.replaceChildren(
@@ -31,7 +33,7 @@ function chart(figure, {title, points, series, format, least, draw}) {
         shape("line", {class: "grid", x1: MARGIN.left, x2: width, y1: y(value), y2: y(value)}),
         shape("text", {x: MARGIN.left - 8, y: y(value) + 4, "text-anchor": "end"}, format(value)),
       ]),
-      points.map((point, place) => place % 12 === 6 &&
+      points.map((point, place) => Date.parse(point.start) % tick === 0 && place < points.length - 1 &&
         shape("text", {x: x(place), y: HEIGHT - 5, "text-anchor": "middle"}, timeOfDay(point.start))),
       series.map(({look, value}) => shape("g", {class: look}, draw(points.map(value), {x, y, step}))),
       points.map((point, place) => shape("rect",

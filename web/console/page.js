@@ -56,8 +56,8 @@ function drawJob(job) {
   return element("li", {}, element("div", {class: "row spread"},
     element("div", {},
       element("h3", {}, title),
-      element("p", {class: "faint small"},
-        `${duration(job.age_seconds)} old, ${job.attempts} of ${job.max_attempts} attempts · `, job.job_id)),
+      element("p", {class: "faint small"}, `${duration(job.age_seconds)} old, ${job.attempts} of ${job.max_attempts} attempts`),
+      element("code", {class: "faint"}, job.job_id)),
     element("button", {click: () => explain(job.job_id), "aria-label": `Explain ${job.job_id}`}, "Explain")));
 }
 
@@ -70,7 +70,7 @@ function drawFinding(finding) {
     element("p", {class: "faint small"}, finding.meaning),
     element("p", {class: "small"}, withCommands(finding.next_step)),
     canExplain
-      ? element("button", {class: "quiet", click: () => explain(finding.samples[0])}, "Explain the first")
+      ? element("button", {click: () => explain(finding.samples[0])}, "Explain the first")
       : finding.samples.map((sample) => element("p", {class: "faint small"}, sample)));
 }
 

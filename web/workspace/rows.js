@@ -101,6 +101,6 @@ export function drawRow(item, refresh) {
       item.match && snippet(item.match),
       labels(item).length > 0 && element("div", {class: "row"}, labels(item))),
     element("div", {class: "row actions"},
-      action("Delete", item, () => confirmDeletion(item, refresh), "quiet"),
-      version.downloadable && [action("Text", item, showText, "quiet"), action("Download", item, download)]));
+      version.downloadable && [action("Download", item, download), action("Text", item, showText, "quiet")],
+      action("Delete", item, () => confirmDeletion(item, refresh), "quiet")));
 }

@@ -10,7 +10,8 @@ const waiting = [];
 let sending = 0;
 
 function detailOf(request) {
-  return request.response?.detail ?? (request.status ? `The server answered ${request.status}.` : null);
+  const detail = request.response?.detail?.replace(/(\d+) bytes/, (_, bytes) => size(Number(bytes)));
+  return detail ?? (request.status ? `The server answered ${request.status}.` : null);
 }
 
 // Its row shows at once. It returns the function that sends the file.
