@@ -20,6 +20,7 @@ CREATE TABLE aid.pass (
 );
 
 CREATE INDEX pass_by_expiry ON aid.pass (expires_at);
+CREATE INDEX tickets_of_document ON aid.pass (document_id) WHERE document_id IS NOT NULL;
 
 CALL aid.confine_to_workspace('pass');
 -- A pass is looked up before its workspace is known.

@@ -32,6 +32,13 @@ json::Object summary_of(const documents::Document& document) {
 
 // See the command passes_filter.
 Result<json::Object> requested_filter(const Call& call) {
+  // Else an application's unset variable would list the documents of all its users.
+  for (const auto& [name, value] : call.request().parameters) {
+    if (value.empty() &&
+        (name == "reference" || name == "type" || name == "tag" || name == "assignee")) {
+      return refuse("invalid_parameter", name + " is empty: leave it out to list all documents.");
+    }
+  }
   json::Object filter;
   if (const auto status = call.request().parameter("security_status")) {
     if (std::ranges::count(documents::kSecurityStatuses, *status) == 0) {

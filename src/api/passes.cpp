@@ -48,6 +48,9 @@ Result<json::Object> terms_of_ticket(const json::Input& input) {
   }
   if (!input["allowed_types"].is_null()) {
     AID_LET(types, tenants::read_media_types(input["allowed_types"]));
+    if (types.empty()) {
+      return input["allowed_types"].refuse("is empty: leave it out to allow every type");
+    }
     terms["allowed_types"] = types;
   }
   if (!input["reference"].is_null()) {

@@ -126,7 +126,7 @@ class UploadFlow : public std::enable_shared_from_this<UploadFlow> {
 
   // For every commit that is not known to have created a version.
   Result<> undo(const Result<Commit>& commit) {
-    if (!commit && commit.error().fault == Fault::kOutcomeUnknown) {
+    if (!documents::leaves_blob_unused(commit)) {
       return fail(Fault::kOutcomeUnknown, "commit_unknown", commit.error().detail);
     }
     body_->retract();

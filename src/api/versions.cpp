@@ -29,10 +29,9 @@ void respond_with_version(const Call& call, documents::Version version, Duration
   const auto answer = [call, status, headers](const documents::Version& latest) {
     json::Object body = to_json(latest);
     // A browser learns neither the application's own names nor what the scanner knows.
-    for (const auto* member : {"reference", "scan", "hold"}) {
-      if (call.pass) {
-        body[member] = nullptr;
-      }
+    if (call.pass) {
+      body["name"] = latest.uploaded_name;
+      body["reference"] = body["scan"] = body["hold"] = nullptr;
     }
     http::Response response = http::json_response(status, body);
     response.headers.insert(response.headers.end(), headers.begin(), headers.end());

@@ -69,6 +69,14 @@ Result<> fetch(client::ApiClient& api, const json::Object& version, const Descri
   return {};
 }
 
+Result<> copy_permissions(const fs::path& replaced, const Descriptor& file) {
+  struct stat before{};
+  if (stat(replaced.c_str(), &before) == 0 && fchmod(file.get(), before.st_mode & 0777) != 0) {
+    return fail_system("keep the file's permissions");
+  }
+  return {};
+}
+
 // The file gets its name only once it is whole.
 Result<> save(client::ApiClient& api, const json::Object& version, const fs::path& path,
               bool replaces, StatusLine& status) {
@@ -81,11 +89,24 @@ Result<> save(client::ApiClient& api, const json::Object& version, const fs::pat
   }
   const fs::path partial =
       path.parent_path() / fmt::format(".aid-{}.partial", to_hex(random_bytes(8)));
-  const Descriptor file(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  // Without a name where the file system can do that, so that a kill leaves nothing behind.
+  const Descriptor unnamed(
+      open((path.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+  const Descriptor file(unnamed
+                            ? dup(unnamed.get())
+                            : open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file) {
     return fail_system("create the file");
   }
-  Result<> done = fetch(api, version, file, status);
+  Result<> done = copy_permissions(path, file);
+  if (done) {
+    done = fetch(api, version, file, status);
+  }
+  if (done && unnamed &&
+      linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", file.get()).c_str(), AT_FDCWD,
+             partial.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+    done = fail_system("name the file");
+  }
   if (done &&
       renameat2(AT_FDCWD, partial.c_str(), AT_FDCWD, path.c_str(),
                 replaces ? 0 : RENAME_NOREPLACE) != 0 &&
@@ -120,10 +141,14 @@ Result<> run_download(const Invocation& invocation) {
 
   std::error_code ignored;
   const bool is_folder = arguments.output.empty() || fs::is_directory(arguments.output, ignored);
-  if (arguments.output == "-" || (!is_folder && fs::is_other(arguments.output, ignored))) {
-    const Descriptor stream(arguments.output == "-"
-                                ? dup(STDOUT_FILENO)
-                                : open(arguments.output.c_str(), O_WRONLY | O_CLOEXEC));
+  // Such as /dev/stdout, which must not be replaced.
+  const bool leads_elsewhere =
+      fs::is_other(arguments.output, ignored) || fs::is_symlink(arguments.output, ignored);
+  if (arguments.output == "-" || (!is_folder && leads_elsewhere)) {
+    const Descriptor stream(
+        arguments.output == "-"
+            ? dup(STDOUT_FILENO)
+            : open(arguments.output.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
     return stream ? fetch(api, version, stream, status) : fail_system("open the output");
   }
   const fs::path path = is_folder ? fs::path(arguments.output) / name : fs::path(arguments.output);

@@ -120,6 +120,9 @@ Result<Reply> ApiClient::send_once(const Request& request, bool& may_repeat) {
   const CURLcode code = curl_easy_perform(handle);
   Reply reply{.body = json::parse_object(transfer.body).value_or(json::Object())};
   curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &reply.status);
+  curl_header* header = nullptr;
+  reply.is_replay =
+      curl_easy_header(handle, "Idempotent-Replayed", 0, CURLH_HEADER, -1, &header) == CURLHE_OK;
   if (code == CURLE_ABORTED_BY_CALLBACK) {
     return fail(Fault::kConflict, "file_unreadable", "it could not be read to its end");
   }

@@ -37,6 +37,8 @@ struct Request {
 struct Reply {
   long status = 0;
   json::Object body;
+  // The answer to an earlier request with this Idempotency-Key.
+  bool is_replay = false;
 
   [[nodiscard]] bool is_ok() const { return status / 100 == 2; }
   // For a problem: what to tell a person.

@@ -54,8 +54,9 @@ Result<json::Object> find_version(ApiClient& api, const std::string& reference,
 Result<Imported> store(ApiClient& api, const ImportOptions& options, const std::string& path) {
   AID_LET(file, LocalFile::open(options.folder + '/' + path));
   const std::string shown = presentable(path);
+  const std::string name = shown.substr(shown.rfind('/') + 1);
   const std::string reference = reference_of(presentable(options.prefix) + shown);
-  if (trim(reference).empty()) {
+  if (trim(name).empty()) {
     return Imported{.why = "its name is blank"};
   }
   AID_LET(known, find_version(api, reference, file.sha256.hex()));
@@ -66,7 +67,7 @@ Result<Imported> store(ApiClient& api, const ImportOptions& options, const std::
   }
   const std::string target =
       fmt::format("/v1/documents?priority=low&wait={}&name={}&reference={}", options.waits ? 30 : 0,
-                  percent_encode(shown.substr(shown.rfind('/') + 1)), percent_encode(reference));
+                  percent_encode(name), percent_encode(reference));
   AID_LET(reply,
           api.send(file.upload(target, "import-" + sha256(file.sha256.bytes + reference).hex())));
   if (reply.status == 507) {
@@ -76,7 +77,9 @@ Result<Imported> store(ApiClient& api, const ImportOptions& options, const std::
     return Imported{.outcome = reply.status == 410 ? Outcome::kSkipped : Outcome::kRefused,
                     .why = reply.complaint()};
   }
-  return Imported{.outcome = Outcome::kNew, .size = file.size, .version = std::move(reply.body)};
+  return Imported{.outcome = reply.is_replay ? Outcome::kKnown : Outcome::kNew,
+                  .size = file.size,
+                  .version = std::move(reply.body)};
 }
 
 }  // namespace

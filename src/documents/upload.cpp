@@ -140,4 +140,9 @@ Result<std::vector<Commit>> commit_uploads(db::Database& database,
   return commits;
 }
 
+bool leaves_blob_unused(const Result<Commit>& commit) {
+  return commit ? commit->outcome != Commit::Outcome::kCreated
+                : commit.error().fault != Fault::kOutcomeUnknown;
+}
+
 }  // namespace aid::documents

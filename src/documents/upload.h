@@ -83,4 +83,7 @@ struct Commit {
 [[nodiscard]] Result<std::vector<Commit>> commit_uploads(db::Database& database,
                                                          std::span<const Upload> uploads);
 
+// Whether it is certain that no version refers to the upload's blob, or ever will.
+[[nodiscard]] bool leaves_blob_unused(const Result<Commit>& commit);
+
 }  // namespace aid::documents

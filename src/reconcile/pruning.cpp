@@ -1,5 +1,6 @@
 #include "reconcile/pruning.h"
 
+#include "base/log.h"
 #include "base/metrics.h"
 
 namespace aid::reconcile {
@@ -30,6 +31,9 @@ Result<> Pruning::step(db::Database& database) {
   const std::int64_t pruned = rows.at(0).integer("pruned");
   table.pruned += pruned;
   kPruned.add(pruned, {{"table", std::string(table.name)}});
+  if (pruned > 0 && table.name == "blocked_versions") {
+    log::info("blocked_versions_deleted", {{"count", pruned}});
+  }
   last_ = rows.at(0).optional_text("next_last");
   current_ += last_ ? 0 : 1;
   return {};

@@ -5,6 +5,7 @@ import os
 import pty
 import shutil
 import subprocess
+import threading
 from contextlib import suppress
 
 import pytest
@@ -62,6 +63,34 @@ def test_upload_and_download(run, folder):
     assert b"% of 293" in on_terminal(run, "download", clean[1], "-o", "copy")
 
 
+def test_an_output_keeps_its_permissions_and_a_link_is_written_through(run, client, folder):
+    version = client.scanned(b"new")["version_id"]
+    write(folder, {"private": b"the old", "target": b"the old"})
+    (folder / "private").chmod(0o600)
+    (folder / "link").symlink_to("target")
+    assert [run("download", version, "-o", name).returncode for name in ("private", "link")] == [
+        0,
+        0,
+    ]
+    assert (folder / "private").read_bytes() == (folder / "target").read_bytes() == b"new"
+    assert ((folder / "private").stat().st_mode & 0o777, (folder / "link").is_symlink()) == (
+        0o600,
+        True,
+    )
+
+
+def test_a_killed_download_leaves_nothing(run, client, folder, running):
+    version, asked, killed = client.scanned()["version_id"], threading.Event(), threading.Event()
+    proxy = running(Proxy(client.address[1]))
+    proxy.inject("GET .*/content", lambda *_: (asked.set(), killed.wait(PATIENCE)) and None)
+    process = run("download", version, url=proxy.url, start=subprocess.Popen)
+    assert asked.wait(PATIENCE)
+    process.kill()
+    process.communicate()
+    killed.set()
+    assert os.listdir(folder) == []
+
+
 def test_a_strangers_name_cannot_hide_or_lead_elsewhere(run, client, folder):
     version = client.scanned(name=".profile")
     assert run("download", version["document_id"]).stdout == b"_.profile\n"
@@ -89,7 +118,7 @@ def test_a_lost_reply_makes_no_second_document(run, client, folder, running):
 def test_import_reports_what_it_skips_and_tallies_the_rest(run, client, folder):
     top = folder / "archive"
     files = {"a.txt": b"a", "deep/er/a.txt": b"a", "empty": b"", "bad": EICAR, "secret": b"s"}
-    write(top, files | {"locked/x": b"x", os.fsdecode(b"caf\xe9\\ \n.txt"): b"old"})
+    write(top, files | {"locked/x": b"x", "deep/ ": b"x", os.fsdecode(b"caf\xe9\\ \n.txt"): b"old"})
     os.symlink("..", top / "deep" / "up")
     os.symlink("self", top / "self")
     os.symlink("a.txt", top / "alias")
@@ -103,7 +132,7 @@ def test_import_reports_what_it_skips_and_tallies_the_rest(run, client, folder):
     result = run("import", "archive", "--json", **options)
     (top / "locked").chmod(0o700)
     tally = json.loads(result.stdout)
-    assert (result.returncode, tally["new"], tally["skipped"]) == (3, 5, 6)
+    assert (result.returncode, tally["new"], tally["skipped"]) == (3, 5, 7)
     assert tally["verdicts"] == {"clean": 3, "malicious": 1, "unscannable": 1}
     lines = [line.split("\t") for line in result.stderr.decode().splitlines()]
     skipped = {line[1]: line[2] for line in lines if line[0] == "skipped"}
@@ -114,7 +143,7 @@ def test_import_reports_what_it_skips_and_tallies_the_rest(run, client, folder):
     (top / "locked").chmod(0)
     followed = json.loads(run("import", "archive", "--json", "--follow-links", **options).stdout)
     (top / "locked").chmod(0o700)
-    assert (followed["new"], followed["already_imported"], followed["skipped"]) == (1, 5, 5)
+    assert (followed["new"], followed["already_imported"], followed["skipped"]) == (1, 5, 6)
     assert b" files" in on_terminal(run, "import", "archive", "--dry-run")
 
 
@@ -132,6 +161,10 @@ def test_import_killed_and_run_again_months_later_makes_no_duplicate(stack, run,
     twins = [run("import", "archive", start=subprocess.Popen) for _ in range(2)]
     assert [(twin.communicate()[1], twin.returncode) for twin in twins] == [(b"", 0)] * 2
     assert documents() == 300
+    (replayed,) = client.items("documents", reference="2/2.txt")
+    stack.sql("DELETE FROM aid.document_reference WHERE document_id = %s", replayed["document_id"])
+    assert json.loads(run("import", "archive", "--json").stdout)["already_imported"] == 300
+    (folder / "archive/2/2.txt").unlink()
 
     stack.sql("DELETE FROM aid.idempotency_key WHERE workspace_id = %s", client.workspace)
     (edited,) = client.items("documents", reference="0/0.txt")
@@ -139,6 +172,6 @@ def test_import_killed_and_run_again_months_later_makes_no_duplicate(stack, run,
     (folder / "archive").rename(folder / "moved")
     write(folder, {"moved/1/1.txt": b"changed"})
     tally = json.loads(run("import", "moved", "--json").stdout)
-    assert (tally["new"], tally["already_imported"], documents()) == (1, 299, 301)
+    assert (tally["new"], tally["already_imported"], documents()) == (1, 298, 301)
     bulk = "SELECT count(*) FROM aid.domain_event_outbox WHERE is_bulk AND workspace_id = %s"
     assert stack.sql(bulk, client.workspace) == [(301,)]

@@ -32,7 +32,8 @@ def test_the_gate_closes_at_once_and_the_job_leaves_no_word(stack, client):
     stack.settle(client)
     own = f"versions/{version['version_id']}"
     link = client.create(f"{own}/links")["url"]
-    assert len(tables_holding(stack, "quokka")) == 6
+    client.create("tickets", document_id=version["document_id"], reference="quokka-18")
+    assert len(tables_holding(stack, "quokka")) == 7
 
     with stack.frozen("erasure_worker"):
         assert (
@@ -180,6 +181,7 @@ def test_what_is_not_clean_goes_after_its_retention_and_then_its_last_rows(start
     stack.withdraw(withdrawn)
 
     until(lambda: len(stack.blobs(client)) == 1 and len(client.document(clean)["versions"]) == 1)
+    until(lambda: "blocked_versions_deleted" in stack.log("maintenance"))
     listed = [item["latest_version"]["version_id"] for item in client.items("documents")]
     assert listed == [clean["version_id"], incident["version_id"]]
     assert len(client.items("documents", security_status="clean")) == 1

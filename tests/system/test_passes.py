@@ -41,8 +41,12 @@ def test_a_ticket_uploads_once_on_the_applications_terms(stack, client, browser)
     assert replies[0].status == 201
     assert {reply.problem for reply in replies[1:]} == {(410, "ticket-used")}
     expire(stack, client)
+    client.change(f"documents/{replies[0].json['document_id']}", name="internal remark")
     seen = browser.get(f"{path}?wait=60").json
     assert (seen["security_status"], seen["reference"], seen["scan"]) == ("clean", None, None)
+    assert seen["name"] == "a.txt"
+    for name in ("reference", "type", "tag", "assignee"):
+        assert client.get(f"/v1/documents?{name}=").problem == (400, "invalid-parameter")
     (document,) = client.items("documents", reference="order 17")
     assert (document["document_id"], len(stack.blobs(client))) == (seen["document_id"], 1)
     assert browser.get(path.replace("uploads", "downloads")).status == 404
@@ -101,7 +105,8 @@ def test_passes_end_with_their_time_and_with_their_key(stack, client, browser):
     lasting, upload = link(lender, version), ticket(lender)
     stack.operate("key", "revoke", key["key_id"])
     assert (browser.get(lasting).status, browser.post(path=upload).status) == (404, 404)
-    for terms in ({"expires_in": "2d"}, {"expires_in": 0}, {"max_size": "big"}, {"types": []}):
+    refused = [{"expires_in": "2d"}, {"expires_in": 0}, {"max_size": "big"}, {"types": []}]
+    for terms in [*refused, {"allowed_types": []}]:
         assert client.send("POST", "/v1/tickets", terms).problem == (400, "invalid-body")
 
 

@@ -62,8 +62,9 @@ def test_a_scan_that_fails_is_announced_too(stack, client, receiver):
 
 def test_retries_last_about_a_day_keep_their_id_and_raise_no_incident(stack, client, receiver):
     ((attempts, hours),) = stack.sql(
-        "SELECT max_attempts, (SELECT extract(epoch FROM sum(aid.backoff(n, '5s', longest_backoff)))"
-        " FROM generate_series(1, max_attempts - 1) AS n) / 3600 FROM aid.job_kind WHERE kind = 'webhook'"
+        "SELECT max_attempts, extract(epoch FROM sum(aid.backoff(n, '5s', longest_backoff))) / 3600"
+        " FROM aid.job_kind, generate_series(1, max_attempts - 1) AS n"
+        " WHERE kind = 'webhook' GROUP BY max_attempts"
     )
     assert 20 < hours < 30
     receiver.status = 503

@@ -44,6 +44,7 @@ BEGIN
     DELETE FROM aid.document_term WHERE document_id = p_document_id AND workspace_id = p_workspace_id;
     DELETE FROM aid.document_reference
     WHERE document_id = p_document_id AND workspace_id = p_workspace_id;
+    DELETE FROM aid.pass WHERE document_id = p_document_id AND workspace_id = p_workspace_id;
   END IF;
   RETURN true;
 END

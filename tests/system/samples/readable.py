@@ -78,7 +78,8 @@ OFFICE = {
     "docx": (
         docx(
             "<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:t>Quar</w:t></w:r>\n"
-            "<w:r><w:t>terly</w:t></w:r><w:r><w:t> </w:t></w:r><w:del><w:delText>old</w:delText></w:del>"
+            "<w:r><w:t>terly</w:t></w:r><w:r><w:t> </w:t></w:r>"
+            "<w:del><w:delText>old</w:delText></w:del>"
             "<w:r><w:instrText>PAGE</w:instrText><w:t>R&amp;D</w:t></w:r></w:p>"
             "<w:tbl><w:tr><w:tc><w:p><w:r><w:t>Total</w:t></w:r></w:p></w:tc>"
             "<w:tc><w:p><w:r><w:t>12</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"
@@ -89,7 +90,8 @@ OFFICE = {
         package(
             {
                 "xl/worksheets/sheet1.xml": '<worksheet><sheetData><row><c t="s"><v>1</v></c>'
-                '<c r="C1"><f>A9*2</f><v>42.5</v></c></row><row><c t="inlineStr"><is><t>inline</t></is></c>'
+                '<c r="C1"><f>A9*2</f><v>42.5</v></c></row>'
+                '<row><c t="inlineStr"><is><t>inline</t></is></c>'
                 '<c t="s"><v>99</v></c></row></sheetData></worksheet>',
                 "xl/workbook.xml": '<workbook><sheets><sheet name="Costs"/></sheets></workbook>',
                 "xl/sharedStrings.xml": "<sst><si><t>unused</t></si>"
