@@ -25,6 +25,16 @@ add_executable(aid_faulty_worker support/faulty_worker.cpp)
 target_include_directories(aid_faulty_worker PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(aid_faulty_worker PRIVATE aid_cli)
 
+file(GLOB sources CONFIGURE_DEPENDS simulation/*.cpp)
+add_executable(aid_simulation ${sources})
+target_compile_definitions(aid_simulation PRIVATE AID_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(aid_simulation PRIVATE aid_test_support)
+# steady_clock::now, Uuid::generate and sleeping: the product needs no seam for them.
+target_link_options(aid_simulation PRIVATE
+  LINKER:--wrap=_ZNSt6chrono3_V212steady_clock3nowEv,--wrap=_ZN3aid4Uuid8generateEv,--wrap=nanosleep)
+add_test(NAME simulation COMMAND aid_simulation)
+set_tests_properties(simulation PROPERTIES TIMEOUT 900)
+
 set(pytest ${AID_PYTHON} -B -m pytest -q -ra -p no:cacheprovider)
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
 foreach(path IN LISTS system_tests)

@@ -1,0 +1,152 @@
+-- The promises, as queries. Every tier of tests installs this as the superuser and asks
+-- witness.violations(). It calls no function or view of the product, and it remembers what it has
+-- seen, so it also catches a change of what must never change. It expects that nothing is pruned.
+CREATE SCHEMA witness;
+
+CREATE UNLOGGED TABLE witness.version (version_id uuid PRIMARY KEY, verdict text, is_deleted boolean);
+CREATE UNLOGGED TABLE witness.job (job_id uuid PRIMARY KEY, attempts integer, ended_as text);
+
+CREATE VIEW witness.current_version AS
+SELECT version.*,
+       CASE WHEN security_status NOT IN ('pending', 'scanning') THEN security_status END AS verdict,
+       blob.deleted_at IS NOT NULL AS is_deleted,
+       blob.erasure IS NOT DISTINCT FROM 'done' AS is_erased,
+       blob.sha256 AS blob_sha256,
+       blob.is_condemned,
+       scan.status AS scan_status
+FROM aid.document_version AS version
+LEFT JOIN aid.blob USING (blob_id, workspace_id)
+LEFT JOIN aid.background_job AS scan ON scan.version_id = version.version_id AND scan.kind = 'scan';
+
+CREATE VIEW witness.current_job AS
+SELECT job.*, max_attempts, raises_incident, wakeup_type,
+       CASE WHEN status NOT IN ('queued', 'running') THEN status END AS ended_as
+FROM aid.background_job AS job
+JOIN aid.job_kind USING (kind);
+
+CREATE FUNCTION witness.violations() RETURNS TABLE (violation text)
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+BEGIN
+  -- One statement, so that it sees one moment.
+  RETURN QUERY
+  WITH
+  version AS MATERIALIZED (SELECT * FROM witness.current_version),
+  job AS MATERIALIZED (SELECT * FROM witness.current_job),
+  remembered_versions AS (
+    INSERT INTO witness.version AS seen
+    SELECT DISTINCT ON (version_id) version_id, verdict, is_deleted FROM version
+    ON CONFLICT (version_id) DO UPDATE SET verdict = excluded.verdict, is_deleted = excluded.is_deleted
+    WHERE seen IS DISTINCT FROM excluded
+  ),
+  remembered_jobs AS (
+    INSERT INTO witness.job AS seen
+    SELECT job_id, attempts, ended_as FROM job
+    ON CONFLICT (job_id) DO UPDATE SET attempts = excluded.attempts, ended_as = excluded.ended_as
+    WHERE seen IS DISTINCT FROM excluded
+  ),
+  broken (promise, id) AS (
+    SELECT 'a clean version is of other bytes', version_id
+    FROM version
+    WHERE verdict = 'clean' AND (scanned_sha256 = content_sha256 AND content_sha256 = blob_sha256) IS NOT TRUE
+
+    UNION ALL
+    SELECT 'a version has lost its blob', version_id FROM version WHERE is_condemned IS NOT FALSE
+
+    UNION ALL
+    SELECT 'a version and its scan disagree', version_id
+    FROM version
+    WHERE CASE
+            WHEN verdict IN ('failed', 'timed_out') THEN scan_status = 'needs_attention'
+            WHEN verdict IS NOT NULL                THEN scan_status = 'succeeded'
+            ELSE scan_status IN ('queued', 'running') OR is_deleted AND scan_status = 'cancelled'
+          END IS NOT TRUE
+
+    UNION ALL
+    SELECT 'a verdict and its fact disagree', version_id
+    FROM version
+    LEFT JOIN (SELECT version_id, string_agg(fact_type, ' ') AS announced
+               FROM aid.fact
+               WHERE fact_type !~ 'withdrawn|text_extracted|rule'
+               GROUP BY version_id) AS facts USING (version_id)
+    WHERE announced IS DISTINCT FROM 'document_version.' || verdict
+
+    UNION ALL
+    SELECT 'a version has vanished, changed its verdict or come back', version_id
+    FROM witness.version AS seen
+    LEFT JOIN version USING (version_id)
+    WHERE version.workspace_id IS NULL
+       OR seen.verdict IS NOT NULL AND seen.verdict IS DISTINCT FROM version.verdict
+       OR seen.is_deleted AND NOT version.is_deleted
+
+    UNION ALL
+    SELECT 'a job has vanished, got an attempt back or changed its end', job_id
+    FROM witness.job AS seen
+    LEFT JOIN job USING (job_id)
+    WHERE (job.attempts >= seen.attempts) IS NOT TRUE
+       OR seen.ended_as IS NOT NULL
+          AND (seen.ended_as, seen.attempts) IS DISTINCT FROM (job.ended_as, job.attempts)
+
+    UNION ALL
+    SELECT 'a job is past its budget', job_id FROM job WHERE attempts > max_attempts
+
+    UNION ALL
+    SELECT 'a job lacks its wake-up or its incident', job_id
+    FROM job
+    LEFT JOIN (SELECT job_id, count(*) AS events FROM aid.domain_event_outbox GROUP BY job_id) AS outbox
+      USING (job_id)
+    WHERE events IS DISTINCT FROM 1 + (status = 'needs_attention' AND raises_incident)::integer
+
+    UNION ALL
+    SELECT 'a job is about a version of another workspace or fact', job_id
+    FROM job
+    LEFT JOIN version USING (version_id)
+    LEFT JOIN aid.fact USING (fact_id)
+    WHERE version.workspace_id IS DISTINCT FROM job.workspace_id OR fact.version_id <> job.version_id
+
+    UNION ALL
+    SELECT 'something is derived from a version that is erased or not clean', version_id
+    FROM (SELECT version_id FROM aid.version_text UNION SELECT version_id FROM aid.automation_run) AS derived
+    JOIN version USING (version_id)
+    WHERE verdict IS DISTINCT FROM 'clean' OR is_erased
+
+    UNION ALL
+    SELECT 'a name is missing, or has outlived its erasure', version_id
+    FROM version
+    LEFT JOIN aid.version_name USING (version_id)
+    WHERE is_erased = (name IS NOT NULL)
+
+    UNION ALL
+    SELECT 'a blob is erased without being deleted, or the other way round', version_id
+    FROM version
+    LEFT JOIN (SELECT DISTINCT version_id, true AS has_job FROM job WHERE kind = 'erasure') AS erasure
+      USING (version_id)
+    WHERE rescan_number = 0 AND is_deleted <> (has_job IS TRUE)
+
+    UNION ALL
+    SELECT 'a rule has run twice on one upload', document_id
+    FROM aid.automation_run AS run
+    JOIN version USING (version_id, document_id)
+    GROUP BY document_id, version_number, rule_id, run.fact_type
+    HAVING count(*) > 1
+
+    UNION ALL
+    SELECT 'a quota has lost count', workspace_id
+    FROM aid.quota
+    WHERE stored_bytes <> (SELECT coalesce(sum(size), 0)
+                           FROM version
+                           WHERE workspace_id = quota.workspace_id
+                             AND rescan_number = 0 AND NOT is_deleted)
+  )
+  SELECT promise || ': ' || id FROM broken;
+END
+$$;
+
+-- Once the faults have stopped, this must come to be empty.
+CREATE VIEW witness.unfinished AS
+SELECT format('%s job %s is %s after %s attempts', kind, job_id, status, attempts) AS violation
+FROM aid.background_job
+WHERE status IN ('queued', 'running')
+UNION ALL
+SELECT 'an incident is not announced: ' || job_id
+FROM aid.domain_event_outbox
+WHERE status = 'pending' AND event_type = 'background_job.needs_attention';
