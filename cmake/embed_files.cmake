@@ -12,6 +12,9 @@ file(WRITE ${OUTPUT} "#include <array>
 
 #include \"base/embedded.h\"
 
+// The standard promises only 64 KiB; GCC and Clang have no such limit.
+#pragma GCC diagnostic ignored \"-Woverlength-strings\"
+
 std::span<const aid::EmbeddedFile> aid::${NAME}() {
   static constexpr std::array kFiles{
 ${entries}  };

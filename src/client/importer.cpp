@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "base/encoding.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -37,10 +39,10 @@ Result<json::Object> find_version(ApiClient& api, const std::string& reference,
                             ? json::Object()
                             : api.get(fmt::format("/v1/documents/{}",
                                                   json::string_at(latest, "document_id"))));
-      const json::Array& versions = json::array_at(document, "versions");
-      for (auto version = versions.rbegin(); version != versions.rend(); ++version) {
-        if (json::string_at(version->as_object(), "sha256") == digest) {
-          return version->as_object();
+      for (const json::Value& version :
+           json::array_at(document, "versions") | std::views::reverse) {
+        if (json::string_at(version.as_object(), "sha256") == digest) {
+          return version.as_object();
         }
       }
     }

@@ -24,8 +24,7 @@ std::optional<Entry> Walk::next() {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this listing.
     const dirent* item = readdir(levels_.back().listing.get());
     if (item == nullptr) {
-      const Entry broken{.path = levels_.back().path,
-                         .obstacle = errno == 0 ? "" : last_system_error()};
+      Entry broken{.path = levels_.back().path, .obstacle = errno == 0 ? "" : last_system_error()};
       levels_.pop_back();
       if (!broken.obstacle.empty()) {
         return broken;

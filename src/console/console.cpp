@@ -149,7 +149,7 @@ Result<json::Object> Console::chart(std::string_view span) {
   const Instant began = now();
   const Duration step = kSpans.at(span) / kStepsOfAChart;
   AID_LET(points, documents::items_of(database_.call("chart_verdicts", {step, kStepsOfAChart})));
-  const json::Object body{{"step_seconds", step.count() / 1000}, {"points", points}};
+  json::Object body{{"step_seconds", step.count() / 1000}, {"points", points}};
   lock.lock();
   charts_[std::string(span)] = {.points = body, .stale_at = now() + kRest * since(began)};
   return body;
