@@ -15,7 +15,7 @@ constexpr std::size_t kThreads = 2;
 constexpr std::size_t kShortestToken = 16;
 
 Result<Address> address_of(const Settings& settings) {
-  const Address address = Address::parse(settings.text("AID_CONSOLE_LISTEN")).value_or(Address());
+  Address address = Address::parse(settings.text("AID_CONSOLE_LISTEN")).value_or(Address());
   const bool is_local =
       address.host == "127.0.0.1" || address.host == "::1" || address.host == "localhost";
   if (const std::string token = settings.text("AID_CONSOLE_TOKEN");
