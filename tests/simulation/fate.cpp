@@ -73,12 +73,14 @@ void Fate::require(bool holds, const std::string& promise) {
 }
 
 // The linker sends the product's calls here.
+// NOLINTBEGIN(misc-use-internal-linkage): the linker must see them.
 Instant real_now() asm("__real__ZNSt6chrono3_V212steady_clock3nowEv");
 Instant simulated_now() asm("__wrap__ZNSt6chrono3_V212steady_clock3nowEv");
 Uuid real_id() asm("__real__ZN3aid4Uuid8generateEv");
 Uuid simulated_id() asm("__wrap__ZN3aid4Uuid8generateEv");
 int real_sleep(const timespec* span, timespec* left) asm("__real_nanosleep");
 int simulated_sleep(const timespec* span, timespec* left) asm("__wrap_nanosleep");
+// NOLINTEND(misc-use-internal-linkage)
 
 Instant simulated_now() {
   return living() == nullptr ? real_now() : Instant(living()->time());
