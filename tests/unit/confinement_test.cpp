@@ -19,10 +19,12 @@ namespace aid::sandbox {
 namespace {
 
 // The wait status of a child that exits with 0 if `attempt` succeeds, and with 1 if it does not.
-int status_of(const std::function<bool()>& attempt, bool confined, const std::vector<std::string>& public_folders = {}) {
+int status_of(const std::function<bool()>& attempt, bool confined,
+              const std::vector<std::string>& public_folders = {}) {
   const pid_t child = fork();
   if (child == 0) {
-    if (confined && !Confinement(public_folders).enter({.cpu_seconds = 1, .memory = 256 * kMiB, .scratch = 10})) {
+    if (confined && !Confinement(public_folders)
+                         .enter({.cpu_seconds = 1, .memory = 256 * kMiB, .scratch = 10})) {
       _exit(2);
     }
     _exit(attempt() ? 0 : 1);
@@ -43,7 +45,8 @@ TEST(Confinement, APublicFolderOpensNothingElse) {
     test::must(write_private_file(folder->path() + "/file", "text"));
   }
   const auto opens = [&](const std::string& path, int flags) {
-    return status_of([&] { return open(path.c_str(), flags, 0600) >= 0; }, true, {shown.path()}) == 0;
+    return status_of([&] { return open(path.c_str(), flags, 0600) >= 0; }, true, {shown.path()}) ==
+           0;
   };
   const bool has_landlock = syscall(SYS_landlock_create_ruleset, nullptr, 0, 1) > 0;
   EXPECT_EQ(opens(shown.path() + "/file", O_RDONLY), has_landlock);

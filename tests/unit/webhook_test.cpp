@@ -20,13 +20,13 @@ bool admits(std::string_view allowed, std::string_view url, std::string_view con
 }
 
 TEST(DestinationRule, RefusesEveryAddressThatIsNotPublicWhateverTheNameIs) {
-  for (const std::string_view address :
-       split("0.0.0.0 0.1.2.3 10.0.0.1 10.255.255.255 100.64.0.1 100.127.255.255 127.0.0.1 127.9.9.9 "
-             "168.63.129.16 169.254.169.254 172.16.0.0 172.31.255.255 192.0.0.192 192.168.1.1 "
-             "198.19.0.1 224.0.0.1 255.255.255.255 :: ::1 ::127.0.0.1 ::ffff:127.0.0.1 ::ffff:a00:1 "
-             "64:ff9b::a9fe:a9fe 64:ff9b:1::1 2001::1 2002:7f00:1:: fc00::1 fd00:ec2::254 fe80::1 "
-             "fec0::1 ff02::1",
-             ' ')) {
+  for (const std::string_view address : split(
+           "0.0.0.0 0.1.2.3 10.0.0.1 10.255.255.255 100.64.0.1 100.127.255.255 127.0.0.1 127.9.9.9 "
+           "168.63.129.16 169.254.169.254 172.16.0.0 172.31.255.255 192.0.0.192 192.168.1.1 "
+           "198.19.0.1 224.0.0.1 255.255.255.255 :: ::1 ::127.0.0.1 ::ffff:127.0.0.1 ::ffff:a00:1 "
+           "64:ff9b::a9fe:a9fe 64:ff9b:1::1 2001::1 2002:7f00:1:: fc00::1 fd00:ec2::254 fe80::1 "
+           "fec0::1 ff02::1",
+           ' ')) {
     EXPECT_FALSE(admits("", "https://hooks.example/in", address)) << address;
   }
   for (const std::string_view address :
@@ -55,13 +55,15 @@ TEST(DestinationRule, AllowsOnlyWhatIsListed) {
 
 TEST(DestinationRule, SeesThroughOtherWaysToWriteAnAddress) {
   const DestinationRule none;
-  for (const auto* url : {"http://LOCALHOST.", "http://a.localhost:1", "http://127.1", "http://0x7f.1",
-                          "http://2130706433/", "http://0177.0.0.1", "http://[::ffff:7f00:1]"}) {
+  for (const auto* url :
+       {"http://LOCALHOST.", "http://a.localhost:1", "http://127.1", "http://0x7f.1",
+        "http://2130706433/", "http://0177.0.0.1", "http://[::ffff:7f00:1]"}) {
     EXPECT_FALSE(none.may_admit(must(Destination::parse(url)))) << url;
   }
   EXPECT_TRUE(none.may_admit(must(Destination::parse("HTTPS://hooks.example?a=b"))));
-  for (const auto* url : {"", "http", "ftp://a", "http:a", "http://", "http://u:p@a", "http://a\\@b",
-                          "http://a:99999", "http://[::1", "http://[a]", "http://%31"}) {
+  for (const auto* url :
+       {"", "http", "ftp://a", "http:a", "http://", "http://u:p@a", "http://a\\@b",
+        "http://a:99999", "http://[::1", "http://[a]", "http://%31"}) {
     EXPECT_EQ(test::code_of(Destination::parse(url)), "invalid_url") << url;
   }
   EXPECT_EQ(must(Destination::parse("http://a/é b?c=%20#d")).url, "http://a/%C3%A9%20b?c=%20");
