@@ -127,7 +127,8 @@ class UploadFlow : public std::enable_shared_from_this<UploadFlow> {
   // For every commit that is not known to have created a version.
   Result<> undo(const Result<Commit>& commit) {
     if (!documents::leaves_blob_unused(commit)) {
-      return fail(Fault::kOutcomeUnknown, "commit_unknown", commit.error().detail);
+      return fail(Fault::kOutcomeUnknown, "commit_unknown",
+                  commit ? "an earlier try may still commit" : commit.error().detail);
     }
     body_->retract();
     AID_TRY(commit);

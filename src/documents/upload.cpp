@@ -49,11 +49,8 @@ Result<db::Rows> call_commit(db::Database& database, std::span<const Upload> upl
 }
 
 // Only an answer ends the doubt: a repeat that fails says nothing about the first call.
-Result<db::Rows> commit_resolving_doubt(db::Database& database, std::span<const Upload> uploads) {
-  auto first = call_commit(database, uploads);
-  if (first || first.error().fault != Fault::kOutcomeUnknown) {
-    return first;
-  }
+Result<db::Rows> repeat_commit(db::Database& database, std::span<const Upload> uploads,
+                               const Error& doubt) {
   const auto deadline = Deadline::after(kResolveTimeout);
   Backoff backoff(20ms, 500ms);
   while (!deadline.passed()) {
@@ -62,7 +59,12 @@ Result<db::Rows> commit_resolving_doubt(db::Database& database, std::span<const 
     }
     std::this_thread::sleep_for(backoff.next());
   }
-  return first;
+  return std::unexpected(doubt);
+}
+
+// A refusal that the same upload might not meet a moment later.
+bool is_passing(Commit::Outcome outcome) {
+  return outcome == Commit::Outcome::kOverStorageQuota || outcome == Commit::Outcome::kBacklogFull;
 }
 
 Commit commit_of(const Upload& upload, const db::Row& row) {
@@ -131,17 +133,23 @@ Result<StoredBlob> IncomingBlob::make_durable() {
 
 Result<std::vector<Commit>> commit_uploads(db::Database& database,
                                            std::span<const Upload> uploads) {
-  AID_LET(rows, commit_resolving_doubt(database, uploads));
+  auto first = call_commit(database, uploads);
+  const bool is_repeated = !first && first.error().fault == Fault::kOutcomeUnknown;
+  AID_LET(rows, is_repeated ? repeat_commit(database, uploads, first.error()) : std::move(first));
   std::vector<Commit> commits;
   commits.reserve(uploads.size());
   for (std::size_t i = 0; i < uploads.size(); ++i) {
     commits.push_back(commit_of(uploads[i], rows[i]));
+    if (is_repeated && is_passing(commits.back().outcome)) {
+      commits.back().outcome = Commit::Outcome::kInDoubt;
+    }
   }
   return commits;
 }
 
 bool leaves_blob_unused(const Result<Commit>& commit) {
-  return commit ? commit->outcome != Commit::Outcome::kCreated
+  return commit ? commit->outcome != Commit::Outcome::kCreated &&
+                      commit->outcome != Commit::Outcome::kInDoubt
                 : commit.error().fault != Fault::kOutcomeUnknown;
 }
 

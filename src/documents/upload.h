@@ -69,7 +69,9 @@ struct Commit {
     kTooLate,
     kOverStorageQuota,
     kBacklogFull,
-    kTicketUsed
+    kTicketUsed,
+    // Refused for now, while an earlier try may still be on its way and be accepted.
+    kInDoubt
   };
 
   Outcome outcome = Outcome::kNoSuchDocument;

@@ -73,5 +73,18 @@ TEST_F(Uploading, ConcurrentCommitsNumberVersionsInTurn) {
   EXPECT_EQ(sql("SELECT revision v FROM aid.document"), "41");
 }
 
+TEST_F(Uploading, RefusedRepeatKeepsTheBlobForAFirstTryThatMayLandLate) {
+  sql("SELECT aid.set_quota('" + workspace.text() + R"(', '{"max_backlog": 1}') IS NULL v)");
+  upload();
+  const std::vector uploads{stage("late", workspace)};
+  const auto commit = [&] { return must(documents::commit_uploads(api_database, uploads)).at(0); };
+  EXPECT_TRUE(documents::leaves_blob_unused(commit()));
+
+  api_database.lose_next_reply = {"commit_uploads"};
+  const documents::Commit repeated = commit();
+  EXPECT_EQ(repeated.outcome, documents::Commit::Outcome::kInDoubt);
+  EXPECT_FALSE(documents::leaves_blob_unused(repeated));
+}
+
 }  // namespace
 }  // namespace aid::test

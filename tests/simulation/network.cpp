@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "support/helpers.h"
 
 namespace aid::simulation {
@@ -43,7 +44,30 @@ void note_outcomes(const std::string& command, const db::Rows& rows) {
   }
 }
 
+std::string_view element(const db::Param& array, std::size_t place) {
+  const std::string_view text = array.c_str();
+  return split(text.substr(1, text.size() - 2), ',').at(place);
+}
+
 }  // namespace
+
+void Network::watch_leases(const std::string& command, const std::vector<db::Param>& params,
+                           const db::Rows& rows) {
+  const bool claims = command.starts_with("claim_") && command != "claim_outbox";
+  if (!claims && !command.starts_with("finish_")) {
+    return;
+  }
+  for (std::size_t place = 0; place < rows.size(); ++place) {
+    const std::string outcome = rows[place].text("outcome");
+    std::string& holder = holders_[std::string(element(params.at(0), place))];
+    if (outcome == "granted") {
+      holder = element(params.at(4), place);
+    } else if (!claims && (outcome == "succeeded" || outcome == "retry" || outcome == "exhausted" ||
+                           outcome == "cancelled")) {
+      Fate::require(holder == element(params.at(1), place), "a worker has ended another's attempt");
+    }
+  }
+}
 
 Result<db::Rows> Network::arrive(const std::string& command, const std::vector<db::Param>& params) {
   Fate& fate = Fate::current();
@@ -56,6 +80,7 @@ Result<db::Rows> Network::arrive(const std::string& command, const std::vector<d
                 rows ? "" : fmt::format("{} failed: {}", command, rows.error().detail));
   fate.note(fmt::format("  {} gives {} rows", command, rows->size()));
   note_outcomes(command, *rows);
+  watch_leases(command, params, *rows);
   return rows;
 }
 

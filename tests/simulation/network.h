@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "db/database.h"
 #include "simulation/fate.h"
 
@@ -18,7 +20,11 @@ class Network final : public db::Database {
   Result<db::Rows> arrive(const std::string& command, const std::vector<db::Param>& params);
 
  private:
+  void watch_leases(const std::string& command, const std::vector<db::Param>& params,
+                    const db::Rows& rows);
   db::Pool pool_;
+  // The token of each job's latest grant.
+  std::map<std::string, std::string> holders_;
 };
 
 }  // namespace aid::simulation
