@@ -6,17 +6,14 @@ import hmac
 import http.client
 import json
 import os
-import random
 import re
 import shutil
-import socket
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-from harness import PATIENCE, ROOT, until
+from harness import PATIENCE, ROOT
 from scanners import Server, free_port, serve_until_stopped
 
 TOOLS = ROOT / "build" / "tools"
@@ -144,15 +141,6 @@ def find_weed():
     return found
 
 
-def low_free_port():
-    """SeaweedFS refuses a port that it cannot add 10,000 to."""
-    while True:
-        with suppress(OSError), socket.create_server(
-            ("127.0.0.1", random.randrange(2000, 15000))
-        ) as s:
-            return s.getsockname()[1]
-
-
 class SeaweedFs(Server):
     KEY_ID, SECRET = "tests", "only+for/tests"
 
@@ -163,7 +151,7 @@ class SeaweedFs(Server):
         identity = {"name": "tests", "credentials": keys, "actions": ["Admin"]}
         (self.folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         parts = ["master", "volume", "filer", "s3"]
-        ports = {f"{part}.port{kind}": low_free_port() for part in parts for kind in ("", ".grpc")}
+        ports = {f"{part}.port{kind}": free_port() for part in parts for kind in ("", ".grpc")}
         self.port = ports["s3.port"]
         self.launch(
             *(find_weed(), "server", f"-dir={self.folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"),
@@ -173,10 +161,9 @@ class SeaweedFs(Server):
             *(f"-{part}.localSocket={self.folder}/{part}.sock" for part in ("filer", "s3")),
             *(f"-{name}={port}" for name, port in ports.items()),
         )
-        until(
-            lambda: self.call("PUT", "/ready")[0] < 500
-            and self.call("PUT", "/ready/a", b"a")[0] == 200
-        )
+
+    def answers(self):
+        return self.call("PUT", "/ready")[0] < 500 and self.call("PUT", "/ready/a", b"a")[0] == 200
 
     def settings(self, port=None):
         return {

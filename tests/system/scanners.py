@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import random
 import shutil
 import signal
 import socket
@@ -10,6 +11,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, suppress
+from http.client import HTTPException
 from pathlib import Path
 
 from harness import EICAR, PATIENCE, until
@@ -18,9 +20,22 @@ from samples import tar_of, write_signatures
 SYSTEM_PATH = os.environ["PATH"] + ":/usr/sbin"
 
 
+RESERVATIONS = []
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """No other test gets it while this process lives. It lies below those that `aid local` and
+    outgoing connections take, and SeaweedFS can add 10,000 to it."""
+    while True:
+        port, reservation = random.randrange(2000, 15000), socket.socket(socket.AF_UNIX)
+        try:
+            reservation.bind(f"\0aid-test-port-{port}")
+            socket.create_server(("127.0.0.1", port)).close()
+        except OSError:
+            reservation.close()
+        else:
+            RESERVATIONS.append(reservation)
+            return port
 
 
 def signature(name, content):
@@ -39,7 +54,7 @@ def official_database(version, age_days, signatures):
 
 
 class Server:
-    process = None
+    process, options = None, {}
 
     def launch(self, *words):
         with (self.folder / "log").open("ab") as log:
@@ -48,12 +63,18 @@ class Server:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
+                **self.options,
             )
-        until(self.is_listening)
+        until(self.has_started)
 
-    def is_listening(self):
-        assert self.process.poll() is None, (self.folder / "log").read_text()
-        with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+    def has_started(self):
+        assert self.process.poll() is None, (self.folder / "log").read_text()[-5000:]
+        # A server that is starting may also accept a connection, and then drop it.
+        with suppress(OSError, HTTPException):
+            return self.answers()
+
+    def answers(self):
+        with socket.create_connection(("127.0.0.1", self.port)):
             return True
 
     def stop(self):
