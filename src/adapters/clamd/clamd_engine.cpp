@@ -4,12 +4,11 @@
 #include <fmt/core.h>
 
 #include <cstring>
-#include <ctime>
 #include <vector>
 
+#include "adapters/clamd/clamd_reply.h"
 #include "adapters/scanner/probe_files.h"
 #include "base/address.h"
-#include "base/log.h"
 #include "base/text.h"
 
 namespace aid::adapters {
@@ -17,40 +16,13 @@ namespace {
 
 using namespace std::chrono_literals;
 using namespace std::string_view_literals;
+using namespace clamd;
 
 // It is past the defaults of Debian and of ClamAV. With the alerts proven, a limit above it that
 // is too low makes files unscannable and never clean, so a larger probe would only cost time.
 constexpr std::uint64_t kLargestProbe = 101 * kMiB;
 // Each probe is a line in clamd's log. An old label only causes a recheck too many.
 constexpr Duration kLabelLifetime = 15s;
-
-constexpr std::string_view kOk = "stream: OK";
-constexpr std::string_view kStreamTooLong = "INSTREAM size limit exceeded. ERROR";
-
-// Empty unless the reply is "stream: NAME FOUND".
-std::string_view threat_in(std::string_view reply) {
-  constexpr std::string_view kBefore = "stream: ";
-  constexpr std::string_view kAfter = " FOUND";
-  if (!reply.starts_with(kBefore) || !reply.substr(kBefore.size()).ends_with(kAfter)) {
-    return {};
-  }
-  const auto name = reply.substr(kBefore.size(), reply.size() - kBefore.size() - kAfter.size());
-  return name == "(null)" ? "" : name;
-}
-
-// "ClamAV 1.4.6/27500/Fri Dec 25 08:00:00 2026". Without official signatures it ends before the
-// first slash.
-Signatures signatures_in(std::string_view reply) {
-  const auto [number, date] = cut(cut(reply, '/').second, '/');
-  std::tm built{.tm_isdst = -1};
-  if (!parse_unsigned(number) ||
-      strptime(std::string(date).c_str(), "%a %b %d %T %Y", &built) == nullptr) {
-    return {.version = "custom"};
-  }
-  // The date is in clamd's time zone, which it does not name. Ours is the best guess.
-  const std::chrono::seconds age(std::time(nullptr) - std::mktime(&built));
-  return {.version = std::string(number), .age = std::max(age, 0s)};
-}
 
 class ClamdSession final : public Session {
  public:
@@ -124,30 +96,13 @@ class ClamdSession final : public Session {
 
   Result<ScanReport> scan(SizedStream& content, Deadline deadline) override {
     AID_LET(reply, stream(content, deadline));
-    if (reply == kOk) {
-      return ScanReport{.verdict = Verdict::kClean};
-    }
-    if (const std::string_view threat = threat_in(reply); !threat.empty()) {
-      return report_of_threat(threat);
-    }
-    if (reply == kStreamTooLong) {
-      log::warning("scanner_limit_too_low",
-                   {{"detail", "clamd's StreamMaxLength is below AID_MAX_SCAN_SIZE"}});
-      return ScanReport{.reason = "too_large"};
-    }
-    return verdict_missing(reply);
+    return verdict_of(reply);
   }
 
   [[nodiscard]] bool is_spent() const override { return is_spent_; }
   [[nodiscard]] std::uint64_t replies() const override { return commands_; }
 
  private:
-  static std::unexpected<Error> verdict_missing(std::string_view reply) {
-    return reply.ends_with("ERROR")
-               ? fail(Fault::kUnavailable, "scanner_error", "clamd failed; its log has the cause")
-               : unknown_reply("clamd's reply is neither OK nor a named threat");
-  }
-
   Result<std::string> probe(ProbeStream&& file, Deadline deadline) {
     return stream(file, deadline);
   }
@@ -173,19 +128,8 @@ class ClamdSession final : public Session {
   }
 
   Result<std::string> read_reply(Deadline deadline) {
-    auto reply = line_.read_until("\0"sv, deadline);
-    // This one ends with a newline whatever was asked for.
-    if (!reply && line_.unread().contains("COMMAND READ TIMED OUT")) {
-      return fail(Fault::kTimeout, "scanner_timeout", "clamd gave up waiting for the content");
-    }
-    AID_TRY(reply);
-    const std::string number = fmt::format("{}: ", ++commands_);
-    if (reply->starts_with(number)) {
-      return reply->substr(number.size());
-    }
-    if (!reply->ends_with("ERROR") && *reply != "COMMAND UNAVAILABLE") {
-      return unknown_reply("clamd's reply is not to the command that was sent");
-    }
+    AID_LET(reply, clamd::read_reply(line_, commands_ + 1, deadline));
+    ++commands_;
     return reply;
   }
 

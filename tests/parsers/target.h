@@ -1,0 +1,38 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What must hold of each parser for any input at all. The unit tests ask it of seeded variations of
+// the examples, and `./dev fuzz` of whatever libFuzzer finds.
+namespace aid::parsers {
+
+struct Target {
+  std::string name;
+  // Throws if a property is broken. Says whether the parser accepted the input.
+  bool (*check)(std::string_view input);
+  std::vector<std::string> examples;
+  // Pieces that mean something to the parser.
+  std::vector<std::string> words;
+};
+
+Target multipart();
+Target ranges();
+Target wakeups();
+Target clamd();
+Target icap();
+Target rules();
+
+inline std::vector<Target> all_targets() {
+  return {multipart(), ranges(), wakeups(), clamd(), icap(), rules()};
+}
+
+inline void require(bool holds, const char* property) {
+  if (!holds) {
+    throw std::logic_error(property);
+  }
+}
+
+}  // namespace aid::parsers
