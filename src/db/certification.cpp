@@ -20,7 +20,8 @@ struct Profile {
   using Names = std::initializer_list<std::string_view>;
 
   std::string_view role;
-  std::vector<std::string> permissions{"USAGE on schema aid", "SELECT on aid.schema_migration"};
+  std::vector<std::string> permissions{"USAGE on schema aid", "SELECT on aid.schema_migration",
+                                       "EXECUTE on aid.await_migration"};
 
   Profile& add(std::string_view prefix, Names names) {
     for (const std::string_view name : names) {

@@ -12,7 +12,9 @@ std::string statement_for(std::string_view command, std::size_t parameters) {
   for (std::size_t number = 1; number <= parameters; ++number) {
     arguments += fmt::format("{}${}", number == 1 ? "" : ", ", number);
   }
-  return fmt::format("SELECT * FROM aid.{}({})", command, arguments);
+  // As a subquery, it runs once and before the command.
+  return fmt::format("SELECT * FROM aid.{}({}) WHERE (SELECT aid.await_migration())", command,
+                     arguments);
 }
 
 Result<Rows> Database::call_batch(std::string_view command, std::size_t inputs, Params params) {

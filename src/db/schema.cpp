@@ -90,6 +90,9 @@ Result<std::vector<std::string>> try_to_migrate(const std::string& url, const Jo
   }
 
   AID_LET(pending, pending_steps(connection, files));
+  if (!pending.empty() && pending.front().name != kCommands) {
+    AID_TRY(connection.run_script(setup_sql("hold_commands"), deadline));
+  }
   std::vector<std::string> applied;
   for (const Step& step : pending) {
     if (auto ran = connection.run_script(step.script, deadline); !ran) {
