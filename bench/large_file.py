@@ -7,24 +7,17 @@ import hashlib
 import http.client
 import json
 import os
-import re
 import sys
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from urllib.parse import urlsplit
 
-from stack import local_stack
+from stack import local_stack, peak_mib
 
 MIB = 1 << 20
 BUDGET_MIB = 64
 FORM_HEAD = b'--b0\r\nContent-Disposition: form-data; name="file"; filename="large.bin"\r\n\r\n'
 FORM_TAIL = b"\r\n--b0--\r\n"
-
-
-def peak_mib(pid: int) -> float:
-    peak = re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
-    return int(peak[0]) / 1024
 
 
 def round_trip(url: str, key: str, mib: int, as_form: bool) -> None:

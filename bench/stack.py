@@ -1,6 +1,7 @@
 """An `aid local` for the length of one benchmark."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,11 @@ class Stack:
     folder: str
     pid: int
     described: dict[str, Any]
+
+
+def peak_mib(pid: int) -> float:
+    peak = re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
+    return int(peak[0]) / 1024
 
 
 @contextmanager

@@ -27,14 +27,15 @@ packages_for() {
     clamd) echo clamav-daemon ;;
     test)
       echo libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-psycopg faketime \
-        c-icap libc-icap-mod-virus-scan python3-pil tesseract-ocr-deu \
+        c-icap libc-icap-mod-virus-scan pgbouncer strace python3-pil tesseract-ocr-deu \
         chromium chromium-driver python3-selenium python3-jsonschema \
         brotli gcab libarchive-tools lz4 lzip ncompress openssl p7zip-full qpdf zip zstd
       # A Node.js from elsewhere brings its own npm, and conflicts with Debian's.
       command -v npm >/dev/null || echo nodejs npm ca-certificates
       ;;
     package) echo dpkg-dev file ;;
-    lint) echo clang-format-19 clang-tidy-19 shellcheck black python3-flake8 python3-mypy ;;
+    lint) echo clang-format-19 clang-tidy-22 shellcheck black python3-flake8 python3-mypy ;;
+    fuzz) echo clang-19 libclang-rt-19-dev ;;
     bench) echo python3 time ;;
   esac
 }

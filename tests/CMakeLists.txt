@@ -3,6 +3,22 @@ find_package(rapidcheck CONFIG REQUIRED)
 # The system's own interpreter is the one that sees the distribution's pytest and psycopg.
 find_program(AID_PYTHON python3 HINTS /usr/bin REQUIRED)
 
+add_library(aid_parser_properties STATIC
+  parsers/http.cpp parsers/rules.cpp parsers/scanners.cpp parsers/wakeups.cpp)
+target_include_directories(aid_parser_properties PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(aid_parser_properties PUBLIC aid_adapters aid_http aid_jobs aid_rules)
+
+# Compiled always, so that it is linted.
+add_library(aid_fuzz_main OBJECT parsers/fuzz_main.cpp)
+target_link_libraries(aid_fuzz_main PUBLIC aid_parser_properties)
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_executable(aid_fuzz)
+  execute_process(
+    COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a
+    OUTPUT_VARIABLE libfuzzer OUTPUT_STRIP_TRAILING_WHITESPACE)
+  target_link_libraries(aid_fuzz PRIVATE aid_fuzz_main ${libfuzzer})
+endif()
+
 # Tests gain nothing from optimisation, and compile twice as fast without.
 add_compile_options(-O0)
 
@@ -20,10 +36,13 @@ foreach(suite IN ITEMS unit conformance runtime)
   add_test(NAME ${suite} COMMAND aid_${suite}_tests --gtest_brief=1)
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 900)
 endforeach()
+target_link_libraries(aid_unit_tests PRIVATE aid_parser_properties)
 
-add_executable(aid_faulty_worker support/faulty_worker.cpp)
-target_include_directories(aid_faulty_worker PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(aid_faulty_worker PRIVATE aid_cli)
+foreach(program IN ITEMS faulty_worker next_release)
+  add_executable(aid_${program} support/${program}.cpp)
+  target_include_directories(aid_${program} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(aid_${program} PRIVATE aid_cli)
+endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS simulation/*.cpp)
 add_executable(aid_simulation ${sources})
@@ -43,6 +62,10 @@ foreach(path IN LISTS system_tests)
   add_test(NAME ${name} COMMAND ${pytest} ${path})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "PROGRAMS=${PROJECT_BINARY_DIR}" TIMEOUT 900)
 endforeach()
+
+add_test(NAME commands COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/commands)
+set_tests_properties(commands PROPERTIES
+  ENVIRONMENT "PROGRAMS=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/system" TIMEOUT 900)
 
 # From upload to verdict and download, on each other queue and store.
 foreach(backend IN ITEMS azure azure_sas s3)

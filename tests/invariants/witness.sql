@@ -3,8 +3,8 @@
 -- seen, so it also catches a change of what must never change. It expects that nothing is pruned.
 CREATE SCHEMA witness;
 
-CREATE UNLOGGED TABLE witness.version (version_id uuid PRIMARY KEY, verdict text, is_deleted boolean);
-CREATE UNLOGGED TABLE witness.job (job_id uuid PRIMARY KEY, attempts integer, ended_as text);
+CREATE TABLE witness.version (version_id uuid PRIMARY KEY, verdict text, is_deleted boolean);
+CREATE TABLE witness.job (job_id uuid PRIMARY KEY, attempts integer, ended_as text);
 
 CREATE VIEW witness.current_version AS
 SELECT version.*,

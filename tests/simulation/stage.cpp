@@ -35,7 +35,7 @@ Stage::Stage() {
     files.push_back({.path = file.path, .text = text});
   }
   must(db::migrate(database_.url("postgres"), {}, files));
-  run_script(file_of_tests("invariants/witness.sql"));
+  database_.install_witness();
 
   inspector = must(scan::Inspector::start(
       {.scratch_dir = std::filesystem::temp_directory_path(), .unpacks = false}));

@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "cli/local/postgres.h"
 #include "cli/logins.h"
@@ -85,6 +86,12 @@ TestDatabase::~TestDatabase() {
 
 std::string TestDatabase::url(std::string_view role) const {
   return cluster().url(role, name_);
+}
+
+void TestDatabase::install_witness() const {
+  const auto deadline = Deadline::after(60s);
+  must(must(db::Connection::open(url("postgres"), deadline))
+           .run_script(must(read_small_file(AID_TESTS_DIR "/invariants/witness.sql")), deadline));
 }
 
 std::string TestDatabase::sql(const std::string& statement, db::Params params) {

@@ -21,6 +21,8 @@ class TestDatabase : Pinned {
 
   // Runs SQL as the superuser, to arrange or inspect. Returns the column "v" of each row.
   std::string sql(const std::string& statement, db::Params params = {});
+  // Adds witness.violations().
+  void install_witness() const;
 
  private:
   std::string name_;

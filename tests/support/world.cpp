@@ -14,6 +14,13 @@ World::World()
       blobs(must(adapters::open_directory_store(blob_folder.path()))),
       engine(must(adapters::make_development_engine("test", true))) {}
 
+void World::TearDown() {
+  database.install_witness();
+  if (!has_tampered) {
+    EXPECT_EQ(sql("SELECT witness.violations() v"), "");
+  }
+}
+
 WorkspaceId World::new_workspace() const {
   db::Pool as_operator(database.url("aid_operator"), 1);
   return must(tenants::create_workspace(as_operator, "test")).workspace;

@@ -16,6 +16,8 @@ namespace aid::test {
 class World : public ::testing::Test {
  public:
   World();
+  // The checker has the last word, unless the test has tampered with rows.
+  void TearDown() override;
 
   [[nodiscard]] WorkspaceId new_workspace() const;
   [[nodiscard]] documents::Upload stage(std::string_view content, WorkspaceId owner);
@@ -43,6 +45,7 @@ class World : public ::testing::Test {
   [[nodiscard]] int depth(std::string_view queue);
   [[nodiscard]] bool gate_is_open(documents::VersionRef ref);
 
+  bool has_tampered = false;
   TestDatabase database;
   TemporaryFolder blob_folder;
   db::Pool api_pool{database.url("aid_api"), 4};

@@ -14,6 +14,12 @@ from harness import Stack  # noqa: E402
 from scanners import Clamd  # noqa: E402
 
 
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "tampers: it changes or prunes rows that the checker expects"
+    )
+
+
 def start_seaweedfs(folder):
     if not find_weed():
         pytest.skip(NO_WEED)
@@ -24,7 +30,7 @@ def start_seaweedfs(folder):
 def stack(request):
     """One stack for the tests of a file, which each work in a workspace of their own.
 
-    It takes the file's SETTINGS.
+    It takes the file's SETTINGS. The checker has the last word, unless the file TAMPERS with rows.
     BACKEND puts it on azure, on azure_sas with a narrow SAS for each process, or on s3."""
     backend, settings, cloud = os.environ.get("BACKEND"), {"AID_MAX_UPLOAD_SIZE": "4MiB"}, None
     settings |= getattr(request.module, "SETTINGS", {})
@@ -37,7 +43,9 @@ def stack(request):
         else:
             shared = Stack(root, settings | (cloud.settings() if cloud else {}), cloud=cloud)
         yield shared
+        violations = shared.violations()
         assert shared.stop() == 0
+        assert not violations or getattr(request.module, "TAMPERS", False)
 
 
 @pytest.fixture
@@ -61,7 +69,7 @@ def folder():
 
 
 @pytest.fixture
-def start(folder, running):
+def start(request, folder, running):
     """Starts stacks for one test, which may break them. They stop before its servers do."""
     stacks = []
 
@@ -70,8 +78,10 @@ def start(folder, running):
         return stacks[-1]
 
     yield start_stack
+    violations = [started.violations() for started in stacks if started.process.poll() is None]
     for started in stacks:
         started.stop()
+    assert not any(violations) or request.node.get_closest_marker("tampers")
 
 
 @pytest.fixture

@@ -19,12 +19,24 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("PROGRAMS", ROOT / "build"))
 AID = PROGRAMS / "aid"
 PATIENCE = 60
+IS_SANITIZED = "ASAN_OPTIONS" in os.environ
+WITNESS = (ROOT / "tests/invariants/witness.sql").read_text()
 EICAR = rb"*H+H$!ELIF-TSET-SURIVITNA-DRADNATS-RACIE$}7)CC7)^P(45XZP\4[PA@%P!O5X"[::-1]
 DEVELOPMENT = {
     "AID_SCAN_ENGINE": "development",
     "DEPLOYMENT_ENVIRONMENT": "test",
     "ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE": "true",
 }
+WORKERS = {
+    "worker",
+    "recheck_worker",
+    "text_worker",
+    "automation_worker",
+    "webhook_worker",
+    "erasure_worker",
+}
+REPORTERS = {"reporter", "repair", "maintenance", "operator", "orphan_deleter", "console"}
+LOGINS = sorted({"api", "dispatcher"} | WORKERS | REPORTERS)
 
 
 def until(condition):
@@ -37,7 +49,8 @@ def until(condition):
 
 
 def environment(settings):
-    return {"PATH": os.environ["PATH"], **{name: str(value) for name, value in settings.items()}}
+    kept = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
+    return {"PATH": os.environ["PATH"], **kept, **{k: str(value) for k, value in settings.items()}}
 
 
 def aid(*words, **settings):
@@ -236,6 +249,13 @@ class Stack:
             cursor = connection.execute(statement, parameters or None)
             has_rows = cursor.pgresult.status == psycopg.pq.ExecStatus.TUPLES_OK
             return cursor.fetchall() if has_rows else None
+
+    def violations(self):
+        """What the checker finds, if the test has left the database running."""
+        with suppress(psycopg.OperationalError), self.login("admin") as admin:
+            with admin.transaction(force_rollback=True):
+                admin.execute(WITNESS)
+                return admin.execute("SELECT witness.violations()").fetchall()
 
     def job(self, version):
         return self.sql(

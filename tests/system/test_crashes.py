@@ -107,7 +107,6 @@ def test_healthy_long_job_is_not_stolen_whatever_the_workers_clock(crew, minutes
         "FAKETIME": f"{minutes:+}m",
         "FAKETIME_DONT_FAKE_MONOTONIC": 1,
         "FAKETIME_FORCE_MONOTONIC_FIX": 0,
-        "ASAN_OPTIONS": "verify_asan_link_order=0",
     }
     workers = crew()
     version = workers.client.upload(b"HOLD")

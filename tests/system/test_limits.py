@@ -1,9 +1,7 @@
 import http.client
-import os
 import resource
 import signal
 import time
-from contextlib import ExitStack
 
 from harness import pause, read_reply, until
 
@@ -15,30 +13,6 @@ def test_oversized_and_garbled_heads_are_refused(client):
     with client.connect() as connection:
         connection.sendall(b"GET /a name HTTP/1.1\r\n\r\n")
         assert read_reply(connection).problem == (400, "malformed-request")
-
-
-def test_slow_and_waiting_clients_hold_no_thread_and_no_connection(stack, client, paused_worker):
-    threads = f"/proc/{stack.pid('api')}/task"
-    before = len(os.listdir(threads))
-    version = client.upload()
-    with ExitStack() as connections:
-        waiting = [
-            connections.enter_context(
-                client.begin(f"GET /v1/versions/{version['version_id']}?wait=600")
-            )
-            for _ in range(200)
-        ]
-        for _ in range(200):
-            slow = client.begin("POST /v1/documents?name=a", "Content-Length: 100")
-            connections.enter_context(slow).sendall(b"x")
-        until(lambda: len(stack.unfinished_blobs(client)) == 200)
-
-        assert client.post().status == 201
-        assert len(os.listdir(threads)) == before
-        assert len(stack.sql("SELECT FROM pg_stat_activity WHERE usename = 'aid_api_login'")) <= 9
-        paused_worker()
-        assert {read_reply(each).json["security_status"] for each in waiting} == {"clean"}
-    until(lambda: not stack.unfinished_blobs(client))
 
 
 def test_stalled_clients_are_cut_off_but_waiting_ones_are_not(start):

@@ -1,0 +1,114 @@
+"""One workspace with work under way everywhere, and each command that could come for its rows."""
+
+from uuid import uuid4
+
+from actors import FIRST, Job, commit, extraction, new_id, report, secret, term
+
+
+def set_scene(db):
+    """Returns the acts by name. Each makes one call."""
+    own, other = db.own, db.other
+    db.sql("UPDATE aid.job_kind SET attempt_timeout = '1 day'")
+    own.set_quota({"max_stored_bytes": 1000})
+    own.change_workspace({"extract_text": True})
+    tag, spare_tag = own.term("tag", "Seen"), own.term("tag", "Spare")
+    hook, rule = own.webhook(), own.rule("add_tag", uses=[tag])
+
+    # One document with a clean, a blocked, a scanning and a waiting version.
+    clean = own.scanned()
+    blocked, scanning, waiting = (
+        own.scanned(clean, status="malicious"),
+        own.upload(clean),
+        own.upload(clean),
+    )
+    incident, failed_delivery = (
+        Job(db, clean, "text").exhaust(),
+        Job(db, own.scanned(), "webhook").exhaust(),
+    )
+    own.request_text(clean.version, "test")
+    scan, queued = Job(db, scanning).start(), Job(db, waiting)
+    text, delivery, automation = (
+        Job(db, clean, kind).start() for kind in ("text", "webhook", "automation")
+    )
+    recheck = own.recheck(clean).start()
+    expired = Job(db, own.upload()).start(lease="1ms")
+
+    # Another that is being erased while its text is made.
+    doomed = own.scanned()
+    doomed_text = Job(db, doomed, "text").start()
+    erasure = Job(db, own.delete(doomed), "erasure").start()
+    own.delete(waiting_erasure := own.scanned())
+    erased = Job(db, waiting_erasure, "erasure").start()
+    erased.read()
+
+    # A workspace without a quota, whose row would put its uploads in line.
+    pair = [other.scanned(status="malicious") for _ in range(2)]
+
+    db.pass_time("1s")
+    plan = automation.plan(rule, {"action": "add_tag", "term_id": tag})
+    ticket, orphan, token = own.lend(), own.draft(), uuid4()
+    events = [row.event_id for row in db.claim_outbox(token, "1h", 100) if row.event_id]
+    own.upload()
+    own.set_quota({"max_stored_bytes": own.read_quota()[0].stored_bytes + 25})
+    db.send_messages("aid-scan", ["taken", "waiting"], login="dispatcher")
+    ((message, receipt, *_),) = db.receive_messages("aid-scan", 1, "1h")
+    ((sweep, _),) = db.begin_sweep("a request", None, None, None, "infinity")
+
+    definition = {"name": "new", "on": "none", "enabled": True}
+    return {
+        "upload": lambda: own.offer(size=20),
+        "upload_version": lambda: own.offer(clean),
+        "upload_with_key": lambda: own.offer(key=b"key"),
+        "upload_with_ticket": lambda: own.offer(ticket=ticket),
+        "upload_late": lambda: commit(db, orphan),
+        "upload_batch": lambda: commit(db, *map(other.draft, pair), own.draft()),
+        "upload_batch_reversed": lambda: commit(db, own.draft(), *map(other.draft, pair[::-1])),
+        "upload_keys": lambda: commit(db, other.draft(key=b"a"), other.draft(key=b"b")),
+        "upload_keys_reversed": lambda: commit(db, other.draft(key=b"b"), other.draft(key=b"a")),
+        "rescan_batch": lambda: db.rescan_versions([upload.version for upload in pair[::-1]]),
+        "delete_without_quota": lambda: other.delete_document(pair[0].document, None, "test"),
+        "first_quota": lambda: other.set_quota({"max_backlog": 100}),
+        "condemn": lambda: own.condemn_blob(orphan.blob),
+        "change_document": lambda: own.change(
+            clean, {"action": "add_tag", "term_id": spare_tag}, revisions=[4]
+        ),
+        "delete_document": lambda: own.delete_document(clean.document, None, "test"),
+        "request_text": lambda: own.request_text(clean.version, "test"),
+        "issue_ticket": lambda: bool(own.lend(document_id=clean.document)),
+        "rescan": lambda: db.rescan_versions([blocked.version]),
+        "expire_blocked": lambda: db.prune_blocked_versions(FIRST, "0", 100)[0].pruned,
+        "add_term": lambda: own.save(term("tag", "New")),
+        "remove_term": lambda: own.save(removed=[spare_tag]),
+        "add_rule": lambda: own.save_rule(new_id(), True, definition, [spare_tag, hook]),
+        "change_webhook": lambda: own.save_webhook(hook, False, {"event_types": ["none"]}),
+        "delete_webhook": lambda: own.delete_webhook(hook),
+        "change_workspace": lambda: own.change_workspace({"extract_text": False}),
+        "set_quota": lambda: own.set_quota({"max_stored_bytes": None}),
+        "create_key": lambda: bool(own.create_key(secret(), "new", ["read"])),
+        "delete_workspace": own.delete_workspace,
+        "claim": lambda: queued.rival().claim(),
+        "take_over": lambda: expired.rival().claim(alone=True),
+        "renew_late": expired.renew,
+        "finish_late": lambda: expired.finish(report()),
+        "finish_scan": lambda: scan.finish(report()),
+        "withdraw": lambda: recheck.finish(report("malicious")),
+        "finish_text": lambda: text.finish(extraction("word")),
+        "finish_automation": lambda: automation.finish(plan),
+        "endpoint_gone": lambda: delivery.finish(error="http_410"),
+        "finish_doomed_text": lambda: doomed_text.finish(extraction("word")),
+        "open_erasure": erasure.read,
+        "finish_erasure": erased.finish,
+        "acknowledge": lambda: db.acknowledge_incidents(None, 9),
+        "retry": lambda: len(db.retry_jobs([incident.id, failed_delivery.id], 9)),
+        "replay": lambda: {x.item["version_id"] for x in own.replay_deliveries(hook, None, 9)},
+        "replay_one": lambda: len(own.replay_deliveries(hook, failed_delivery.id, 9)),
+        "sweep": lambda: db.advance_sweep(sweep, 9),
+        "dispatch": lambda: {x.event_id for x in db.claim_outbox(uuid4(), "1h", 9)},
+        "finalize": lambda: any(
+            x.owned for x in db.finalize_outbox(token, events, [None] * len(events))
+        ),
+        "recover": db.recover_from_restore,
+        "receive": lambda: len(db.receive_messages("aid-scan", 9, "1h")),
+        "hide": lambda: bool(db.hide_messages("aid-scan", [message], [receipt], ["1h"])[0][0]),
+        "delete_message": lambda: db.delete_messages("aid-scan", [message], [receipt]),
+    }

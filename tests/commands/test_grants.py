@@ -1,0 +1,188 @@
+"""What each real login can and cannot do when it talks to the database directly."""
+
+import psycopg
+import pytest
+from harness import LOGINS, REPORTERS, WORKERS
+from psycopg.errors import InsufficientPrivilege
+
+BACKGROUND = "SET app.background_service = 'true'"
+READS_BY_LEASE = {
+    "text": "open_content_for_text",
+    "automation": "fence_subject",
+    "webhook": "open_delivery",
+    "erasure": "open_erasure",
+}
+ONLY_FOR = {
+    "commit_uploads": {"api"},
+    "authenticate_keys": {"api"},
+    "confirm_blob_generation": {"api"},
+    "claim_outbox": {"dispatcher"},
+    "renew_outbox_claims": {"dispatcher"},
+    "finalize_outbox": {"dispatcher"},
+    "read_workspace": {"api"},
+    "change_workspace": {"api"},
+    "send_messages": {"dispatcher"} | WORKERS,
+    **dict.fromkeys(
+        ["receive_messages", "hide_messages", "delete_messages"], WORKERS | {"operator"}
+    ),
+    **dict.fromkeys(
+        "read_quota open_derived request_text search_documents find_terms list_terms save_terms"
+        " change_document read_rules save_rule read_subject list_runs read_webhooks save_webhook"
+        " delete_webhook list_deliveries replay_deliveries"
+        " delete_document issue_pass present_pass".split(),
+        {"api"},
+    ),
+    **{
+        command: {f"{kind}_worker"}
+        for kind, reads in READS_BY_LEASE.items()
+        for command in (f"claim_{kind}s", f"renew_{kind}s", f"finish_{kind}s", reads)
+    },
+    **dict.fromkeys(
+        "enter_workspace read_version read_started_versions read_document list_documents"
+        " open_content latest_of passes_filter".split(),
+        {"api"},
+    ),
+    **dict.fromkeys(
+        ["current_workspace", "crosses_workspaces", "reports_across_workspaces", "rfc3339"],
+        {"api"} | REPORTERS,
+    ),
+    "await_migration": set(LOGINS),
+    "resolve_time": {"operator"},
+    "condemn_blob": {"orphan_deleter"},
+    **dict.fromkeys(
+        "prune_jobs prune_facts prune_idempotency_keys prune_passes prune_blocked_versions"
+        " prune_deleted_documents".split(),
+        {"maintenance"},
+    ),
+    **dict.fromkeys(
+        "acknowledge_incidents pause_kind set_quota recover_from_restore"
+        " freeze_orphan_deletion retry_jobs delete_workspace".split(),
+        {"operator"},
+    ),
+    **dict.fromkeys(
+        "measure_backlogs count_messages check_jobs find_lost_wakeups check_versions classify_blobs"
+        " page_of_blobs orphan_deletion_is_frozen list_jobs explain_jobs list_workspaces"
+        " chart_verdicts connected_roles list_kinds open_transactions".split(),
+        REPORTERS,
+    ),
+    **dict.fromkeys(
+        ["claim_rechecks", "renew_rechecks", "finish_rechecks", "report_signatures"],
+        {"recheck_worker"},
+    ),
+    **dict.fromkeys(["advance_sweep", "prune_deleted_workspaces"], {"maintenance", "operator"}),
+    **dict.fromkeys(["find_rescans", "rescan_versions", "begin_sweep"], {"operator"}),
+    "claim_scans": {"worker"},
+    "renew_scans": {"worker"},
+    "finish_scans": {"worker"},
+    "rearm_wakeups": {"repair"},
+    **dict.fromkeys(
+        ["create_workspace", "create_key", "list_keys", "revoke_key"],
+        {"operator"},
+    ),
+}
+REPORTED = set(
+    "workspace blob document document_version fact job_kind background_job domain_event_outbox"
+    " queue_message hold recheck_sweep quota version_with_hold".split()
+)
+READS = {
+    "api": {
+        "blob",
+        "document",
+        "document_version",
+        "hold",
+        "version_name",
+        "term",
+        "document_term",
+        "document_reference",
+        "version_with_hold",
+        "version_detail",
+        "document_detail",
+    },
+    "dispatcher": set(),
+    **dict.fromkeys(WORKERS, set()),
+    **dict.fromkeys(REPORTERS, REPORTED),
+}
+
+
+def is_permitted(db, login, statement):
+    """With every context key that a compromised process could set."""
+    connection = db.connection(login, "forged")
+    try:
+        connection.execute(
+            f"BEGIN; {BACKGROUND}; SET app.workspace_id = '{db.own.id}'; {statement}"
+        )
+    except InsufficientPrivilege as error:
+        # What a command refuses from within, such as a queue, is past its grant.
+        return error.diag.context is not None
+    except psycopg.DatabaseError:
+        pass
+    finally:
+        connection.execute("ROLLBACK")
+    return True
+
+
+@pytest.mark.parametrize("login", LOGINS)
+def test_each_login_runs_only_its_own_commands(db, login):
+    routines = db.sql(
+        "SELECT proname, pronargs, prokind FROM pg_proc WHERE pronamespace = 'aid'::regnamespace"
+    )
+    permitted = set()
+    for name, count, kind in routines:
+        call = f"{'CALL' if kind == 'p' else 'SELECT'} aid.{name}({', '.join(['NULL'] * count)})"
+        if is_permitted(db, login, call):
+            permitted.add(name)
+    assert permitted == {name for name, logins in ONLY_FOR.items() if login in logins}
+
+
+@pytest.mark.parametrize("login", LOGINS)
+def test_no_login_writes_a_table_and_each_reads_only_its_own(db, login):
+    relations = db.sql(
+        "SELECT relname, relkind = 'r' AS is_table, max(attname)"
+        " FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid"
+        " WHERE relnamespace = 'aid'::regnamespace AND relkind IN ('r', 'v') AND attnum > 0"
+        " AND attgenerated = '' GROUP BY 1, 2"
+    )
+    for name, is_table, column in relations:
+        may_read = name in READS[login] | {"schema_migration"}
+        assert is_permitted(db, login, f"SELECT FROM aid.{name}") == may_read, name
+        writes = [
+            f"INSERT INTO aid.{name} DEFAULT VALUES",
+            f"UPDATE aid.{name} SET {column} = NULL",
+        ]
+        writes += [f"DELETE FROM aid.{name}", f"TRUNCATE aid.{name} CASCADE"]
+        for statement in writes * is_table:
+            assert not is_permitted(db, login, statement), statement
+
+
+def test_nothing_is_granted_to_everyone_or_to_the_marker(db):
+    """A policy or a view can refuse a call whose grant is too wide, and so hide that."""
+    assert not db.sql(
+        "SELECT FROM pg_proc WHERE pronamespace = 'aid'::regnamespace"
+        " AND has_function_privilege('aid_background', oid, 'EXECUTE')"
+        " UNION ALL SELECT FROM pg_class WHERE relnamespace = 'aid'::regnamespace"
+        " AND has_table_privilege('aid_background', oid, 'SELECT, INSERT, UPDATE, DELETE')"
+    )
+    assert not db.sql("SELECT FROM pg_shdepend WHERE refobjid = 'aid_background'::regrole")
+
+
+def test_no_command_of_a_reporter_can_write(db):
+    assert not db.sql(
+        "SELECT proname FROM pg_proc WHERE pronamespace = 'aid'::regnamespace AND prosecdef"
+        " AND provolatile = 'v' AND has_function_privilege('aid_reporter', oid, 'EXECUTE')"
+    )
+
+
+def test_no_command_can_be_led_to_a_callers_table(db):
+    assert not db.sql(
+        "SELECT proname FROM pg_proc WHERE pronamespace = 'aid'::regnamespace AND prosecdef"
+        " AND 'search_path=pg_catalog, pg_temp' = ANY (proconfig) IS NOT TRUE"
+    )
+
+
+def test_no_setting_could_stand_in_for_the_clock(db):
+    settings = db.column(
+        "SELECT DISTINCT name[1] FROM pg_proc,"
+        " regexp_matches(pg_get_functiondef(oid), $$current_setting\\('(.*?)'$$, 'g') AS name"
+        " WHERE pronamespace = 'aid'::regnamespace ORDER BY 1"
+    )
+    assert settings == ["app.background_service", "app.workspace_id", "synchronous_commit"]

@@ -1,0 +1,63 @@
+"""Two commands on two connections, in both orders, with the second getting in before each row that
+they share. There is no deadlock, and answers and rows are as if one had run after the other."""
+
+from itertools import combinations_with_replacement
+
+import pytest
+from races import END, Races
+
+WORKERS_AT_WORK = (
+    "finish_scan withdraw finish_text finish_automation endpoint_gone finish_erasure finalize"
+)
+GROUPS = [
+    "upload upload_version upload_with_key upload_with_ticket upload_late upload_batch"
+    " upload_batch_reversed change_document delete_document request_text issue_ticket"
+    " expire_blocked add_term remove_term add_rule change_webhook delete_webhook change_workspace"
+    " set_quota create_key delete_workspace finish_automation",
+    "upload_version change_document delete_document request_text issue_ticket rescan"
+    " expire_blocked finish_automation",
+    "upload_late condemn",
+    "upload_batch upload_batch_reversed upload_keys upload_keys_reversed rescan_batch"
+    " delete_without_quota first_quota expire_blocked",
+    "change_webhook delete_webhook delete_workspace endpoint_gone",
+    "take_over renew_late finish_late recover",
+    "finish_doomed_text open_erasure recover",
+    *(f"{act} recover" for act in WORKERS_AT_WORK.split()),
+    "acknowledge retry",
+    "retry replay replay_one",
+    "hide delete_message",
+    *"claim sweep dispatch receive".split(),
+]
+PAIRS = sorted(
+    {pair for group in GROUPS for pair in combinations_with_replacement(sorted(group.split()), 2)}
+)
+# They skip locked rows, and so may each get a part of what one would have got.
+SHARERS = {"dispatch", "replay"}
+NOTHING = ("busy", set())
+
+
+@pytest.fixture(scope="session")
+def races(database):
+    return Races(database)
+
+
+def test_every_two_commands_that_share_a_row_are_raced(races):
+    pairs = combinations_with_replacement(sorted(races.acts), 2)
+    assert {pair for pair in pairs if races.shared_rows(*pair)} <= set(PAIRS)
+
+
+@pytest.mark.parametrize("one, another", PAIRS)
+def test_pair(races, one, another):
+    forth, back = races.in_turn(one, another), races.in_turn(another, one)
+    orders = {(one, another): (forth, back), (another, one): (back, forth)}
+    for (first, second), (same, opposite) in orders.items():
+        serial = [same, (opposite[1], opposite[0], opposite[2])]
+        for stop in [*races.shared_rows(first, second), END]:
+            ours, theirs, rows = outcome = races.interrupted(first, second, stop)
+            if outcome in serial:
+                continue
+            if first == second in SHARERS:
+                assert (ours or theirs) and not ours & theirs, stop
+            else:
+                assert theirs in NOTHING, f"{second} got in before {stop} of {first}: {outcome}"
+                assert (ours, rows) == races.in_turn(first)

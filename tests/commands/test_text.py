@@ -1,0 +1,84 @@
+"""Text, previews and search, all behind the content gate."""
+
+from actors import TEXT, Job, extraction, new_id, report
+
+
+def test_text_is_requested_only_for_what_is_released_and_once(db, own):
+    own.webhook()
+    assert own.request_text(new_id(), "test") == []
+    assert not own.request_text(own.upload().version, "test")[0].is_released
+    upload = own.scanned()
+    for _ in range(2):
+        own.request_text(upload.version, "test")
+    assert db.count("background_job WHERE kind = 'text'") == 1
+    Job(db, upload, "text").start()
+    own.request_text(upload.version, "test")
+    assert db.count("background_job WHERE kind = 'text'") == 2
+
+
+def test_worker_reads_under_its_lease_and_while_the_gate_is_open(db, own):
+    own.change_workspace({"extract_text": True})
+    Job(db, upload := own.upload()).run(report(media_type="text/plain"))
+    job = Job(db, upload, "text").start()
+    assert job.read()[0][3::4] == (upload.blob, "text/plain")
+    assert job.rival().read() == [] and job.rival().finish(extraction("forged")) == "lease_lost"
+    assert db.count("version_text") == 0
+    own.withdraw(upload)
+    assert job.read()[0][3::4] == (None, None)
+
+
+def test_state_of_a_text_is_told(db, own):
+    def state(preview=False):
+        return own.open_derived(upload.version, preview)[0][2:5]
+
+    upload = own.scanned()
+    assert state()[0] == "not_requested"
+    own.request_text(upload.version, "test")
+    own.recheck(upload).run(report())
+    assert state()[0] == "pending"
+    Job(db, upload, "text").exhaust()
+    assert state() == ("ready", "extraction_failed", None)
+    own.extract(upload, "word")
+    assert (state(), state(True)[2]) == (("ready", None, "word"), b"picture".hex())
+    own.withdraw(upload)
+    assert state()[::2] == state(True)[::2] == ("closed", None)
+
+
+def test_failed_extraction_takes_nothing_away_and_announces_nothing(db, own):
+    own.webhook(TEXT)
+    upload = own.extract(own.scanned(), obstacle="unreadable")
+    assert db.count("background_job WHERE kind = 'webhook'") == 0
+    for words in (["first"], ["second"]):
+        own.extract(upload, *words)
+    own.extract(upload, obstacle="unreadable")
+    assert own.open_derived(upload.version, False)[0].content == "second"
+    assert db.count("background_job WHERE kind = 'webhook'") == 1
+
+
+def test_search_finds_only_the_newest_released_version(own):
+    def found(*arguments, **options):
+        return [row.hit_version_id for row in own.search(*arguments, **options)]
+
+    outdated, before_a_threat = [own.extract(own.scanned(), "word") for _ in range(2)]
+    own.scanned(outdated), own.scanned(before_a_threat, status="malicious")
+    own.withdraw(own.extract(own.scanned(), "word"))
+    newest = own.extract(own.scanned(reference="ours"), "word")
+    own.extract(own.scanned(), "another")
+    assert found("word") == [newest.version, before_a_threat.version]
+    assert found("word", offset=1) == [before_a_threat.version]
+    assert found("word", only={"reference": "ours"}) == [newest.version]
+
+
+def test_search_heeds_phrases_and_shows_the_best_passage(own):
+    passages = ["a", "b", "c", "d", "red wine"]
+    folded = [f" {passage}" for passage in passages] + [" red wine list"]
+    own.extract(own.scanned(), "red", "wine", passages=passages, folded=folded)
+    assert own.search("red & wine", " red wine ", " list ")[0].passage == "dred wine"
+    assert own.search("red", " red ", without=[" beer "])
+    assert own.search("red & wine", " list red ") == own.search("red", without=[" wine "]) == []
+
+
+def test_text_cannot_plant_itself_in_another_workspaces_search(db, own, other):
+    other.extract(other.scanned(), "word", str(own.id))
+    assert own.search("word") == []
+    assert db.sql("SELECT * FROM aid.match_words(%s, 'word')", own.id) == []

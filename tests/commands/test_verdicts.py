@@ -1,0 +1,191 @@
+"""Verdicts, holds, rescans and the content gate."""
+
+import pytest
+from actors import DIGEST, Job, finish_together, new_id, outcomes, report
+
+
+@pytest.mark.parametrize(
+    "result, error",
+    [
+        (report(sha256="00" * 32), "digest_mismatch"),
+        (report(sha256=None), "digest_mismatch"),
+        (report("malicious", sha256="00" * 32), "digest_mismatch"),
+        (report("pending"), "result_refused"),
+        (None, "result_refused"),
+    ],
+)
+def test_result_about_other_bytes_is_a_failed_attempt(db, own, result, error):
+    upload = own.upload()
+    assert Job(db, upload).start().end(result)[::2] == ("retry", error)
+    assert own.status(upload) == "scanning"
+
+
+def test_each_result_of_a_batch_goes_to_its_own_version(db, own, other):
+    uploads = [own.upload(), other.upload(), own.upload(), own.upload()]
+    jobs = [Job(db, upload).start() for upload in uploads]
+    results = [report(), report("malicious"), None, report()]
+    errors = [None, None, "broken", None]
+    ended = finish_together(*zip([*jobs[:3], jobs[3].rival()], results, errors))
+    assert outcomes(ended) == ["succeeded", "succeeded", "retry", "lease_lost"]
+    assert ended[2].error == "broken"
+    statuses = db.column("SELECT security_status FROM aid.document_version ORDER BY version_id")
+    assert statuses == ["clean", "malicious", "scanning", "scanning"]
+    assert db.count("hold") == 0
+
+
+def test_gate_opens_only_for_what_is_clean_and_not_held_or_deleted(db, own):
+    closed = [own.upload(), own.scanned(status="malicious"), own.scanned(status="unscannable")]
+    closed += [own.withdraw(own.scanned()), own.delete(own.scanned())]
+    assert not any(map(own.is_served, closed))
+    assert own.open_content(closed[3].version)[0][:2] == ("clean", "withdrawn")
+    assert own.open_content(closed[4].version) == own.read_version(closed[4].version) == []
+    clean = own.scanned()
+    assert own.open_content(clean.version)[0][2:6] == ("a.txt", clean.blob, 10, DIGEST.hex())
+
+
+def test_new_generation_needs_the_old_digest(own):
+    upload = own.scanned()
+    own.confirm_blob_generation(upload.blob, DIGEST, "2")
+    own.confirm_blob_generation(upload.blob, b"other", "3")
+    assert own.open_content(upload.version)[0].generation == "2"
+
+
+def test_scan_gets_the_policy_and_a_recheck_does_not(db, own):
+    own.change_workspace({"denied_types": ["a/b"]})
+    job = Job(db, upload := own.upload(ticket=own.lend(allowed_types=["c/d"])))
+    subject = job.ask().subject
+    assert (subject["denied_types"], subject["ticket_types"]) == (["a/b"], ["c/d"])
+    job.finish(report())
+    subject = own.recheck(upload).ask().subject
+    assert "denied_types" not in subject and subject["ticket_types"] is None
+
+
+def test_only_a_threat_under_the_lease_withdraws(db, own, other):
+    upload = own.scanned()
+    own.recheck(upload).run(report("unscannable"))
+    job = own.recheck(upload).start()
+    assert job.rival().finish(report("malicious")) == "lease_lost"
+    assert own.is_served(upload)
+    second, foreign = own.recheck(upload).start(), other.recheck(other.scanned()).start()
+    finish_together(*[(one, report("malicious"), None) for one in (job, second, foreign)])
+    assert not own.is_served(upload)
+    assert db.count("hold") == db.count("fact WHERE fact_type ~ 'withdrawn'") == 2
+
+
+def test_rescan_is_released_though_its_origin_stays_held(db, own):
+    origin = own.withdraw(own.scanned())
+    Job(db, successor := own.rescan(origin)).run(report())
+    assert own.is_served(successor) and not own.is_served(origin)
+    assert own.document(origin)[3:6] == (1, 1, origin.version)
+
+
+def test_threat_in_a_rescan_withdraws_each_version_once(db, own):
+    Job(db, own.rescan(own.scanned(status="unscannable"))).run(report("malicious"))
+    assert (db.count("hold"), db.count("fact WHERE fact_type ~ 'withdrawn'")) == (1, 0)
+
+    origin = own.withdraw(own.scanned())
+    db.sql("DELETE FROM aid.fact WHERE fact_type ~ 'withdrawn'")  # As pruning does.
+    Job(db, own.rescan(origin)).run(report("malicious"))
+    assert db.count("fact WHERE fact_type ~ 'withdrawn'") == 0
+
+
+def test_only_a_closed_newest_version_is_rescanned(db, own):
+    superseded = own.scanned(status="malicious")
+    own.rescan(superseded)
+    uploads = [own.delete(own.scanned(status="malicious")), superseded, own.upload(), own.scanned()]
+    refusals = db.rescan_versions([new_id(), *(upload.version for upload in uploads)])
+    obstacles = ["not_found", "not_found", "superseded", "unfinished", "released"]
+    assert refusals == [(None, obstacle) for obstacle in obstacles]
+
+
+def test_rescan_closes_the_incident_of_its_scan_alone(db, own):
+    scan = Job(db, failed := own.upload()).exhaust()
+    own.request_text((withdrawn := own.scanned()).version, "test")
+    text = Job(db, withdrawn, "text").exhaust()
+    own.rescan(failed)
+    own.rescan(own.withdraw(withdrawn))
+    assert (scan.row.is_open, text.row.is_open) == (False, True)
+    assert Job(db, withdrawn).row.incident_closed_at is None
+
+
+def test_operator_finds_what_to_rescan(db, own, other):
+    def found(workspace=None, since=None, until="infinity", statuses=(), reason=None, threat=None):
+        *rows, last = db.find_rescans(None, None, workspace, since, until, statuses, reason, threat)
+        assert last.next_last
+        return {row.version_id for row in rows}
+
+    own.scanned()
+    Job(db, failed := other.upload()).exhaust()
+    db.pass_time("1h")
+    withdrawn = own.withdraw(own.scanned())
+    (moment,) = db.resolve_time(None, "30min")[0]
+    assert found() == {failed.version, withdrawn.version}
+    assert found(other.id) == found(until=moment) == found(reason="broken") == {failed.version}
+    assert found(since=moment) == found(statuses=["withdrawn"]) == {withdrawn.version}
+    assert found(threat="lat%") == {withdrawn.version}
+
+
+def rechecked(db):
+    return db.column("SELECT version_id FROM aid.background_job WHERE kind = 'recheck' ORDER BY 1")
+
+
+def test_sweep_takes_the_released_versions_that_were_asked_for(db, own, other):
+    own.scanned()
+    db.pass_time("2h")
+    wanted = [own.scanned(), own.scanned()]
+    other.scanned(), own.delete(own.scanned()), own.scanned(status="malicious")
+    held = own.withdraw(own.scanned())
+    db.pass_time("2h")
+    own.scanned()
+    window = [db.resolve_time(None, ago)[0].moment for ago in ("3h", "1h")]
+    ((sweep, _),) = db.begin_sweep("a request", None, own.id, *window)
+    assert db.advance_sweep(None, 1) == db.advance_sweep(new_id(), 1) == []
+    assert db.advance_sweep(sweep, 1) == [(1, 1, False)]
+    assert db.begin_sweep("a request", None, own.id, *window) == [(sweep, 1)]
+    assert [db.advance_sweep(sweep, 5) for _ in range(3)] == [[(1, 2, False)], [(0, 2, False)], []]
+    assert rechecked(db) == [upload.version for upload in (*wanted, held)]
+
+
+def test_sweep_skips_only_a_recheck_that_has_not_started(db, own):
+    own.change_workspace({"extract_text": True})
+    upload = own.scanned()
+    own.recheck(upload)
+    own.recheck(upload).start()
+    own.recheck(upload)
+    assert rechecked(db) == [upload.version] * 2
+
+
+def test_new_signatures_start_one_sweep_and_end_the_last(db, own):
+    def open_sweeps():
+        return db.column(
+            "SELECT coalesce(request, signatures) FROM aid.recheck_sweep"
+            " WHERE finished_at IS NULL ORDER BY 1"
+        )
+
+    upload = own.scanned()
+    db.begin_sweep("asked", None, None, None, "infinity")
+    assert [db.report_signatures("1", "1d")[0].are_new for _ in range(2)] == [True, False]
+    db.advance_sweep(None, 10)
+    assert (open_sweeps(), rechecked(db)) == (["1", "asked"], [])
+    db.report_signatures("2", "1d")
+    db.advance_sweep(None, 10)
+    assert (open_sweeps(), rechecked(db)) == (["2", "asked"], [upload.version])
+    db.report_signatures("3", "1d")
+    assert len(set(db.column("SELECT finished_at FROM aid.recheck_sweep"))) == 3
+
+
+@pytest.mark.parametrize(
+    "change, waits",
+    [("is_bulk = false", True), ("status = 'dispatched'", False)]
+    + [("bypasses_window = true", False), ("kind = 'scan'", False)],
+)
+def test_sweep_waits_while_a_thousand_rechecks_do(db, own, change, waits):
+    db.is_tampered = True
+    db.sql(
+        "SELECT aid.enqueue_jobs('recheck', %s, array_fill(%s, '{1000}'), array_fill(''::text, '{1000}'))",
+        own.id,
+        own.scanned().version,
+    )
+    db.sql(f"UPDATE aid.domain_event_outbox SET {change} WHERE kind = 'recheck'")
+    db.report_signatures("2", "1d")
+    assert db.advance_sweep(None, 1)[0].is_waiting == waits

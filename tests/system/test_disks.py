@@ -1,0 +1,121 @@
+"""What reaches the disk in which order, a disk that is full, and files that change behind our back."""
+
+import os
+import re
+import subprocess
+from contextlib import contextmanager, suppress
+
+import pytest
+from deployment import Deployment
+from harness import EICAR, until
+from load import Load
+from postgres import Postgres
+
+
+@pytest.fixture
+def small_disk(folder):
+    (disk := folder / "disk").mkdir()
+    folder.chmod(0o755)
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=200m", "aid-test", disk]).returncode:
+        pytest.skip("only root can mount a file system that fills up")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+@contextmanager
+def filled(disk):
+    with suppress(OSError), (disk / "ballast").open("wb", buffering=0) as ballast:
+        while ballast.write(bytes(1 << 20)):
+            pass
+    yield
+    (disk / "ballast").unlink()
+
+
+@pytest.mark.parametrize("what, problem", [("blobs", "storage-full"), ("database", "storage-full")])
+def test_full_disk_refuses_uploads_and_loses_none(folder, small_disk, running, what, problem):
+    postgres = running(Postgres(small_disk if what == "database" else folder))
+    blob_dir = small_disk / "blobs" if what == "blobs" else None
+    load = running(Load(running(Deployment(folder, postgres, blob_dir)).start()))
+    load.advance(5)
+    with filled(small_disk):
+        until(lambda: load.is_idle and load.add(8) or problem in load.interruptions)
+    load.advance(5)
+    assert load.verify()["clean"]
+
+
+def test_file_that_is_changed_or_removed_under_load_is_never_served(folder, running):
+    deployment = running(Deployment(folder, running(Postgres(folder)))).start()
+    load, client = running(Load(deployment)), deployment.new_client()
+    blob_of = "SELECT blob_id::text FROM aid.document_version WHERE version_id = %s"
+
+    def overwrite(path):
+        before = path.stat()
+        path.chmod(0o600)
+        path.write_bytes(b"b" * len(EICAR))
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    versions = []
+    for is_scanned in (True, False):
+        for tamper in (overwrite, os.unlink):
+            load.advance(3)
+            deployment.operate("job", "resume" if is_scanned else "pause", "scan")
+            versions.append(
+                client.scanned(b"a" * len(EICAR)) if is_scanned else client.upload(EICAR)
+            )
+            ((blob,),) = deployment.sql(blob_of, versions[-1]["version_id"])
+            tamper(next(deployment.blob_dir.glob(f"*/*/{blob}")))
+    deployment.operate("job", "resume", "scan")
+
+    verdicts = [client.verdict(version)["security_status"] for version in versions]
+    assert verdicts == ["clean", "clean", "failed", "failed"]
+    assert [client.content(version).status for version in versions] == [500, 500, 403, 403]
+    assert load.verify()["clean"]
+
+
+def calls_in(trace):
+    """Each system call, as its text and the lines at which it began and ended."""
+    begun = {}
+    for line_number, line in enumerate(trace.splitlines()):
+        thread, text = line.split(maxsplit=1)
+        if text.endswith("<unfinished ...>"):
+            begun[thread] = text, line_number
+        else:
+            start, began = begun.pop(thread) if text.startswith("<...") else ("", line_number)
+            yield start + text, began, line_number
+
+
+def test_file_and_its_folders_are_synced_before_the_commit_is_sent(folder, running):
+    deployment = running(Deployment(folder, running(Postgres(folder))))
+    trace = folder / "trace"
+    calls = "trace=fsync,linkat,mkdir,write,sendto"
+    # With -D the process that we started, and can kill, is the API.
+    deployment.start("api", under=["strace", "-Dfy", "-s9999", "-e", calls, "-o", trace])
+    load = running(Load(deployment))
+    load.add(20)
+    until(lambda: load.is_idle)
+    blobs = list(deployment.blob_dir.glob("*/*/*"))
+    deployment.kill("api")
+    until(lambda: "killed by SIGKILL" in trace.read_text())
+    calls = list(calls_in(trace.read_text()))
+
+    def find(pattern):
+        return [call for call in calls if re.search(pattern, call[0])]
+
+    def is_synced(name, after, before):
+        return any(
+            after < began and ended < before for _, began, ended in find(rf"^fsync\({name}.* = 0")
+        )
+
+    assert len(blobs) == 20
+    for blob in blobs:
+        (_, commit, _), *_ = find(f"^sendto.*commit_uploads.*{blob.name}")
+        ((link, _, linked),) = find(f"^linkat.*{blob.name}")
+        descriptor = re.search(r"/proc/self/fd/(\d+)", link)[1]
+        # The number is used again, but the inode in the file's name is its own.
+        file = rf"{descriptor}<{blob.parent}/#{blob.stat().st_ino}\b"
+        written = max(ended for _, _, ended in find(rf"^write\({file}"))
+        assert is_synced(file, max(written, linked), commit)
+        assert is_synced(rf"\d+<{blob.parent}>", linked, commit)
+        for made in (blob.parent, blob.parent.parent):
+            ((_, _, created),) = find(rf'^mkdir\("{made}".* = 0')
+            assert is_synced(rf"\d+<{made.parent}>", created, commit)

@@ -1,0 +1,35 @@
+"""Signals and a crash of the database, under load. `./dev kill` does far more of the same."""
+
+from contextlib import ExitStack
+
+import pytest
+from deployment import COMMANDS
+from storm import deploy
+
+
+@pytest.fixture
+def storm(folder):
+    with ExitStack() as cleanup:
+        yield deploy(folder, cleanup)
+
+
+def test_each_process_is_killed(storm):
+    for login in COMMANDS:
+        storm.kill(login)
+    assert storm.load.verify()["clean"] and storm.load.interruptions
+
+
+def test_processes_are_stopped_past_their_leases(storm):
+    for login in ("api", "dispatcher", "worker", "webhook_worker"):
+        storm.stall(login)
+    assert storm.load.verify()["clean"]
+
+
+def test_database_crashes_and_connections_are_cut(storm):
+    for _ in range(2):
+        storm.crash_database()
+        storm.cut_connections()
+    assert storm.load.verify()["clean"]
+    assert (
+        "automatic recovery in progress" in (storm.deployment.postgres.folder / "log").read_text()
+    )
