@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-from actors import FIRST, Job, commit, extraction, new_id, report, secret, term
+from actors import FIRST, Job, Tenant, commit, extraction, new_id, report, secret, term
 
 
 def set_scene(db):
@@ -44,6 +44,12 @@ def set_scene(db):
     # A workspace without a quota, whose row would put its uploads in line.
     pair = [other.scanned(status="malicious") for _ in range(2)]
 
+    # And one that is deleted.
+    closed = Tenant(db)
+    leftover = closed.upload()
+    Job(db, leftover).exhaust()
+    closed.delete_workspace()
+
     db.pass_time("1s")
     plan = automation.plan(rule, {"action": "add_tag", "term_id": tag})
     ticket, orphan, token = own.lend(), own.draft(), uuid4()
@@ -68,6 +74,8 @@ def set_scene(db):
         "rescan_batch": lambda: db.rescan_versions([upload.version for upload in pair[::-1]]),
         "delete_without_quota": lambda: other.delete_document(pair[0].document, None, "test"),
         "first_quota": lambda: other.set_quota({"max_backlog": 100}),
+        "empty_workspace": lambda: db.prune_deleted_workspaces(FIRST, "0", 100)[0].pruned,
+        "rescan_in_deleted": lambda: db.rescan_versions([leftover.version]),
         "condemn": lambda: own.condemn_blob(orphan.blob),
         "change_document": lambda: own.change(
             clean, {"action": "add_tag", "term_id": spare_tag}, revisions=[4]

@@ -143,7 +143,7 @@ class Database:
         future = self.threads.submit(self.on_side, side, act, prepare)
         while not future.done() and not self.sql(
             "SELECT FROM pg_stat_activity"
-            " WHERE application_name = %s AND wait_event_type = 'Lock' AND pg_blocking_pids(pid) <> '{}'",
+            " WHERE application_name = %s AND pg_blocking_pids(pid) <> '{}'",
             side,
         ):
             time.sleep(0.0005)

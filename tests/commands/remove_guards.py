@@ -43,18 +43,24 @@ class Remover:
         return Counter(dict(self.db.sql("SELECT funcname, calls FROM pg_stat_user_functions")))
 
     def candidates(self, guard):
-        if guard.command:
-            tests = [test for test in self.tests if guard.command in self.calls[test]]
-        else:
-            wanted = FILES_FOR.get(guard.name.split()[0], "verdicts")
-            tests = [test for test in self.tests if wanted in test.path.name]
+        """The likeliest first."""
+        tests = [
+            test
+            for test in self.tests
+            # PostgreSQL does not count a call that fails.
+            if guard.command in (None, *self.calls[test])
+            or "raises" in test.function.__code__.co_names
+        ]
+        likely_file = FILES_FOR.get(guard.name.split()[0], "")
         if not NEEDS_A_RACE.search(guard.name):
             tests = [test for test in tests if "test_pair" not in test.name]
         return sorted(
             tests,
             key=lambda test: (
                 test.nodeid != self.catches.get(guard.name),
+                guard.command not in self.calls[test] and bool(guard.command),
                 "test_pair" in test.name,
+                likely_file not in test.path.name,
                 -SequenceMatcher(None, guard.name, test.name).find_longest_match().size // 8,
                 len(self.calls[test]),
             ),

@@ -7,9 +7,10 @@ relation AS (
 ),
 routine AS (SELECT * FROM pg_proc WHERE pronamespace = 'aid'::regnamespace)
 
-SELECT format('policy %s: %s', relname, polname),
-       format('ALTER POLICY %I ON %s USING (true)', polname, name),
+SELECT format('policy %s: %s', relname, polname) AS name,
+       format('ALTER POLICY %I ON %s USING (true)', polname, name) AS remove,
        format('ALTER POLICY %I ON %s USING (%s)', polname, name, pg_get_expr(polqual, polrelid))
+         AS restore
 FROM pg_policy
 JOIN relation ON relation.oid = polrelid
 WHERE polpermissive AND pg_get_expr(polqual, polrelid) <> 'true'
@@ -35,7 +36,7 @@ SELECT format('policy %s: %s', proname, term[1]),
        pg_get_functiondef(oid)
 FROM routine,
      regexp_matches(pg_get_functiondef(oid),
-                    '\(NOT \(current_setting.*?''true''::text\)\)|pg_has_role\(.*?\)|'
+                    '\(NOT \(current_setting.*''true''::text\)\)|pg_has_role\([^)]*\)|'
                     '(?<=\()aid\.crosses_workspaces\(\)', 'g') AS term
 WHERE proname IN ('crosses_workspaces', 'reports_across_workspaces')
 

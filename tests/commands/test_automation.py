@@ -147,6 +147,15 @@ def test_two_plans_for_one_document_do_not_commit_together(db, own, job):
     assert outcomes(ended) == ["lease_lost", "succeeded", "retry"]
 
 
+def test_plans_of_two_workspaces_commit_together(db, own, other, job):
+    rule = other.rule()
+    theirs = Job(db, upload := other.scanned(), "automation").start()
+    finish_together(
+        (job, job.plan(job.rule, RENAME), None), (theirs, theirs.plan(rule, RENAME), None)
+    )
+    assert own.document(job.upload).name == other.document(upload).name == "planned.txt"
+
+
 def test_plan_can_do_only_what_its_rule_says(own, other, job):
     tag, unnamed = own.term("tag", "Named"), own.term("tag", "Unnamed")
     tagging = own.rule("add_tag", uses=[tag])

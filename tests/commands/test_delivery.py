@@ -108,6 +108,24 @@ def test_window_holds_what_no_worker_has_seen(db, own):
     assert [len(dispatch(db).jobs) for _ in range(2)] == [1, 0], "one, in case they were lost"
 
 
+def test_only_the_latest_wakeups_count_against_a_window(db, own):
+    db.set_policy("scan", "smallest_window = 4, largest_window = 4, window_patience = '1min'")
+    jobs = [Job(db, own.upload()) for _ in range(4)]
+    dispatch(db)
+    assert not Dispatcher(db).is_waiting, "it is full, but nothing is due"
+    db.pass_time("10s")
+    db.set_policy("scan", "smallest_window = 2")
+    jobs[2].start(), jobs[3].start(), own.upload()
+    assert len(dispatch(db).jobs) == 1
+
+
+def test_rearmed_wakeup_takes_no_place_in_the_window(db, own):
+    lost = Job(db, own.upload())
+    dispatch(db), db.rearm_wakeups([lost.id])
+    later = Job(db, own.upload())
+    assert dispatch(db, 1).jobs == [lost.id, later.id]
+
+
 def test_window_is_one_kinds(db, own):
     own.request_text(own.scanned().version, "test")
     dispatch(db)

@@ -104,11 +104,13 @@ def test_lease_ends_with_its_attempt_at_the_latest(db, job):
     assert job.rival().ask(alone=True)[:4:3] == ("granted", "attempt_timeout")
 
 
-def test_repeated_claim_renews_its_own_lease_and_no_other(db, own, job):
+def test_repeated_claim_renews_its_lease_unless_that_has_run_out(db, own, job):
     job.start(lease="1min")
     first = job.row.lease_until
     db.pass_time("30s")
     assert job.claim(lease="1min") == "granted_again" and job.row.lease_until >= first
+    db.pass_time("2min")
+    assert job.claim() == "must_run_alone" and job.row.lease_until < first
 
 
 def test_job_whose_worker_was_lost_runs_alone(db, own, job):

@@ -31,12 +31,12 @@ def acting_as(db, login, workspace, key=True, role=None):
         yield admin
 
 
-def tables_that_show(db, connection, other):
+def tables_that_show(db, connection, other, lock=""):
     shown = set()
     for table in set(db.column("SELECT name::text FROM scene.tables")) - GLOBAL:
         rows = table if table in OF_BACKGROUND else f"{table} WHERE workspace_id = '{other.id}'"
         assert db.count(rows), f"the scene has nothing to hide in {table}"
-        if connection.execute(f"SELECT FROM aid.{rows}").rowcount:
+        if connection.execute(f"SELECT FROM aid.{rows} {lock}").rowcount:
             shown.add(table)
     return shown
 
@@ -53,6 +53,11 @@ def tables_that_show(db, connection, other):
 def test_crossing_workspaces_needs_the_key_and_the_marker(filled, login, key, role, crossed):
     with acting_as(filled, login, filled.own.id, key, role) as connection:
         assert tables_that_show(filled, connection, filled.other) == crossed
+
+
+def test_owner_writes_only_in_the_workspace_that_a_command_has_entered(filled):
+    with acting_as(filled, "api", filled.own.id, False, "aid_owner") as connection:
+        assert tables_that_show(filled, connection, filled.other, "FOR UPDATE") == set()
 
 
 def test_reporter_with_the_key_sees_every_workspace(filled):

@@ -23,6 +23,8 @@ GROUPS = [
     "take_over renew_late finish_late recover",
     "finish_doomed_text open_erasure recover",
     *(f"{act} recover" for act in WORKERS_AT_WORK.split()),
+    "empty_workspace rescan_in_deleted",
+    "acknowledge rescan_in_deleted",
     "acknowledge retry",
     "retry replay replay_one",
     "hide delete_message",

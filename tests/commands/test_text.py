@@ -11,7 +11,7 @@ def test_text_is_requested_only_for_what_is_released_and_once(db, own):
     for _ in range(2):
         own.request_text(upload.version, "test")
     assert db.count("background_job WHERE kind = 'text'") == 1
-    Job(db, upload, "text").start()
+    assert Job(db, upload, "text").start().row.lane_id == upload.document
     own.request_text(upload.version, "test")
     assert db.count("background_job WHERE kind = 'text'") == 2
 

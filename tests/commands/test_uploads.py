@@ -1,7 +1,7 @@
 """What commit_uploads admits, and how it is read back."""
 
 import pytest
-from actors import Job, commit, new_id, outcomes, report, secret
+from actors import FIRST, Job, Tenant, commit, new_id, outcomes, report, secret
 
 
 def test_repeated_commit_changes_nothing(db, own):
@@ -66,6 +66,7 @@ def test_backlog_counts_what_waits_for_a_verdict(db, own):
     own.scanned(), own.delete(own.upload()), own.upload()
     assert own.set_quota({"max_backlog": 2}) == [(None, 20, 2, 1)]
     assert outcomes(commit(db, own.draft(), own.draft())) == ["created", "backlog_full"]
+    assert own.read_quota()[0].backlog == 2
     own.set_quota({"max_backlog": None})
     assert own.read_quota() == []
 
@@ -100,6 +101,7 @@ def test_pass_holds_for_its_purpose_its_time_and_its_key(db, own):
 
 
 def test_key_opens_its_workspace_until_it_is_revoked(db, own, other):
+    assert db.authenticate_keys([Tenant(db).key])[0].can_write
     assert own.create_key(reader := secret(), "reader", ["read"])
     db.revoke_key(own.key_id)
     rows = db.authenticate_keys([secret(), own.key, reader, other.key])
@@ -137,12 +139,14 @@ def test_waiting_client_hears_only_of_started_versions(db, own, other):
         lambda own, job: job.finish(report()),
         lambda own, job: own.delete_document(new_id(), None, "test"),
         lambda own, job: own.delete_workspace(),
+        lambda own, job: own.db.prune_deleted_workspaces(FIRST, "0", 9),
         lambda own, job: own.condemn_blob(new_id()),
         lambda own, job: own.db.revoke_key(own.key_id),
     ],
-    ids="upload claim finish delete delete_workspace condemn revoke".split(),
+    ids="upload claim finish delete delete_workspace empty_workspace condemn revoke".split(),
 )
-def test_commit_waits_for_the_disk_whatever_the_servers_default(db, own, act):
+def test_commit_waits_for_the_disk_whatever_the_servers_default(db, own, other, act):
+    other.upload(), other.delete_workspace()
     job = Job(db, own.upload()).start()
     with db.uncommitted(lambda: act(own, job), "SET LOCAL synchronous_commit = off"):
         (holder,) = [each for each in db.connections.values() if each.pgconn.transaction_status]

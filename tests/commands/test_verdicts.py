@@ -96,6 +96,8 @@ def test_only_a_closed_newest_version_is_rescanned(db, own):
     refusals = db.rescan_versions([new_id(), *(upload.version for upload in uploads)])
     obstacles = ["not_found", "not_found", "superseded", "unfinished", "released"]
     assert refusals == [(None, obstacle) for obstacle in obstacles]
+    # What it sees of a version that was pruned while it waited for the document.
+    assert db.column("SELECT aid.rescan_obstacle(NULL)") == ["not_found"]
 
 
 def test_rescan_closes_the_incident_of_its_scan_alone(db, own):
@@ -182,10 +184,12 @@ def test_new_signatures_start_one_sweep_and_end_the_last(db, own):
 def test_sweep_waits_while_a_thousand_rechecks_do(db, own, change, waits):
     db.is_tampered = True
     db.sql(
-        "SELECT aid.enqueue_jobs('recheck', %s, array_fill(%s, '{1000}'), array_fill(''::text, '{1000}'))",
+        "SELECT aid.enqueue_jobs('recheck', %s,"
+        " array_fill(%s, '{1000}'), array_fill(''::text, '{1000}'))",
         own.id,
         own.scanned().version,
     )
     db.sql(f"UPDATE aid.domain_event_outbox SET {change} WHERE kind = 'recheck'")
+    assert db.advance_sweep(None, 1) == []
     db.report_signatures("2", "1d")
     assert db.advance_sweep(None, 1)[0].is_waiting == waits

@@ -62,6 +62,12 @@ def test_replay_repeats_what_never_arrived_once(db, own, hook, job):
     assert failed.row.repeated_as and not job.row.repeated_as
 
 
+def test_replay_waits_for_the_attempt_that_is_ending(db, own, hook, job):
+    with db.uncommitted(job.finish):
+        replay = db.start(lambda: own.replay_deliveries(hook, job.id, 1))
+    assert replay.result()[0].item["delivery_id"] == str(job.row.repeated_as)
+
+
 def test_job_of_another_kind_or_endpoint_is_no_delivery(db, own, hook, job):
     own.rule()
     automation = Job(db, upload := own.scanned(), "automation").exhaust()

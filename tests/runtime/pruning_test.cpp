@@ -12,6 +12,7 @@ class Pruning : public World {
   // "JOBS FACTS KEYS". No step may delete more than its batch.
   std::string prune() {
     constexpr int kBatch = 2;
+    has_tampered = true;
     reconcile::Pruning round({.jobs = 24h, .idempotency_keys = 24h}, kBatch);
     const auto total = [&] {
       const auto [jobs, facts, keys] =

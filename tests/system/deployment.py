@@ -1,4 +1,4 @@
-"""Every process under its own login, on a PostgreSQL that a test owns. Nothing restarts by itself."""
+"""Each process under its own login, on a test's own PostgreSQL. Nothing restarts by itself."""
 
 import json
 import subprocess

@@ -1,4 +1,4 @@
-"""What reaches the disk in which order, a disk that is full, and files that change behind our back."""
+"""What reaches the disk in which order, a full disk, and files that change behind our back."""
 
 import os
 import re

@@ -9,7 +9,7 @@ from scanners import Server, free_port
 
 
 class PgBouncer(Server):
-    """With one connection for each login, so that any state which a session kept would be shared."""
+    """With one connection for each login, so that whatever a session kept would be shared."""
 
     def __init__(self, deployment):
         self.folder, self.port = deployment.folder / "pgbouncer", free_port()

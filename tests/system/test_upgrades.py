@@ -68,7 +68,8 @@ def test_old_states_end_after_the_upgrade(folder, running, postgres, migration):
     assert {state for state, *_ in old} == (set(ENDS) if migration.name > "0004" else set())
     for state, version, _ in old:
         ((*job,),) = postgres.sql(
-            "SELECT status, attempts FROM aid.background_job WHERE version_id = %s AND kind = 'scan'",
+            "SELECT status, attempts FROM aid.background_job"
+            " WHERE version_id = %s AND kind = 'scan'",
             version,
         )
         assert (*job, client.verdict({"version_id": version})["security_status"]) == ENDS[state]
