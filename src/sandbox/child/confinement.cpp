@@ -86,6 +86,12 @@ Confinement::Confinement(const std::vector<std::string>& public_folders)
     whole = whole && seccomp_rule_add(rules.get(), SCMP_ACT_ALLOW,
                                       seccomp_syscall_resolve_name(name), 0) == 0;
   }
+#ifdef __SANITIZE_ADDRESS__
+  // With these it unpoisons the stack before a throw, and probes a pointer.
+  for (const int call : {SCMP_SYS(sigaltstack), SCMP_SYS(pipe), SCMP_SYS(pipe2)}) {
+    whole = whole && seccomp_rule_add(rules.get(), SCMP_ACT_ALLOW, call, 0) == 0;
+  }
+#endif
   // No new code, and no shared or growing memory, which the cap on memory would not count.
   const std::array conditions{without(2, PROT_EXEC), without(3, MAP_SHARED | MAP_GROWSDOWN)};
   const Descriptor compiled(memfd_create("filter", 0));
