@@ -62,7 +62,7 @@ def test_process_refuses_every_login_but_its_own(stack, process):
             "DELETE on aid.queue_message",
         ),
         ("worker", "GRANT aid_owner TO {login}", "membership in aid_owner"),
-        ("worker", "REVOKE aid_scan_worker FROM {login}", "EXECUTE on aid.finish_scans"),
+        ("worker", "REVOKE aid_scan_worker FROM {login}", "membership in aid_scan_worker"),
     ],
 )
 def test_self_certification_names_the_permission(stack, process, change, named):
