@@ -24,10 +24,11 @@ sanitized() {
 
 # fuzz FOLDER [SECONDS [TARGET]]
 fuzz() {
-  local folder=$1 seconds=${2:-600} target
+  local folder=$1 seconds=${2:-600} targets target
+  targets=${3:-$("$folder/aid_fuzz")}
   mkdir -p "$folder/corpus"
   cd "$folder/corpus" || return
-  for target in ${3:-$("$folder/aid_fuzz")}; do
+  for target in $targets; do
     if ! "$folder/aid_fuzz" "$target" -max_total_time="$seconds" -timeout=20 2>"$target.log"; then
       tail -n 60 "$target.log" >&2
       echo "$target has failed. Its input is in $PWD" >&2

@@ -1,2 +1,2 @@
--- Waits for the commands that are under way, and makes the next ones wait. See await_migration.
+-- Waits for the commands that are under way, and makes the next ones wait. See begin_command.
 LOCK aid.schema_migration IN ACCESS EXCLUSIVE MODE;

@@ -109,6 +109,12 @@ class Reconciler : Pinned {
   Result<std::unique_ptr<BlobStore>> store_ = fail(Fault::kUnavailable, "not_opened");
 };
 
+// As against a deletion that the store has failed.
+bool is_worth_waiting_out(const Error& error) {
+  return error.fault == Fault::kDenied || error.code == "inventory_failed" ||
+         (error.is_transient() && error.code.starts_with("database"));
+}
+
 // The inventory has a thread of its own, so that a long one never holds up a repair.
 class ReconcilerService : Pinned {
  public:
@@ -137,8 +143,7 @@ class ReconcilerService : Pinned {
       log::error("inventory_failed", {fault});
     }
     const std::lock_guard lock(mutex_);
-    if (!done &&
-        (done.error().fault == Fault::kDenied || done.error().code == "inventory_failed")) {
+    if (!done && is_worth_waiting_out(done.error())) {
       log::warning("orphans_kept", {done.error()});
     } else if (!done) {
       deletion_ = done;

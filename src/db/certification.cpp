@@ -21,7 +21,7 @@ struct Profile {
 
   std::string_view role;
   std::vector<std::string> permissions{"USAGE on schema aid", "SELECT on aid.schema_migration",
-                                       "EXECUTE on aid.await_migration"};
+                                       "EXECUTE on aid.begin_command"};
 
   Profile& add(std::string_view prefix, Names names) {
     for (const std::string_view name : names) {

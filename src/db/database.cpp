@@ -13,7 +13,7 @@ std::string statement_for(std::string_view command, std::size_t parameters) {
     arguments += fmt::format("{}${}", number == 1 ? "" : ", ", number);
   }
   // As a subquery, it runs once and before the command.
-  return fmt::format("SELECT * FROM aid.{}({}) WHERE (SELECT aid.await_migration())", command,
+  return fmt::format("SELECT * FROM aid.{}({}) WHERE (SELECT aid.begin_command())", command,
                      arguments);
 }
 

@@ -2,7 +2,13 @@
 
 from uuid import uuid4
 
-from actors import FIRST, Job, Tenant, commit, extraction, new_id, report, secret, term
+from actors import DIGEST, FIRST, Job, Tenant, commit, extraction, new_id, report, secret, term
+
+
+def prune(db, what):
+    # The checker expects every fact.
+    db.is_tampered |= what == "facts"
+    return db.call(f"prune_{what}", FIRST, "0", 100)[0].pruned
 
 
 def set_scene(db):
@@ -50,6 +56,17 @@ def set_scene(db):
     Job(db, leftover).exhaust()
     closed.delete_workspace()
 
+    # What is ready to be pruned.
+    old_ticket = other.lend(lifetime="1ms")
+    other.upload(key=b"old")
+    db.sql(
+        "UPDATE aid.domain_event_outbox SET status = 'dispatched', dispatched_at = now()"
+        " WHERE job_id = ANY (%s)",
+        [failed_delivery.id, expired.id],
+    )
+    unclaimed = Job(db, own.scanned(), "webhook")
+    db.sql("DELETE FROM aid.failing_lane")
+
     db.pass_time("1s")
     plan = automation.plan(rule, {"action": "add_tag", "term_id": tag})
     ticket, orphan, token = own.lend(), own.draft(), uuid4()
@@ -74,7 +91,7 @@ def set_scene(db):
         "rescan_batch": lambda: db.rescan_versions([upload.version for upload in pair[::-1]]),
         "delete_without_quota": lambda: other.delete_document(pair[0].document, None, "test"),
         "first_quota": lambda: other.set_quota({"max_backlog": 100}),
-        "empty_workspace": lambda: db.prune_deleted_workspaces(FIRST, "0", 100)[0].pruned,
+        "empty_workspace": lambda: prune(db, "deleted_workspaces"),
         "rescan_in_deleted": lambda: db.rescan_versions([leftover.version]),
         "condemn": lambda: own.condemn_blob(orphan.blob),
         "change_document": lambda: own.change(
@@ -84,7 +101,7 @@ def set_scene(db):
         "request_text": lambda: own.request_text(clean.version, "test"),
         "issue_ticket": lambda: bool(own.lend(document_id=clean.document)),
         "rescan": lambda: db.rescan_versions([blocked.version]),
-        "expire_blocked": lambda: db.prune_blocked_versions(FIRST, "0", 100)[0].pruned,
+        "expire_blocked": lambda: prune(db, "blocked_versions"),
         "add_term": lambda: own.save(term("tag", "New")),
         "remove_term": lambda: own.save(removed=[spare_tag]),
         "add_rule": lambda: own.save_rule(new_id(), True, definition, [spare_tag, hook]),
@@ -117,6 +134,17 @@ def set_scene(db):
         ),
         "recover": db.recover_from_restore,
         "receive": lambda: len(db.receive_messages("aid-scan", 9, "1h")),
+        "claim_delivery": lambda: unclaimed.rival().claim(),
+        "confirm": lambda: own.confirm_blob_generation(clean.blob, DIGEST, "2"),
+        "revoke_key": lambda: bool(db.revoke_key(own.key_id)),
+        "rearm": lambda: len(db.rearm_wakeups([expired.id])),
+        "renew_claims": lambda: db.renew_outbox_claims(token, events, "1h"),
+        "prune_jobs": lambda: prune(db, "jobs"),
+        "prune_facts": lambda: prune(db, "facts"),
+        "prune_keys": lambda: prune(db, "idempotency_keys"),
+        "prune_passes": lambda: prune(db, "passes"),
+        "upload_with_old_key": lambda: other.offer(key=b"old"),
+        "upload_with_old_ticket": lambda: other.offer(ticket=old_ticket),
         "hide": lambda: bool(db.hide_messages("aid-scan", [message], [receipt], ["1h"])[0][0]),
         "delete_message": lambda: db.delete_messages("aid-scan", [message], [receipt]),
     }

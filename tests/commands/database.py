@@ -66,10 +66,12 @@ class Database:
             connection.execute(f"SET statement_timeout = '{self.patience}s'")
 
     def call(self, command, *arguments, login=None):
+        self.last_command = command
         connection = self.connection(login or self.callers[command])
         if self.side.prepare:
             self.side.prepare(connection)
-        statement = f"SELECT * FROM aid.{command}({', '.join(['%s'] * len(arguments))})"
+        places = ", ".join(["%s"] * len(arguments))
+        statement = f"SELECT * FROM aid.{command}({places}) WHERE (SELECT aid.begin_command())"
         return connection.execute(statement, [literal(x) for x in arguments]).fetchall()
 
     def __getattr__(self, command):

@@ -15,9 +15,12 @@ ADDRESS = re.compile(r"(\w+\.)?(\w+_id|ctid|version_number) (= |[<>] (below|p_la
 CHECKS_IDS = re.compile(r"wakeup\.|p_tokens|p_receipts")
 # They read tables that the policies open to the owner.
 CONFINE_THEMSELVES = {"issue_pass", "match_words", "read_quota", "read_workspace"}
+# The other reports only show things.
+REPORTS_THAT_DECIDE = ["classify_blobs", "orphan_deletion_is_frozen"]
 ROW_LOCK = re.compile(r"\bFOR (NO KEY UPDATE|UPDATE|KEY SHARE|SHARE)( SKIP LOCKED)?")
 STATEMENTS = [
-    (r"PERFORM aid\.(enter|lock|insist)_[^;]*;", "NULL;"),
+    (r"PERFORM aid\.(enter|lock)_[^;]*;", "NULL;"),
+    (r"(?<=  )LOCK aid[^;]*;", "NULL;"),
     (r"RAISE [^;]*;", "NULL;"),
     (r"SKIP LOCKED", ""),
     (r"ON CONFLICT[^;]*?DO NOTHING", ""),
@@ -91,10 +94,11 @@ def guards_of_command(name, definition):
 
 
 def find_guards(connection):
+    deciding = [path.stem for path in ROOT.glob("sql/commands/*/*") if path.parent.name != "report"]
     commands = connection.execute(
         "SELECT proname, pg_get_functiondef(oid) FROM pg_proc"
         " WHERE pronamespace = 'aid'::regnamespace AND proname = ANY (%s) ORDER BY 1",
-        [[path.stem for path in ROOT.glob("sql/commands/*/*") if path.parent.name != "report"]],
+        [deciding + REPORTS_THAT_DECIDE],
     )
     guards = [guard for row in commands for guard in guards_of_command(*row)]
     in_schema = connection.execute(Path(__file__).with_name("schema_guards.sql").read_text())

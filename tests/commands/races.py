@@ -28,7 +28,7 @@ class Races:
 
     def outcome(self, *answers):
         """The answers, and the rows that have gone or come."""
-        assert self.db.violations() == []
+        assert self.db.violations() == [] or self.db.is_tampered
         rows = self.without_times(self.db.every_row())
         changes = [f"- {row}" for row in self.rows.difference(rows)]
         changes += [f"+ {self.without_new_ids(row)}" for row in rows if row not in self.rows]
@@ -54,6 +54,10 @@ class Races:
         self.db.on_side("tracing", self.acts[name], listen)
         listening[0].remove_notice_handler(hear)
         return set(told)
+
+    def command_of(self, name):
+        self.in_turn(name)
+        return self.db.last_command
 
     def shared_rows(self, first, second):
         return sorted(self.touched(first) & self.touched(second))

@@ -70,7 +70,9 @@ class Remover:
         # Outside any test, so that a removal that is no valid SQL counts as no catch.
         self.db.sql(guard.remove)
         try:
-            catcher = next((test for test in self.candidates(guard) if not self.passes(test)), None)
+            # Twice, so that a stall of the machine is no catch.
+            failing = (x for x in self.candidates(guard) if not (self.passes(x) or self.passes(x)))
+            catcher = next(failing, None)
         finally:
             self.db.restore("empty")
             self.db.sql(guard.restore)

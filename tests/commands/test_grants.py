@@ -46,7 +46,7 @@ ONLY_FOR = {
         ["current_workspace", "crosses_workspaces", "reports_across_workspaces", "rfc3339"],
         {"api"} | REPORTERS,
     ),
-    "await_migration": set(LOGINS),
+    "begin_command": set(LOGINS),
     "resolve_time": {"operator"},
     "condemn_blob": {"orphan_deleter"},
     **dict.fromkeys(

@@ -18,7 +18,7 @@ GROUPS = [
     " expire_blocked finish_automation",
     "upload_late condemn",
     "upload_batch upload_batch_reversed upload_keys upload_keys_reversed rescan_batch"
-    " delete_without_quota first_quota expire_blocked",
+    " delete_without_quota first_quota expire_blocked upload_with_old_key upload_with_old_ticket",
     "change_webhook delete_webhook delete_workspace endpoint_gone",
     "take_over renew_late finish_late recover",
     "finish_doomed_text open_erasure recover",
@@ -26,16 +26,34 @@ GROUPS = [
     "empty_workspace rescan_in_deleted",
     "acknowledge rescan_in_deleted",
     "acknowledge retry",
-    "retry replay replay_one",
+    "retry replay replay_one prune_jobs prune_facts",
+    "delete_document confirm",
+    "delete_workspace revoke_key",
+    "finalize recover renew_claims rearm",
+    "prune_keys upload_with_old_key",
+    "prune_passes upload_with_old_ticket",
+    "claim_delivery endpoint_gone",
     "hide delete_message",
     *"claim sweep dispatch receive".split(),
 ]
 PAIRS = sorted(
     {pair for group in GROUPS for pair in combinations_with_replacement(sorted(group.split()), 2)}
 )
+NOT_RACED = {
+    # They only read.
+    *"authenticate_keys read_workspace read_quota read_subject list_keys find_rescans".split(),
+    *"open_derived open_content_for_text open_delivery".split(),
+    # One statement, on rows that are new or that no other command locks.
+    *"create_workspace send_messages begin_sweep pause_kind freeze_orphan_deletion".split(),
+    # What they do to rows, a command that is raced does through the same helper.
+    *"claim_rechecks claim_texts claim_automations claim_erasures fence_subject".split(),
+    *"renew_rechecks renew_texts renew_automations renew_webhooks renew_erasures".split(),
+    # Only the maintenance process and the recheck workers come for their rows, and try again.
+    *"prune_deleted_documents report_signatures".split(),
+}
 # They skip locked rows, and so may each get a part of what one would have got.
 SHARERS = {"dispatch", "replay"}
-NOTHING = ("busy", set())
+NOTHING = ("busy", set(), 0)
 
 
 @pytest.fixture(scope="session")
@@ -46,6 +64,14 @@ def races(database):
 def test_every_two_commands_that_share_a_row_are_raced(races):
     pairs = combinations_with_replacement(sorted(races.acts), 2)
     assert {pair for pair in pairs if races.shared_rows(*pair)} <= set(PAIRS)
+
+
+def test_every_command_that_could_write_is_raced_or_excused(races):
+    could_write = races.db.column(
+        "SELECT proname FROM pg_proc"
+        " WHERE pronamespace = 'aid'::regnamespace AND prosecdef AND provolatile = 'v'"
+    )
+    assert set(could_write) - {races.command_of(act) for act in races.acts} == NOT_RACED
 
 
 @pytest.mark.parametrize("one, another", PAIRS)

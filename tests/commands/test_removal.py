@@ -1,7 +1,7 @@
 """Deletion, erasure, pruning, and the operator's ways to close an incident."""
 
 import pytest
-from actors import FIRST, Job, extraction, outcomes, report, secret
+from actors import FIRST, Job, extraction, new_id, outcomes, report, secret, term
 
 
 def prune(db, what, retention="1h", most=100):
@@ -72,6 +72,16 @@ def test_deleted_workspace_is_shut_and_then_emptied(filled, own, other):
     assert [row for row in db.every_row() if str(other.id) in row] == theirs
 
 
+def test_request_that_was_under_way_leaves_nothing_in_a_deleted_workspace(db, own):
+    own.delete_workspace()
+    before = db.every_row()
+    assert outcomes(own.save_webhook(new_id(), True, {"url": "late"})) == ["not_found"]
+    assert outcomes(own.save_rule(new_id(), True, {}, [])) == ["not_found"]
+    assert own.save(term("person", "Late")) == "not_found"
+    assert own.change_workspace({"allowed_origins": ["late"]}) == [] and not own.lend()
+    assert db.every_row() == before
+
+
 def test_document_that_was_deleted_before_its_workspace_is_left_alone(db, own):
     own.delete(own.upload())
     own.delete_workspace()
@@ -92,6 +102,11 @@ def test_retention_takes_only_what_has_been_blocked_long_enough(db, own):
     assert (own.document(kept).version_id, own.document(kept).reference) == (kept.version, "ours")
     assert len(own.list_documents({"security_status": "clean"}, None, 9)) == 1
     own.delete(kept)
+
+
+def test_clean_versions_take_no_place_in_a_page_of_retention(own):
+    own.scanned(), own.scanned(status="malicious")
+    assert prune(own.db, "blocked_versions", "0", most=5).pruned == 1
 
 
 def sent(db):

@@ -1,7 +1,6 @@
 """What commit_uploads admits, and how it is read back."""
 
-import pytest
-from actors import FIRST, Job, Tenant, commit, new_id, outcomes, report, secret
+from actors import Tenant, commit, new_id, outcomes, secret
 
 
 def test_repeated_commit_changes_nothing(db, own):
@@ -45,6 +44,15 @@ def test_condemned_blob_is_never_referred_to(db, own):
     assert own.condemn_blob(own.erase(stored).blob) == [("condemned",)]
     db.freeze_orphan_deletion(True)
     assert own.condemn_blob(new_id()) == [("frozen",)]
+    db.sql("UPDATE aid.orphan_deletion SET is_frozen = false, blob_table_oid = 0")
+    assert own.condemn_blob(new_id()) == [("frozen",)], "as after a dump was restored"
+
+
+def test_blob_is_an_orphan_only_if_no_workspace_needs_it(own, other):
+    own.condemn_blob(condemned := new_id())
+    blobs = [own.upload().blob, other.upload().blob, condemned, own.erase(own.upload()).blob]
+    owners = [row.referenced_in for row in own.classify_blobs(blobs, [0] * 4)]
+    assert owners == [own.id, other.id, None, None]
 
 
 def test_quota_counts_each_upload_of_a_batch(db, own, other):
@@ -131,23 +139,16 @@ def test_waiting_client_hears_only_of_started_versions(db, own, other):
     assert [row.version_id for row in rows] == [uploads[1].version]
 
 
-@pytest.mark.parametrize(
-    "act",
-    [
-        lambda own, job: own.upload(),
-        lambda own, job: job.claim(),
-        lambda own, job: job.finish(report()),
-        lambda own, job: own.delete_document(new_id(), None, "test"),
-        lambda own, job: own.delete_workspace(),
-        lambda own, job: own.db.prune_deleted_workspaces(FIRST, "0", 9),
-        lambda own, job: own.condemn_blob(new_id()),
-        lambda own, job: own.db.revoke_key(own.key_id),
-    ],
-    ids="upload claim finish delete delete_workspace empty_workspace condemn revoke".split(),
-)
-def test_commit_waits_for_the_disk_whatever_the_servers_default(db, own, other, act):
-    other.upload(), other.delete_workspace()
-    job = Job(db, own.upload()).start()
-    with db.uncommitted(lambda: act(own, job), "SET LOCAL synchronous_commit = off"):
-        (holder,) = [each for each in db.connections.values() if each.pgconn.transaction_status]
-        assert holder.execute("SHOW synchronous_commit").fetchone() == ("on",)
+def test_commit_waits_for_the_disk_whatever_the_servers_default(db, own):
+    with db.uncommitted(own.upload, "SET LOCAL synchronous_commit = off"):
+        setting = db.connection("api", "holder").execute("SHOW synchronous_commit")
+        assert setting.fetchone() == ("on",)
+
+
+def test_command_waits_for_a_migration_before_it_takes_any_lock(db, own):
+    with (migrator := db.connection("admin", "holder")).transaction():
+        migrator.execute("LOCK aid.schema_migration")
+        upload = db.start(own.offer)
+        migrator.execute("LOCK aid.workspace NOWAIT")
+        assert not upload.done()
+    assert upload.result() == "created"

@@ -3,7 +3,8 @@
 -- seen, so it also catches a change of what must never change. It expects that nothing is pruned.
 CREATE SCHEMA witness;
 
-CREATE TABLE witness.version (version_id uuid PRIMARY KEY, verdict text, is_deleted boolean);
+CREATE TABLE witness.version (version_id uuid PRIMARY KEY, verdict text, is_deleted boolean,
+                              is_held boolean);
 CREATE TABLE witness.job (job_id uuid PRIMARY KEY, attempts integer, ended_as text);
 
 CREATE VIEW witness.current_version AS
@@ -13,6 +14,9 @@ SELECT version.*,
        blob.erasure IS NOT DISTINCT FROM 'done' AS is_erased,
        blob.sha256 AS blob_sha256,
        blob.is_condemned,
+       EXISTS (SELECT
+               FROM aid.hold
+               WHERE blob_id = version.blob_id AND last_rescan_number >= rescan_number) AS is_held,
        scan.status AS scan_status
 FROM aid.document_version AS version
 LEFT JOIN aid.blob USING (blob_id, workspace_id)
@@ -34,8 +38,9 @@ BEGIN
   job AS MATERIALIZED (SELECT * FROM witness.current_job),
   remembered_versions AS (
     INSERT INTO witness.version AS seen
-    SELECT DISTINCT ON (version_id) version_id, verdict, is_deleted FROM version
-    ON CONFLICT (version_id) DO UPDATE SET verdict = excluded.verdict, is_deleted = excluded.is_deleted
+    SELECT DISTINCT ON (version_id) version_id, verdict, is_deleted, is_held FROM version
+    ON CONFLICT (version_id)
+    DO UPDATE SET verdict = excluded.verdict, is_deleted = excluded.is_deleted, is_held = excluded.is_held
     WHERE seen IS DISTINCT FROM excluded
   ),
   remembered_jobs AS (
@@ -77,6 +82,7 @@ BEGIN
     WHERE version.workspace_id IS NULL
        OR seen.verdict IS NOT NULL AND seen.verdict IS DISTINCT FROM version.verdict
        OR seen.is_deleted AND NOT version.is_deleted
+       OR seen.is_held AND NOT version.is_held
 
     UNION ALL
     SELECT 'a job has vanished, got an attempt back or changed its end', job_id
@@ -128,6 +134,16 @@ BEGIN
     JOIN version USING (version_id, document_id)
     GROUP BY document_id, version_number, rule_id, run.fact_type
     HAVING count(*) > 1
+
+    UNION ALL
+    SELECT 'something has outlived the deletion of its workspace', workspace_id
+    FROM (SELECT workspace_id FROM aid.webhook
+          UNION SELECT workspace_id FROM aid.rule
+          UNION SELECT workspace_id FROM aid.subscription
+          UNION SELECT workspace_id FROM aid.pass
+          UNION SELECT workspace_id FROM aid.api_key WHERE revoked_at IS NULL) AS kept
+    JOIN aid.workspace USING (workspace_id)
+    WHERE deleted_at IS NOT NULL
 
     UNION ALL
     SELECT 'a quota has lost count', workspace_id

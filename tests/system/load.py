@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.client import HTTPException
 
+import psycopg
 from harness import EICAR, until
 from office_work import CLEAN, TEXT, rule
 from receivers import Receiver
@@ -41,6 +42,14 @@ class Load:
         goal = len(self.acknowledged) + count
         self.add(2 * count)
         until(lambda: self.is_idle or len(self.acknowledged) >= goal)
+
+    def recheck(self):
+        """Of the newest uploads, as `aid recheck` would."""
+        with psycopg.connect(self.deployment.urls["operator"], autocommit=True) as operator:
+            operator.execute(
+                "SELECT aid.advance_sweep(sweep_id, 5)"
+                " FROM aid.begin_sweep(now()::text, NULL, NULL, NULL, now())"
+            )
 
     def insist(self, ask):
         """Repeats a request until the service has decided on it, as the docs tell clients to."""

@@ -8,30 +8,56 @@ import random
 import signal
 import sys
 import tempfile
+import time
 from collections import Counter
 from contextlib import ExitStack
 from itertools import cycle
 
 from deployment import COMMANDS, KIND_OF, Deployment
-from harness import pause, until
+from harness import PATIENCE, pause, until
 from load import Load
 from postgres import Postgres
+
+PROGRESS = """
+SELECT job_id, generate_series(1, attempts)::text FROM aid.background_job
+UNION ALL
+SELECT version_id, security_status FROM aid.document_version WHERE scan_finished_at IS NOT NULL
+"""
 
 
 class Storm:
     def __init__(self, deployment, load):
         self.deployment, self.load, self.blows = deployment, load, Counter()
 
-    def is_at_work(self, login):
-        return self.deployment.sql(
-            "SELECT FROM aid.background_job WHERE is_open AND kind = %s AND lease_until > now()",
-            KIND_OF.get(login),
-        )
+    def seize(self, login):
+        """Stops a process under load, and a worker at a moment when it holds a lease."""
+        process, kind = self.deployment.processes[login], KIND_OF.get(login)
+        ((began,),) = self.deployment.sql("SELECT now()")
 
-    def catch_at_work(self, login):
+        def holds_a_lease():
+            return self.deployment.sql(
+                "SELECT FROM aid.background_job"
+                " WHERE is_open AND status = 'running' AND kind = %s AND updated_at > %s",
+                kind,
+                began,
+            )
+
+        def is_caught():
+            if self.load.is_idle:
+                self.load.add(4)
+            if kind == "recheck":
+                self.load.recheck()
+            # Its attempts take milliseconds, so it gets to run for only a few at a time.
+            for _ in range(10):
+                process.send_signal(signal.SIGCONT)
+                time.sleep(self.load.random.random() / 300)
+                pause(process.pid)
+                if not kind or holds_a_lease():
+                    return True
+
         self.load.advance(self.load.random.randint(2, 5))
-        if login in KIND_OF:
-            until(lambda: self.is_at_work(login) or self.load.is_idle)
+        until(is_caught)
+        return process
 
     def count(self, blow):
         self.blows[blow] += 1
@@ -39,16 +65,14 @@ class Storm:
         self.deployment.check()
 
     def kill(self, login):
-        self.catch_at_work(login)
+        self.seize(login)
         self.deployment.kill(login)
         self.deployment.start(login)
         self.count("SIGKILL")
 
     def stall(self, login):
         """A twin takes its work over, and it wakes up with what it thought it held."""
-        self.catch_at_work(login)
-        stalled = self.deployment.processes[login]
-        pause(stalled.pid)
+        stalled = self.seize(login)
         try:
             if login != "api":
                 self.deployment.start(login)
@@ -60,17 +84,21 @@ class Storm:
             twin, self.deployment.processes[login] = self.deployment.processes[login], stalled
             if twin is not stalled:
                 twin.terminate()
-                twin.wait()
+                twin.wait(PATIENCE)
         self.count("SIGSTOP")
 
     def crash_database(self):
-        self.catch_at_work("worker")
+        worker = self.seize("worker")
+        # The checker's memory would be lost together with a commit.
+        seen = self.deployment.sql(PROGRESS)
         self.deployment.postgres.stop()
         self.deployment.postgres.start()
+        assert set(seen) <= set(self.deployment.sql(PROGRESS)), "the crash has undone a commit"
+        worker.send_signal(signal.SIGCONT)
         self.count("PostgreSQL crash")
 
     def cut_connections(self):
-        self.catch_at_work("worker")
+        self.seize("worker").send_signal(signal.SIGCONT)
         assert self.deployment.sql(
             "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename LIKE 'aid%'"
         )

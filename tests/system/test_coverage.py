@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from harness import EICAR, Stack, outcome
+from harness import EICAR, IS_SANITIZED, Stack, outcome
 from samples import (
     BASIC_MARKED,
     BASIC_ORDINARY,
@@ -78,8 +78,10 @@ def test_a_threat_is_found_in_every_wrapping(stack):
 
 def test_what_cannot_be_read_is_unscannable_with_its_reason(stack):
     makers = {name: make for name, (make, _) in UNREADABLE.items()}
+    if IS_SANITIZED:
+        del makers["wide-xz-after.elf"]  # Only the cap on memory keeps it from being read.
     assert outcomes(stack, makers) == {
-        name: ("unscannable", reason) for name, (_, reason) in UNREADABLE.items()
+        name: ("unscannable", UNREADABLE[name][1]) for name in makers
     }
 
 

@@ -169,6 +169,7 @@ def test_a_whole_workspace(stack):
     assert (other.content(kept).status, stack.reconcile()[0]) == (200, 0)
 
 
+@pytest.mark.tampers
 def test_what_is_not_clean_goes_after_its_retention_and_then_its_last_rows(start):
     stack = start({"AID_BLOCKED_RETENTION": "1s", "AID_JOB_RETENTION": "1s", "AID_MAX_ATTEMPTS": 1})
     client = stack.client

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 from deployment import COMMANDS
+from harness import until
 from storm import deploy
 
 
@@ -33,3 +34,13 @@ def test_database_crashes_and_connections_are_cut(storm):
     assert (
         "automatic recovery in progress" in (storm.deployment.postgres.folder / "log").read_text()
     )
+
+
+def test_no_process_gives_up_while_the_database_is_away(storm):
+    deployment = storm.deployment
+    storm.load.advance(5)
+    deployment.postgres.stop()
+    until(lambda: deployment.log("orphan_deleter").read_text().count("orphans_kept") >= 2)
+    deployment.postgres.start()
+    assert storm.load.verify()["clean"]
+    deployment.assert_running()

@@ -57,7 +57,7 @@ def test_old_states_end_after_the_upgrade(folder, running, postgres, migration):
     jobs = "SELECT job_id, attempts FROM aid.background_job"
     before = dict(postgres.sql(jobs)) if old else {}
 
-    deployment = running(Deployment(folder, postgres, AID_RECOVERY_GRACE="0"))
+    deployment = running(Deployment(folder, postgres, AID_RECOVERY_GRACE="0", AID_LEASE="60s"))
     assert dict(postgres.sql(jobs)) == before, "the upgrade charges and refunds nothing"
     deployment.check()
     deployment.start().settle()
@@ -93,7 +93,7 @@ ALTER TABLE aid.workspace ADD {0} text;
 
 
 def test_upgrade_under_load_fails_no_request_and_no_job(folder, running, postgres):
-    deployment = running(Deployment(folder, postgres)).start()
+    deployment = running(Deployment(folder, postgres, AID_LEASE="60s")).start()
     load, migrations = running(Load(deployment)), []
     for number in range(3):
         migrations += [f"migrations/900{number}.sql", NEXT_MIGRATION.format(f"added_{number}")]

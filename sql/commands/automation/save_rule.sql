@@ -8,7 +8,11 @@ DECLARE
   most_rules CONSTANT integer := 200;
   existing uuid[];
 BEGIN
-  PERFORM aid.lock_workspace(p_workspace_id);
+  IF NOT aid.lock_workspace(p_workspace_id) THEN
+    RETURN QUERY SELECT 'not_found';
+    RETURN;
+  END IF;
+
   existing := ARRAY(SELECT rule_id FROM aid.rule WHERE workspace_id = p_workspace_id);
 
   outcome := CASE

@@ -18,8 +18,6 @@ CREATE OR REPLACE FUNCTION aid.commit_uploads(
 RETURNS TABLE (outcome text, version_id uuid, version_number integer, created_at text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
-  PERFORM aid.insist_on_durability();
-
   RETURN QUERY
   -- Workspaces in id order: with quota, documents, blobs, keys and tickets in each, that is the
   -- lock order.

@@ -3,7 +3,6 @@
 CREATE OR REPLACE FUNCTION aid.delete_workspace(p_workspace_id uuid) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
-  PERFORM aid.insist_on_durability();
   PERFORM aid.enter_workspace(p_workspace_id);
 
   -- It shuts out the commits of uploads, so that none lands behind the walk.

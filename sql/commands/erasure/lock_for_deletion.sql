@@ -3,8 +3,6 @@ CREATE OR REPLACE FUNCTION aid.lock_for_deletion(p_workspace_id uuid, p_document
 RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-  -- If this commit were lost in a crash, the gate would open again.
-  PERFORM aid.insist_on_durability();
   PERFORM aid.enter_workspace(p_workspace_id);
   PERFORM FROM aid.workspace WHERE workspace_id = p_workspace_id FOR SHARE;
   PERFORM FROM aid.quota WHERE workspace_id = p_workspace_id FOR NO KEY UPDATE;

@@ -14,9 +14,6 @@ DECLARE
   charged uuid[];
   places bigint[];
 BEGIN
-  -- If this commit were lost in a crash, the attempt would be refunded.
-  PERFORM aid.insist_on_durability();
-
   SELECT * INTO STRICT policy FROM aid.job_kind WHERE kind = p_kind;
 
   WITH decided AS (

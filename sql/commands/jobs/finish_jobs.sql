@@ -15,9 +15,6 @@ DECLARE
   ended uuid[];
   places bigint[];
 BEGIN
-  -- If this commit were lost in a crash, a verdict that was read could be written again.
-  PERFORM aid.insist_on_durability();
-
   SELECT * INTO STRICT policy FROM aid.job_kind WHERE kind = p_kind;
 
   WITH decided AS (

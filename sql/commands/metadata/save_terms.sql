@@ -11,7 +11,10 @@ DECLARE
                                      FROM jsonb_array_elements(p_terms) AS term
                                      WHERE NOT (term -> 'is_new')::boolean);
 BEGIN
-  PERFORM aid.lock_workspace(p_workspace_id);
+  IF NOT aid.lock_workspace(p_workspace_id) THEN
+    RETURN QUERY SELECT 'not_found';
+    RETURN;
+  END IF;
 
   outcome := CASE
     WHEN (SELECT count(*) FROM aid.term WHERE term_id = ANY (known)) < cardinality(known)

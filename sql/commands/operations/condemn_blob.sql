@@ -4,9 +4,6 @@ CREATE OR REPLACE FUNCTION aid.condemn_blob(p_workspace_id uuid, p_blob_id uuid)
 RETURNS TABLE (outcome text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
-  -- If this commit were lost in a crash, an upload could refer to deleted bytes.
-  PERFORM aid.insist_on_durability();
-
   IF (aid.orphan_deletion_is_frozen()) THEN
     RETURN QUERY SELECT 'frozen';
     RETURN;

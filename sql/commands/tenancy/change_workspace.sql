@@ -3,7 +3,9 @@ CREATE OR REPLACE FUNCTION aid.change_workspace(p_workspace_id uuid, p_changes j
 RETURNS TABLE (name text, policy jsonb)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
-  PERFORM aid.lock_workspace(p_workspace_id);
+  IF NOT aid.lock_workspace(p_workspace_id) THEN
+    RETURN;
+  END IF;
 
   UPDATE aid.workspace
   SET (allowed_types, denied_types, max_upload_size, extract_text, ocr_languages,

@@ -3,7 +3,6 @@ CREATE OR REPLACE FUNCTION aid.revoke_key(p_key_id uuid)
 RETURNS TABLE (revoked_at text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
-  PERFORM aid.insist_on_durability();
   PERFORM aid.enter_background();
 
   RETURN QUERY

@@ -9,7 +9,10 @@ DECLARE
   most_webhooks CONSTANT integer := 10;
   saved aid.webhook;
 BEGIN
-  PERFORM aid.lock_workspace(p_workspace_id);
+  IF NOT aid.lock_workspace(p_workspace_id) THEN
+    RETURN QUERY SELECT 'not_found';
+    RETURN;
+  END IF;
 
   IF p_is_new THEN
     INSERT INTO aid.webhook (webhook_id, workspace_id, url, event_types, secret)
