@@ -80,3 +80,6 @@ add_test(NAME alerts COMMAND env promtool test rules ${CMAKE_CURRENT_SOURCE_DIR}
 # `./dev test` unpacks promtool there.
 set_tests_properties(alerts system.metrics PROPERTIES
   ENVIRONMENT_MODIFICATION "PATH=path_list_append:${PROJECT_SOURCE_DIR}/build/tools")
+
+# The longest start first. They mostly wait, so others run well beside them.
+set_tests_properties(system.cloud_faults system.credentials system.crashes PROPERTIES COST 100)

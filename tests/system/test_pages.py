@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from browser import Browser
-from harness import EICAR, ROOT, Client, aid, environment, until
+from harness import EICAR, PROGRAMS, ROOT, Client, aid, environment, until
 from office_work import TEXT, furnish, rule, set_field
 from samples.readable import INVOICE, page, saved, written_pdf
 from selenium.common.exceptions import JavascriptException
@@ -159,7 +159,7 @@ def test_the_console_shows_an_incident_and_the_command_that_mends_it(start, brow
     assert until(browser.fits) and "secret-name" not in browser.page_source
 
     aside.rename(blob)
-    subprocess.run(command, shell=True, check=True, env={"PATH": str(ROOT / "build")})
+    subprocess.run(command, shell=True, check=True, env={"PATH": str(PROGRAMS)})
     assert stack.client.verdict(stack.client.document(version)["latest_version"])["downloadable"]
 
 
