@@ -1,6 +1,6 @@
 """Signals and a crash of the database, under load. `./dev kill` does far more of the same."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 from deployment import COMMANDS
@@ -38,9 +38,14 @@ def test_database_crashes_and_connections_are_cut(storm):
 
 def test_no_process_gives_up_while_the_database_is_away(storm):
     deployment = storm.deployment
-    storm.load.advance(5)
-    deployment.postgres.stop()
-    until(lambda: deployment.log("orphan_deleter").read_text().count("orphans_kept") >= 2)
+    deployment.kill("orphan_deleter")
+    with closing(deployment.postgres.connect()) as admin:
+        # Its first deletion waits here for the crash.
+        admin.execute("BEGIN; LOCK aid.orphan_deletion")
+        deployment.start("orphan_deleter")
+        storm.load.advance(5)
+        deployment.postgres.stop()
+    until(lambda: "orphans_kept" in deployment.log("orphan_deleter").read_text())
     deployment.postgres.start()
     assert storm.load.verify()["clean"]
     deployment.assert_running()
