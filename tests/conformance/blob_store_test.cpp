@@ -24,12 +24,6 @@ struct Rig : Interface {
 
 class BlobStoreContract : public ::testing::TestWithParam<std::unique_ptr<Rig> (*)()> {
  public:
-  void SetUp() override {
-    if (!rig) {
-      GTEST_SKIP() << "SeaweedFS is not installed";
-    }
-  }
-
   [[nodiscard]] std::unique_ptr<BlobWriter> write(std::string_view bytes) const {
     auto writer = must(rig->store->create(key));
     for (std::size_t at = 0; at < bytes.size(); at += 50'000) {
@@ -41,6 +35,13 @@ class BlobStoreContract : public ::testing::TestWithParam<std::unique_ptr<Rig> (
 
   std::unique_ptr<Rig> rig = GetParam()();
   BlobKey key{.workspace = WorkspaceId::generate(), .blob = BlobId::generate()};
+
+ protected:
+  void SetUp() override {
+    if (!rig) {
+      GTEST_SKIP() << "SeaweedFS is not installed";
+    }
+  }
 };
 
 TEST_P(BlobStoreContract, GivesBackExactlyTheBytesUnderTheirGeneration) {

@@ -79,6 +79,7 @@ TestDatabase::TestDatabase(Schema schema) : name_(next_name()), administrator_(u
                             schema == Schema::kCurrent ? "migrated" : "template0"));
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has started the cluster.
 TestDatabase::~TestDatabase() {
   std::ignore = db::Pool(cluster().url("postgres", "postgres"), 1)
                     .query(fmt::format("DROP DATABASE {} WITH (FORCE)", name_), {});

@@ -16,8 +16,6 @@ namespace aid::test {
 class World : public ::testing::Test {
  public:
   World();
-  // The checker has the last word, unless the test has tampered with rows.
-  void TearDown() override;
 
   [[nodiscard]] WorkspaceId new_workspace() const;
   [[nodiscard]] documents::Upload stage(std::string_view content, WorkspaceId owner);
@@ -63,6 +61,10 @@ class World : public ::testing::Test {
   scan::ScanConsumer consumer{"scan", blobs, *inspector, engine};
   jobs::Dispatcher dispatcher{dispatcher_database, dispatcher_queue, {}};
   WorkspaceId workspace = new_workspace();
+
+ protected:
+  // The checker has the last word, unless the test has tampered with rows.
+  void TearDown() override;
 };
 
 }  // namespace aid::test
