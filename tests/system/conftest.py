@@ -78,10 +78,11 @@ def start(request, folder, running):
         return stacks[-1]
 
     yield start_stack
-    violations = [started.violations() for started in stacks if started.process.poll() is None]
+    checked = [] if request.node.get_closest_marker("tampers") else stacks
+    violations = [started.violations() for started in checked if started.process.poll() is None]
     for started in stacks:
         started.stop()
-    assert not any(violations) or request.node.get_closest_marker("tampers")
+    assert not any(violations)
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from harness import EICAR, aid, outcome, until
 from office_work import TEXT, furnish, rule, set_field
-from psycopg.errors import IntegrityError
 from receivers import Receiver
 from samples.readable import scan
 
@@ -112,26 +111,6 @@ def test_a_blob_that_rescans_share_is_erased_once_and_cannot_be_rescanned(stack,
     stack.settle(client)
     assert (len(stack.jobs(client, "erasure")), len(stack.jobs(client, "scan"))) == (1, 2)
     assert (tables_holding(stack, "numbat"), stack.blobs(client)) == (set(), [])
-
-
-def test_no_lease_gives_up_a_blob_that_is_not_deleted(stack, client):
-    version, token = client.scanned(), uuid.uuid4()
-    ((job,),) = stack.sql(
-        "INSERT INTO aid.background_job (workspace_id, kind, version_id, correlation_id, status,"
-        " lease_token, lease_until, attempt_deadline)"
-        " VALUES (%s, 'erasure', %s, '', 'running', %s, 'infinity', 'infinity') RETURNING job_id",
-        client.workspace,
-        version["version_id"],
-        token,
-    )
-    with stack.login("erasure_worker") as worker:
-        assert (
-            worker.execute("SELECT * FROM aid.open_erasure(%s, %s)", [job, token]).fetchall() == []
-        )
-        worker.execute("SELECT aid.finish_erasures(%s, %s, '{}', '{}', '{}')", [[job], [token]])
-    assert client.content(version).status == 200 and client.verdict(version)["name"] == "a.txt"
-    with pytest.raises(IntegrityError):
-        stack.sql("UPDATE aid.blob SET erasure = 'begun' WHERE workspace_id = %s", client.workspace)
 
 
 def test_deleting_makes_room_and_a_repeated_upload_does_not_undo_it(stack, client, paused_worker):

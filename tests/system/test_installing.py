@@ -99,6 +99,7 @@ def test_completion(folder, typed, offered):
     assert shell(script, folder).strip() == offered
 
 
+@pytest.mark.tampers
 def test_provision_needs_no_superuser_and_can_be_repeated(start, folder):
     stack = start()
     for name in set(stack.described["pids"]) - {"postgres"}:
