@@ -112,7 +112,7 @@ class LocalStack {
   Result<> place_api(std::optional<std::uint16_t> port) {
     auto wanted = Address::parse(settings_.text("AID_LISTEN")).value_or(Address());
     wanted.port = port.value_or(wanted.port);
-    auto address = http::probe(wanted);
+    auto address = wanted.port == 0 ? local::any_free_address(wanted.host) : http::probe(wanted);
     if (!address) {
       address.error().detail += ": choose another with --port";
       return std::unexpected(address.error());
