@@ -20,6 +20,13 @@ def pytest_configure(config):
     )
 
 
+def violations_in(stacks, request):
+    if request.node.get_closest_marker("tampers"):
+        return []
+    alive = [each for each in stacks if each.process.poll() is None]
+    return [violation for each in alive for violation in each.violations() or []]
+
+
 def start_seaweedfs(folder):
     if not find_weed():
         pytest.skip(NO_WEED)
@@ -30,7 +37,7 @@ def start_seaweedfs(folder):
 def stack(request):
     """One stack for the tests of a file, which each work in a workspace of their own.
 
-    It takes the file's SETTINGS. The checker has the last word, unless the file TAMPERS with rows.
+    It takes the file's SETTINGS. The checker has the last word, unless it is marked `tampers`.
     BACKEND puts it on azure, on azure_sas with a narrow SAS for each process, or on s3."""
     backend, settings, cloud = os.environ.get("BACKEND"), {"AID_MAX_UPLOAD_SIZE": "4MiB"}, None
     settings |= getattr(request.module, "SETTINGS", {})
@@ -43,9 +50,9 @@ def stack(request):
         else:
             shared = Stack(root, settings | (cloud.settings() if cloud else {}), cloud=cloud)
         yield shared
-        violations = shared.violations()
+        violations = violations_in([shared], request)
         assert shared.stop() == 0
-        assert not violations or getattr(request.module, "TAMPERS", False)
+        assert not violations
 
 
 @pytest.fixture
@@ -78,11 +85,10 @@ def start(request, folder, running):
         return stacks[-1]
 
     yield start_stack
-    checked = [] if request.node.get_closest_marker("tampers") else stacks
-    violations = [started.violations() for started in checked if started.process.poll() is None]
+    violations = violations_in(stacks, request)
     for started in stacks:
         started.stop()
-    assert not any(violations)
+    assert not violations
 
 
 @pytest.fixture

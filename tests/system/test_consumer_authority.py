@@ -10,7 +10,7 @@ from office_work import furnish, rule, set_field
 from psycopg.errors import IntegrityError, LockNotAvailable
 
 SETTINGS = {"AID_WEBHOOK_ALLOWED_HOSTS": "127.0.0.1", "AID_RECONCILE_EVERY": 0}
-TAMPERS = True
+pytestmark = pytest.mark.tampers
 READS = {"text": "open_content_for_text", "automation": "fence_subject", "webhook": "open_delivery"}
 
 
