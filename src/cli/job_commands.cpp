@@ -96,11 +96,7 @@ Result<> run_job_list(const Invocation& invocation) {
     AID_TRY(require_kind(*database, arguments.only_kind));
     kind = arguments.only_kind;
   }
-  std::optional<WorkspaceId> workspace;
-  if (!arguments.workspace.empty()) {
-    AID_LET(found, find_workspace(*database, arguments.workspace));
-    workspace = found;
-  }
+  AID_LET(workspace, selected_workspace(*database, arguments));
   const bool all = arguments.all || std::ranges::any_of(arguments.statuses, [](const auto& status) {
                      return status == "succeeded" || status == "cancelled";
                    });

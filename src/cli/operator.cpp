@@ -66,6 +66,15 @@ Result<WorkspaceId> find_workspace(db::Database& database, std::string_view id_o
   return workspaces.front().id;
 }
 
+Result<std::optional<WorkspaceId>> selected_workspace(db::Database& database,
+                                                      const Arguments& arguments) {
+  if (arguments.workspace.empty()) {
+    return std::nullopt;
+  }
+  AID_LET(workspace, find_workspace(database, arguments.workspace));
+  return workspace;
+}
+
 Result<documents::Selection> selection_of(db::Database& database, const Arguments& arguments) {
   const auto time_of = [&](std::string_view flag, std::string_view text) {
     auto time = documents::resolve_time(database, text);
@@ -86,10 +95,8 @@ Result<documents::Selection> selection_of(db::Database& database, const Argument
     AID_LET(since, time_of("--since", arguments.since));
     selection.since = since;
   }
-  if (!arguments.workspace.empty()) {
-    AID_LET(workspace, find_workspace(database, arguments.workspace));
-    selection.workspace = workspace;
-  }
+  AID_LET(workspace, selected_workspace(database, arguments));
+  selection.workspace = workspace;
   return selection;
 }
 

@@ -18,6 +18,9 @@ namespace aid::cli {
 [[nodiscard]] Result<Settings> settings_for_operator(const Invocation& invocation);
 [[nodiscard]] Result<WorkspaceId> find_workspace(db::Database& database,
                                                  std::string_view id_or_name);
+// Empty if there is no --workspace.
+[[nodiscard]] Result<std::optional<WorkspaceId>> selected_workspace(db::Database& database,
+                                                                    const Arguments& arguments);
 // From VERSION_ID, --workspace, --since and --until.
 [[nodiscard]] Result<documents::Selection> selection_of(db::Database& database,
                                                         const Arguments& arguments);

@@ -130,11 +130,7 @@ Result<> run_key_create(const Invocation& invocation) {
 
 Result<> run_key_list(const Invocation& invocation) {
   AID_LET(database, connect_as_operator(invocation));
-  std::optional<WorkspaceId> only;
-  if (!invocation.arguments.workspace.empty()) {
-    AID_LET(workspace, find_workspace(*database, invocation.arguments.workspace));
-    only = workspace;
-  }
+  AID_LET(only, selected_workspace(*database, invocation.arguments));
   AID_LET(keys, tenants::list_keys(*database, only));
   if (invocation.arguments.json) {
     json::Array items;
