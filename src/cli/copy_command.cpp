@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/operator.h"
+#include "cli/store_places.h"
 #include "reconcile/copy.h"
 
 namespace aid::cli {
@@ -13,12 +14,10 @@ namespace {
 
 // `to` is a store, and may go on with a colon and a place in it.
 Result<Settings> target_settings(const Settings& source, std::string_view to) {
-  static const std::map<std::string_view, std::string> kPlaces{
-      {"file", "AID_BLOB_DIR"}, {"azure", "AID_AZURE_CONTAINER"}, {"s3", "AID_S3_BUCKET"}};
   auto [store, place] = cut(to, ':');
   place.remove_prefix(place.starts_with("//") ? 2 : 0);
-  const auto setting = kPlaces.find(store);
-  if (setting == kPlaces.end()) {
+  const auto setting = store_places().find(store);
+  if (setting == store_places().end()) {
     return fail(Fault::kInvalid, "invalid_target",
                 "--to is like azure, azure:CONTAINER, s3:BUCKET or file:FOLDER");
   }

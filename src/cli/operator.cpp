@@ -2,11 +2,23 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/unicode.h"
 #include "cli/local/data_folder.h"
+#include "cli/store_places.h"
 #include "tenants/api_keys.h"
 
 namespace aid::cli {
+namespace {
+
+bool names_a_store(std::string_view setting) {
+  return setting == "AID_QUEUE" || setting == "AID_BLOB_STORE" ||
+         std::ranges::any_of(store_places(),
+                             [&](const auto& one) { return one.second == setting; });
+}
+
+}  // namespace
 
 Result<std::unique_ptr<db::Pool>> connect_for_reports(const Invocation& invocation,
                                                       std::string_view login,
@@ -36,8 +48,7 @@ Result<Settings> settings_for_operator(const Invocation& invocation) {
   AID_LET(stack, local::describe_running_stack(invocation.arguments.data_dir));
   for (const auto& [name, value] : json::object_at(stack, "settings")) {
     // Another store beside this database would be nothing but orphans.
-    if (name.starts_with("AID_BLOB_") || name == "AID_QUEUE" || name == "AID_AZURE_CONTAINER" ||
-        name == "AID_S3_BUCKET" || !settings.is_given(name)) {
+    if (names_a_store(name) || !settings.is_given(name)) {
       settings.set(std::string(name), std::string(value.as_string()));
     }
   }

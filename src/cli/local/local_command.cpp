@@ -12,6 +12,7 @@
 #include "cli/local/postgres.h"
 #include "cli/local/supervisor.h"
 #include "cli/logins.h"
+#include "cli/store_places.h"
 #include "cli/wiring.h"
 #include "http/server.h"
 #include "tenants/api_keys.h"
@@ -287,11 +288,8 @@ class LocalStack {
     for (const auto* name : {"AID_QUEUE", "AID_BLOB_STORE"}) {
       shared[name] = settings_.text(name);
     }
-    if (shared["AID_BLOB_STORE"] != "file") {
-      const auto* place =
-          shared["AID_BLOB_STORE"] == "s3" ? "AID_S3_BUCKET" : "AID_AZURE_CONTAINER";
-      shared[place] = settings_.text(place);
-    }
+    const std::string& place = store_places().at(settings_.text("AID_BLOB_STORE"));
+    shared[place] = settings_.text(place);
     std::erase_if(shared, [](const auto& entry) {
       return entry.first == "AID_DATABASE_URL" || entry.first == "AID_METRICS_LISTEN" ||
              entry.first.starts_with("AID_CONSOLE_");
