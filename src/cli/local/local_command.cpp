@@ -3,16 +3,15 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "adapters/clamd/clamd_engine.h"
 #include "base/encoding.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/local/clamd.h"
 #include "cli/local/ports.h"
 #include "cli/local/postgres.h"
+#include "cli/local/stack_settings.h"
 #include "cli/local/supervisor.h"
 #include "cli/logins.h"
-#include "cli/store_places.h"
 #include "cli/wiring.h"
 #include "http/server.h"
 #include "tenants/api_keys.h"
@@ -21,59 +20,6 @@ namespace aid::cli {
 namespace {
 
 using local::DataFolder;
-
-bool wants_private_clamd(const Settings& settings) {
-  return settings.text("AID_SCAN_ENGINE") == "clamd" && !settings.is_given("AID_CLAMD_ADDRESS");
-}
-
-// A scanner that is only down is no reason not to start: files wait for it.
-Result<> try_scanner(const Settings& settings) {
-  AID_LET(engine, make_scan_engine(settings));
-  const auto checked = engine->check();
-  if (!checked && checked.error().fault == Fault::kInvalid) {
-    return std::unexpected(checked.error());
-  }
-  if (!checked) {
-    fmt::print(stderr, "aid local: files will wait, because {}\n", checked.error().detail);
-  }
-  return {};
-}
-
-// The settings for the processes. What they would refuse is refused here, before anything starts.
-Result<Settings> stack_settings(const Invocation& invocation) {
-  Settings settings = invocation.settings;
-  const Arguments& arguments = invocation.arguments;
-  if (!arguments.scanner.empty()) {
-    settings.set("AID_SCAN_ENGINE", arguments.scanner);
-  }
-  if (arguments.scanner == "development") {
-    settings.set_unless_given("DEPLOYMENT_ENVIRONMENT", "local");
-    settings.set_unless_given("ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE", "true");
-  }
-  if (wants_private_clamd(settings)) {
-    AID_TRY(local::PrivateClamd::check_installed(settings));
-    settings.set_unless_given("AID_MAX_SCAN_SIZE",
-                              std::to_string(std::min(settings.number("AID_MAX_UPLOAD_SIZE"),
-                                                      adapters::kLargestForClamd)));
-  } else if (settings.is_given("AID_CLAMD_SIGNATURES")) {
-    return fail(Fault::kInvalid, "invalid_setting",
-                "AID_CLAMD_SIGNATURES is only for a private clamd, which takes --scanner clamd and "
-                "no AID_CLAMD_ADDRESS");
-  } else {
-    // The processes run in another folder.
-    if (const std::string address = settings.text("AID_CLAMD_ADDRESS");
-        address.contains('/') && !address.contains("://")) {
-      settings.set("AID_CLAMD_ADDRESS", std::filesystem::absolute(address));
-    }
-    AID_TRY(try_scanner(settings));
-  }
-  AID_TRY(api_options(settings));
-  // Here the settings of this start hold, and not what an earlier one stored.
-  for (const auto* stored : {"AID_MAX_ATTEMPTS", "AID_RETRY_BACKOFF", "AID_ATTEMPT_TIMEOUT"}) {
-    settings.set(stored, settings.text(stored));
-  }
-  return settings;
-}
 
 class LocalStack {
  public:
@@ -157,13 +103,13 @@ class LocalStack {
   }
 
   Result<> start_clamd() {
-    if (!wants_private_clamd(settings_)) {
+    if (!local::wants_private_clamd(settings_)) {
       return {};
     }
     AID_LET(clamd, local::PrivateClamd::prepare(folder_, settings_));
     AID_TRY(supervisor_.start("clamd", clamd.server(), [&] { return clamd.probe(); }));
     settings_.set("AID_CLAMD_ADDRESS", clamd.address());
-    AID_TRY(try_scanner(settings_));
+    AID_TRY(local::try_scanner(settings_));
     clamd_ = std::move(clamd);
     return {};
   }
@@ -230,15 +176,7 @@ class LocalStack {
   }
 
   Result<> start_processes() {
-    // The settings are resolved already, and another login's URL must reach no process.
-    Variables environment = process_environment();
-    std::erase_if(environment, [&](const auto& entry) {
-      const std::string& name = entry.first;
-      return name.starts_with("AID_") || settings_.is_given(name.substr(0, name.rfind("_FILE")));
-    });
-    for (const auto& [name, value] : settings_.exported()) {
-      environment[name] = value;
-    }
+    const Variables environment = local::environment_for_processes(settings_);
     const std::string program = std::filesystem::read_symlink("/proc/self/exe");
     const Duration every = settings_.duration("AID_RECONCILE_EVERY");
     Address metrics =
@@ -257,9 +195,7 @@ class LocalStack {
         process.words.back() = fmt::format("{}ms", std::max<Duration::rep>(every.count(), 100));
       }
       if (login.principal == db::Principal::kConsole) {
-        process.words.push_back(
-            "--suggest-data-dir=" +
-            std::filesystem::path(folder_.path("local.json")).parent_path().string());
+        process.words.push_back("--suggest-data-dir=" + folder_.root());
       } else {
         process.environment.erase("AID_CONSOLE_TOKEN");
       }
@@ -283,17 +219,6 @@ class LocalStack {
       }
       return object;
     };
-    Variables shared = settings_.given();
-    // So that an operator's own environment cannot stand in for a default.
-    for (const auto* name : {"AID_QUEUE", "AID_BLOB_STORE"}) {
-      shared[name] = settings_.text(name);
-    }
-    const std::string& place = store_places().at(settings_.text("AID_BLOB_STORE"));
-    shared[place] = settings_.text(place);
-    std::erase_if(shared, [](const auto& entry) {
-      return entry.first == "AID_DATABASE_URL" || entry.first == "AID_METRICS_LISTEN" ||
-             entry.first.starts_with("AID_CONSOLE_");
-    });
     return folder_.publish(
         {{"url", "http://" + settings_.text("AID_LISTEN")},
          {"page_url", fmt::format("http://{}/ui/#key={}", settings_.text("AID_LISTEN"),
@@ -306,7 +231,7 @@ class LocalStack {
          {"pids", object_of(supervisor_.pids())},
          {"database_urls", object_of(urls_)},
          {"metrics_urls", object_of(metrics_urls_)},
-         {"settings", object_of(shared)}});
+         {"settings", object_of(local::settings_to_publish(settings_))}});
   }
 
   Settings settings_;
@@ -323,7 +248,7 @@ class LocalStack {
 
 Result<> run_local(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
-  AID_LET(settings, stack_settings(invocation));
+  AID_LET(settings, local::stack_settings(invocation));
   if (std::error_code error; !std::filesystem::exists("/proc/self/exe", error)) {
     return fail(Fault::kUnavailable, "proc_missing", "/proc is not mounted");
   }

@@ -1,0 +1,93 @@
+#include "cli/local/stack_settings.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "adapters/clamd/clamd_engine.h"
+#include "cli/local/clamd.h"
+#include "cli/store_places.h"
+#include "cli/wiring.h"
+
+namespace aid::cli::local {
+
+bool wants_private_clamd(const Settings& settings) {
+  return settings.text("AID_SCAN_ENGINE") == "clamd" && !settings.is_given("AID_CLAMD_ADDRESS");
+}
+
+Result<> try_scanner(const Settings& settings) {
+  AID_LET(engine, make_scan_engine(settings));
+  const auto checked = engine->check();
+  if (!checked && checked.error().fault == Fault::kInvalid) {
+    return std::unexpected(checked.error());
+  }
+  if (!checked) {
+    fmt::print(stderr, "aid local: files will wait, because {}\n", checked.error().detail);
+  }
+  return {};
+}
+
+Result<Settings> stack_settings(const Invocation& invocation) {
+  Settings settings = invocation.settings;
+  const Arguments& arguments = invocation.arguments;
+  if (!arguments.scanner.empty()) {
+    settings.set("AID_SCAN_ENGINE", arguments.scanner);
+  }
+  if (arguments.scanner == "development") {
+    settings.set_unless_given("DEPLOYMENT_ENVIRONMENT", "local");
+    settings.set_unless_given("ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE", "true");
+  }
+  if (wants_private_clamd(settings)) {
+    AID_TRY(PrivateClamd::check_installed(settings));
+    settings.set_unless_given("AID_MAX_SCAN_SIZE",
+                              std::to_string(std::min(settings.number("AID_MAX_UPLOAD_SIZE"),
+                                                      adapters::kLargestForClamd)));
+  } else if (settings.is_given("AID_CLAMD_SIGNATURES")) {
+    return fail(Fault::kInvalid, "invalid_setting",
+                "AID_CLAMD_SIGNATURES is only for a private clamd, which takes --scanner clamd and "
+                "no AID_CLAMD_ADDRESS");
+  } else {
+    // The processes run in another folder.
+    if (const std::string address = settings.text("AID_CLAMD_ADDRESS");
+        address.contains('/') && !address.contains("://")) {
+      settings.set("AID_CLAMD_ADDRESS", std::filesystem::absolute(address));
+    }
+    AID_TRY(try_scanner(settings));
+  }
+  AID_TRY(api_options(settings));
+  // Here the settings of this start hold, and not what an earlier one stored.
+  for (const auto* stored : {"AID_MAX_ATTEMPTS", "AID_RETRY_BACKOFF", "AID_ATTEMPT_TIMEOUT"}) {
+    settings.set(stored, settings.text(stored));
+  }
+  return settings;
+}
+
+Variables environment_for_processes(const Settings& settings) {
+  // The settings are resolved already, and another login's URL must reach no process.
+  Variables environment = process_environment();
+  std::erase_if(environment, [&](const auto& entry) {
+    const std::string& name = entry.first;
+    return name.starts_with("AID_") || settings.is_given(name.substr(0, name.rfind("_FILE")));
+  });
+  for (const auto& [name, value] : settings.exported()) {
+    environment[name] = value;
+  }
+  return environment;
+}
+
+Variables settings_to_publish(const Settings& settings) {
+  Variables shared = settings.given();
+  // So that an operator's own environment cannot stand in for a default.
+  for (const auto* name : {"AID_QUEUE", "AID_BLOB_STORE"}) {
+    shared[name] = settings.text(name);
+  }
+  const std::string& place = store_places().at(settings.text("AID_BLOB_STORE"));
+  shared[place] = settings.text(place);
+  std::erase_if(shared, [](const auto& entry) {
+    return entry.first == "AID_DATABASE_URL" || entry.first == "AID_METRICS_LISTEN" ||
+           entry.first.starts_with("AID_CONSOLE_");
+  });
+  return shared;
+}
+
+}  // namespace aid::cli::local
