@@ -7,9 +7,9 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "base/map.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/completion.h"
 #include "cli/logins.h"
 #include "cli/setting_list.h"
 
@@ -39,7 +39,7 @@ class CommandLine : Pinned {
 
   int run(int count, const char* const* words) {
     if (count > 2 && std::string_view(words[1]) == "--complete") {
-      complete(std::span(words, count).subspan(2));
+      print_completions(app_, std::span(words, count).subspan(2));
       return 0;
     }
     try {
@@ -65,44 +65,6 @@ class CommandLine : Pinned {
 
  private:
   using Command = Result<> (*)(const Invocation&);
-
-  // For the shells' scripts: what can stand in place of the last word. Nothing where a file can.
-  void complete(std::span<const char* const> words) const {
-    const CLI::App* command = &app_;
-    for (const std::string word : words.first(words.size() - 1)) {
-      const auto chosen =
-          command->get_subcommands([&](const CLI::App* one) { return one->check_name(word); });
-      command = chosen.empty() ? command : chosen.front();
-    }
-    const std::string_view typed = words.back();
-    std::vector<std::string> candidates = map(command->get_subcommands({}), &CLI::App::get_name);
-    for (const CLI::Option* option : command->get_options()) {
-      for (const std::string& name : option->get_lnames()) {
-        if (words.size() > 1 && words[words.size() - 2] == "--" + name &&
-            option->get_expected_max() > 0) {
-          // CLI11 describes a choice as TEXT:{a,b}.
-          const std::string type = option->get_type_name();
-          print_those_starting(map(split(cut(cut(type, '{').second, '}').first, ','),
-                                   [](auto one) { return std::string(one); }),
-                               typed);
-          return;
-        }
-        if (typed.starts_with('-')) {
-          candidates.push_back("--" + name);
-        }
-      }
-    }
-    print_those_starting(candidates, typed);
-  }
-
-  static void print_those_starting(const std::vector<std::string>& candidates,
-                                   std::string_view typed) {
-    for (const std::string& candidate : candidates) {
-      if (candidate.starts_with(typed)) {
-        fmt::print("{}\n", candidate);
-      }
-    }
-  }
 
   Result<> run_chosen() {
     AID_LET(settings, Settings::load(flags_, process_environment()));
