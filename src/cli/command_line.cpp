@@ -91,7 +91,7 @@ class CommandLine : Pinned {
         add(app_, "console", "Serve the operators' web page", kForConsole, run_console);
     console.add_option("--data-dir", arguments_.data_dir, "Show the `aid local` that runs there");
     // `aid local` starts its console before it can be found there.
-    console.add_option("--suggest-data-dir", arguments_.name)->group("");
+    console.add_option("--suggest-data-dir", arguments_.suggested_data_dir)->group("");
 
     CLI::App& local =
         add(app_, "local", "Run a private PostgreSQL and every process", kForLocal, run_local);
@@ -118,7 +118,7 @@ class CommandLine : Pinned {
 
     CLI::App& download = add_operator(app_, "download", "Save a clean file, and check its digest",
                                       run_download, kForClient);
-    download.add_option("ID", arguments_.version, "Of a version, or of a document for its latest")
+    download.add_option("ID", arguments_.id, "Of a version, or of a document for its latest")
         ->required();
     download.add_option("-o,--output", arguments_.output,
                         "A file, a folder, or - for standard output (default: its own name, here)");
@@ -126,10 +126,10 @@ class CommandLine : Pinned {
     CLI::App& archive =
         add_operator(app_, "import", "Upload all under a folder at low priority; safe to repeat",
                      run_import, kForClient);
-    archive.add_option("DIR", arguments_.name, "Each file's path in it becomes its reference")
+    archive.add_option("DIR", arguments_.folder, "Each file's path in it becomes its reference")
         ->required()
         ->check(not_blank_);
-    archive.add_option("--prefix", arguments_.reference, "Goes in front of each reference");
+    archive.add_option("--prefix", arguments_.prefix, "Goes in front of each reference");
     archive.add_option("-j,--parallel", arguments_.parallel, "Files at once (default: 16)")
         ->check(CLI::Range(1, 256));
     archive.add_flag("--dry-run", arguments_.dry_run, "List what is new, and upload nothing");
@@ -168,7 +168,7 @@ class CommandLine : Pinned {
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(CLI::IsMember({"read", "write"}));
-    create.add_option("--label", arguments_.name, "A note on what it is for");
+    create.add_option("--label", arguments_.label, "A note on what it is for");
     add_operator(key, "list", "List keys, without their secrets", run_key_list)
         .add_option("--workspace,WORKSPACE", arguments_.workspace, "Only this workspace's");
     add_operator(key, "revoke", "Revoke a key, from its next request on", run_key_revoke)
@@ -243,7 +243,7 @@ class CommandLine : Pinned {
 
     add_operator(job, "explain", "Say where a job stands, why, and what is safe to do",
                  run_job_explain, kForExplain)
-        .add_option("ID", arguments_.version, "Of a job, a version, a document or a blob")
+        .add_option("ID", arguments_.id, "Of a job, a version, a document or a blob")
         ->required();
 
     CLI::App& acknowledge = add_operator(
@@ -272,7 +272,8 @@ class CommandLine : Pinned {
     add_limit(
         add_operator(poison, "list", "List its messages, without their bodies", run_poison_list));
     CLI::App& save = add_operator(poison, "save", "Write its messages to a file", run_poison_save);
-    save.add_option("FILE", arguments_.name, "A new file, for one JSON object a line")->required();
+    save.add_option("FILE", arguments_.output, "A new file, for one JSON object a line")
+        ->required();
     save.add_flag("--remove", arguments_.remove, "Then delete them from the queue");
   }
 
@@ -287,7 +288,7 @@ class CommandLine : Pinned {
     CLI::App& copy = add_operator(
         *app_.add_subcommand("blobs", "Manage the blob store")->require_subcommand(1), "copy",
         "Copy every blob to another store, and verify it", run_blobs_copy, kForStores);
-    copy.add_option("--to", arguments_.name, "azure[:CONTAINER], s3[:BUCKET] or file:FOLDER")
+    copy.add_option("--to", arguments_.target, "azure[:CONTAINER], s3[:BUCKET] or file:FOLDER")
         ->required();
     copy.add_flag("--trust-sizes", arguments_.trust_sizes,
                   "Do not read again what is there with the right size");

@@ -14,12 +14,15 @@ namespace aid::cli {
 // The command line beyond its settings. Each command reads its own members.
 struct Arguments {
   std::string data_dir;
+  std::string suggested_data_dir;
   std::string name;
+  std::string label;
   std::string workspace;
   std::string key;
   std::vector<std::string> scopes;
   std::string scanner;
   std::string kind = "scan";
+  std::string id;
   std::string version;
   std::vector<std::string> statuses;
   std::string reason;
@@ -36,7 +39,10 @@ struct Arguments {
   std::vector<std::string> files;
   std::string document;
   std::string reference;
+  std::string folder;
+  std::string prefix;
   std::string output;
+  std::string target;
   std::string credentials;
   std::size_t parallel = 16;
   std::optional<std::uint16_t> port;

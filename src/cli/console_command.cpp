@@ -60,12 +60,13 @@ Result<> run_console(const Invocation& invocation) {
         database, store ? Result<BlobStore*>(store->get()) : std::unexpected(store.error()),
         {.orphan_grace = settings.duration("AID_ORPHAN_GRACE"), .stop = stopping});
   };
-  console::Console console(database, *queue,
-                           {.token = settings.text("AID_CONSOLE_TOKEN"),
-                            .data_dir = data_dir.empty() ? invocation.arguments.name : data_dir,
-                            .recovery_grace = settings.duration("AID_RECOVERY_GRACE"),
-                            .processes = expected_processes(),
-                            .take_inventory = take_inventory});
+  console::Console console(
+      database, *queue,
+      {.token = settings.text("AID_CONSOLE_TOKEN"),
+       .data_dir = data_dir.empty() ? invocation.arguments.suggested_data_dir : data_dir,
+       .recovery_grace = settings.duration("AID_RECOVERY_GRACE"),
+       .processes = expected_processes(),
+       .take_inventory = take_inventory});
   // Declared first, because the threads hold exchanges, which must go before their server.
   std::unique_ptr<http::Server> server;
   ThreadPool blocking(kThreads);

@@ -47,7 +47,7 @@ std::string summary_of(const reconcile::CopyTally& tally) {
 Result<> run_blobs_copy(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   AID_LET(settings, settings_for_operator(invocation));
-  AID_LET(of_target, target_settings(settings, arguments.name));
+  AID_LET(of_target, target_settings(settings, arguments.target));
   AID_LET(source, make_blob_store(settings, BlobAccess::kRead));
   AID_LET(target, make_blob_store(of_target, BlobAccess::kReadAndWrite));
   AID_TRY(source->check());

@@ -122,7 +122,7 @@ Result<> save(client::ApiClient& api, const json::Object& version, const fs::pat
 
 Result<> run_download(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
-  const auto id = Uuid::parse(trim(arguments.version));
+  const auto id = Uuid::parse(trim(arguments.id));
   if (!id) {
     return fail(Fault::kInvalid, "invalid_id", "ID is the UUID of a version or a document");
   }

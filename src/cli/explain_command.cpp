@@ -85,7 +85,7 @@ Result<> run_job_explain(const Invocation& invocation) {
   AID_LET(settings, settings_for_operator(invocation));
   AID_LET(database, connect_as_reader(invocation));
   AID_LET(queue, make_queue(settings, *database));
-  AID_LET(items, reconcile::explain(*database, *queue, arguments.version,
+  AID_LET(items, reconcile::explain(*database, *queue, arguments.id,
                                     settings.duration("AID_RECOVERY_GRACE"), arguments.data_dir));
   if (arguments.json) {
     print_json({{"items", items}});

@@ -21,8 +21,8 @@ class Import : Pinned {
 
   void work(const client::Server& server) {
     client::ApiClient api(server);
-    const client::ImportOptions options{.folder = arguments_.name,
-                                        .prefix = arguments_.reference,
+    const client::ImportOptions options{.folder = arguments_.folder,
+                                        .prefix = arguments_.prefix,
                                         .is_dry_run = arguments_.dry_run,
                                         .waits = !arguments_.no_wait};
     while (const auto entry = next()) {
@@ -129,7 +129,7 @@ class Import : Pinned {
 
 // Only a terminal shows the total, so only there is it worth a walk of its own.
 Result<std::uint64_t> count_for_progress(const Arguments& arguments) {
-  AID_LET(walk, client::Walk::begin(arguments.name, arguments.follow_links));
+  AID_LET(walk, client::Walk::begin(arguments.folder, arguments.follow_links));
   StatusLine status;
   std::uint64_t total = 0;
   while (status.is_terminal() && walk.next()) {
@@ -146,7 +146,7 @@ Result<> run_import(const Invocation& invocation) {
   AID_LET(server, server_of(invocation));
   AID_TRY(client::ApiClient(server).get("/v1/workspace"));
   AID_LET(total, count_for_progress(arguments));
-  AID_LET(walk, client::Walk::begin(arguments.name, arguments.follow_links));
+  AID_LET(walk, client::Walk::begin(arguments.folder, arguments.follow_links));
   Import run(arguments, std::move(walk), total);
   std::vector<std::jthread> threads(arguments.parallel);
   for (std::jthread& thread : threads) {

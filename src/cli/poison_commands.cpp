@@ -43,7 +43,7 @@ Result<> run_poison_list(const Invocation& invocation) {
 
 Result<> run_poison_save(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
-  const std::string& path = arguments.name;
+  const std::string& path = arguments.output;
   AID_LET(database, connect_as_operator(invocation));
   AID_LET(settings, settings_for_operator(invocation));
   AID_LET(queue, make_queue(settings, *database));

@@ -123,7 +123,7 @@ Result<> run_key_create(const Invocation& invocation) {
   AID_LET(workspace, find_workspace(*database, arguments.workspace));
   const tenants::Access access{.workspace = workspace,
                                .scopes = {.read = wants("read"), .write = wants("write")}};
-  AID_LET(key, tenants::create_key(*database, access, arguments.name));
+  AID_LET(key, tenants::create_key(*database, access, arguments.label));
   print_issued(invocation, key);
   return {};
 }
