@@ -164,10 +164,8 @@ class CommandLine : Pinned {
     CLI::App& create = add_operator(key, "create", "Create a key", run_key_create);
     create.add_option("--workspace,WORKSPACE", arguments_.workspace, "Its workspace's id or name")
         ->required();
-    create.add_option("--scope", arguments_.scopes, "What it may do (default: read,write)")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->check(CLI::IsMember({"read", "write"}));
+    add_choices(create, "--scope", arguments_.scopes, "What it may do (default: read,write)",
+                {"read", "write"});
     create.add_option("--label", arguments_.label, "A note on what it is for");
     add_operator(key, "list", "List keys, without their secrets", run_key_list)
         .add_option("--workspace,WORKSPACE", arguments_.workspace, "Only this workspace's");
@@ -180,10 +178,8 @@ class CommandLine : Pinned {
     CLI::App& rescan =
         add_operator(app_, "rescan", "Scan closed versions again, as new versions", run_rescan);
     add_selection(rescan);
-    rescan.add_option("--status", arguments_.statuses, "Only those that ended so")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->check(CLI::IsMember({"malicious", "unscannable", "failed", "timed_out", "withdrawn"}));
+    add_choices(rescan, "--status", arguments_.statuses, "Only those that ended so",
+                {"malicious", "unscannable", "failed", "timed_out", "withdrawn"});
     rescan.add_option("--reason", arguments_.reason, "Only those with this reason")
         ->check(not_blank_);
     rescan
@@ -232,13 +228,10 @@ class CommandLine : Pinned {
     CLI::App& list = add_operator(
         job, "list", "List unfinished jobs and open incidents, oldest first", run_job_list);
     list.add_flag("--all", arguments_.all, "Those that have ended too, newest first");
-    list.add_option("--status", arguments_.statuses, "Only those with this status")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->check(CLI::IsMember({"queued", "running", "needs_attention", "succeeded", "cancelled"}));
+    add_choices(list, "--status", arguments_.statuses, "Only those with this status",
+                {"queued", "running", "needs_attention", "succeeded", "cancelled"});
     list.add_option("--kind", arguments_.only_kind, "Only those of this kind")->check(not_blank_);
-    list.add_option("--workspace", arguments_.workspace, "Only this workspace's, by id or name")
-        ->check(not_blank_);
+    add_workspace_filter(list);
     add_limit(list);
 
     add_operator(job, "explain", "Say where a job stands, why, and what is safe to do",
@@ -294,6 +287,21 @@ class CommandLine : Pinned {
                   "Do not read again what is there with the right size");
   }
 
+  // Any number of them, with commas between.
+  static void add_choices(CLI::App& command, const std::string& flag,
+                          std::vector<std::string>& chosen, const std::string& help,
+                          const std::vector<std::string>& choices) {
+    command.add_option(flag, chosen, help)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember(choices));
+  }
+
+  void add_workspace_filter(CLI::App& command) {
+    command.add_option("--workspace", arguments_.workspace, "Only this workspace's, by id or name")
+        ->check(not_blank_);
+  }
+
   void add_limit(CLI::App& command) {
     command.add_option("--limit", arguments_.limit, "The most to list (default: 50)")
         ->check(CLI::Range(1, 10'000));
@@ -301,8 +309,7 @@ class CommandLine : Pinned {
 
   void add_selection(CLI::App& command) {
     command.add_option("VERSION_ID", arguments_.version, "Only this version")->check(not_blank_);
-    command.add_option("--workspace", arguments_.workspace, "Only this workspace's, by id or name")
-        ->check(not_blank_);
+    add_workspace_filter(command);
     command
         .add_option("--since", arguments_.since,
                     "Only those created since 2026-03-02T09:15Z, or in the last 36h")
