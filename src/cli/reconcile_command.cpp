@@ -9,8 +9,7 @@
 #include "cli/lifecycle.h"
 #include "cli/metrics_listener.h"
 #include "cli/operator.h"
-#include "reconcile/orphans.h"
-#include "reconcile/report.h"
+#include "cli/reconciler.h"
 
 namespace aid::cli {
 namespace {
@@ -27,87 +26,6 @@ constexpr metrics::Gauge kLastSuccess{"aid_reconcile_last_success_timestamp_seco
 constexpr metrics::Gauge kOldestTransaction{
     "aid_oldest_open_transaction_age_seconds",
     "For how long the oldest transaction in the database has been seen open."};
-constexpr metrics::Counter kRearmed{"aid_rearmed_wakeups_total", "Lost wake-ups sent again."};
-constexpr metrics::Counter kDeleted{"aid_deleted_orphans_total", "Orphan blobs deleted."};
-
-// Each of the two parts belongs to one thread.
-class Reconciler : Pinned {
- public:
-  Reconciler(const Invocation& invocation, Settings settings)
-      : invocation_(invocation), arguments_(invocation.arguments), settings_(std::move(settings)) {}
-
-  // Each permission is certified before any work starts.
-  Result<> connect_all() {
-    const auto open = [&](bool does_more, std::string_view login, db::Principal principal) {
-      return connect_for_reports(
-          invocation_, does_more ? login : "reporter",
-          does_more ? principal : db::Principal::kReporter,
-          arguments_.every.empty() ? db::Surplus::kOfOperator : db::Surplus::kNone);
-    };
-    AID_LET(for_jobs, open(arguments_.repair, "repair", db::Principal::kRepair));
-    AID_LET(for_blobs,
-            open(arguments_.delete_orphans, "orphan_deleter", db::Principal::kOrphanDeleter));
-    for_jobs_ = std::move(for_jobs);
-    for_blobs_ = std::move(for_blobs);
-    AID_LET(queue, make_queue(settings_, *for_jobs_));
-    queue_ = std::move(queue);
-    return {};
-  }
-
-  [[nodiscard]] db::Pool& database() const { return *for_jobs_; }
-
-  Result<> check_and_repair(Report& report) const {
-    const Duration grace = settings_.duration("AID_RECOVERY_GRACE");
-    AID_LET(flow, reconcile::measure_flow(*for_jobs_, *queue_));
-    AID_LET(findings, reconcile::check_jobs(*for_jobs_, flow, grace));
-    AID_LET(is_frozen, reconcile::orphan_deletion_is_frozen(*for_jobs_));
-    if (arguments_.repair) {
-      AID_LET(rearmed, reconcile::rearm_lost_wakeups(*for_jobs_, flow, grace));
-      report.rearmed = rearmed;
-      kRearmed.add(rearmed);
-    }
-    report.flow = std::move(flow);
-    report.of_jobs = std::move(findings);
-    report.deletion_is_frozen = is_frozen;
-    return {};
-  }
-
-  // Only a deletion makes it fail.
-  Result<> take_inventory_and_delete(Report& report, const std::stop_token& stop) {
-    if (!store_) {
-      store_ = make_blob_store(
-          settings_, arguments_.delete_orphans ? BlobAccess::kReadAndWrite : BlobAccess::kRead);
-    }
-    const reconcile::InventoryOptions options{
-        .orphan_grace = settings_.duration("AID_ORPHAN_GRACE"),
-        .verifies_digests = arguments_.verify_blobs,
-        .most_samples = arguments_.samples,
-        .stop = stop};
-    report.inventory = reconcile::take_inventory(
-        *for_blobs_, store_ ? Result<BlobStore*>(store_->get()) : std::unexpected(store_.error()),
-        options);
-    if (!arguments_.delete_orphans) {
-      return {};
-    }
-    if (!store_) {
-      return fail(Fault::kUnavailable, "inventory_failed", store_.error().detail);
-    }
-    std::uint64_t& deleted = report.deleted.emplace(0);
-    auto done = reconcile::delete_orphans(*for_blobs_, **store_, report.inventory, options,
-                                          arguments_.allow_mass_deletion, deleted);
-    kDeleted.add(deleted);
-    return done;
-  }
-
- private:
-  const Invocation& invocation_;
-  const Arguments& arguments_;
-  Settings settings_;
-  std::unique_ptr<db::Pool> for_jobs_;
-  std::unique_ptr<db::Pool> for_blobs_;
-  std::unique_ptr<Queue> queue_;
-  Result<std::unique_ptr<BlobStore>> store_ = fail(Fault::kUnavailable, "not_opened");
-};
 
 // As against a deletion that the store has failed.
 bool is_worth_waiting_out(const Error& error) {
