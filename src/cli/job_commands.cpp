@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "cli/operator.h"
 #include "db/listener.h"
+#include "documents/outcome.h"
 
 namespace aid::cli {
 namespace {
@@ -100,13 +101,11 @@ Result<> run_job_list(const Invocation& invocation) {
   const bool all = arguments.all || std::ranges::any_of(arguments.statuses, [](const auto& status) {
                      return status == "succeeded" || status == "cancelled";
                    });
-  AID_LET(rows, database->call("list_jobs", {all, db::Param::array(arguments.statuses), kind,
-                                             workspace, arguments.limit + 1}));
-  const bool has_more = rows.size() > arguments.limit;
-  json::Array jobs;
-  for (const db::Row& row : std::span(rows).first(rows.size() - (has_more ? 1 : 0))) {
-    jobs.emplace_back(json::parse_object(row.text("item")).value_or(json::Object()));
-  }
+  AID_LET(jobs, documents::items_of(
+                    database->call("list_jobs", {all, db::Param::array(arguments.statuses), kind,
+                                                 workspace, arguments.limit + 1})));
+  const bool has_more = jobs.size() > arguments.limit;
+  jobs.resize(std::min(jobs.size(), arguments.limit));
 
   if (arguments.json) {
     print_json({{"items", jobs}, {"has_more", has_more}});

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
-#include "base/json.h"
-#include "cli/wiring.h"
+#include "cli/operator.h"
 
 namespace aid::cli {
 
@@ -9,8 +8,7 @@ Result<> run_migrate(const Invocation& invocation) {
   AID_LET(url, database_url(invocation, "admin"));
   AID_LET(applied, db::migrate(url, given_job_policy(invocation.settings)));
   if (invocation.arguments.json) {
-    fmt::print("{}\n", json::serialize(
-                           json::Object{{"applied", json::Array(applied.begin(), applied.end())}}));
+    print_json({{"applied", json::Array(applied.begin(), applied.end())}});
     return {};
   }
   for (const std::string& name : applied) {
