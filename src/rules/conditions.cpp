@@ -143,7 +143,7 @@ Result<json::Object> read_conditions(const json::Input& when, Reading& reading) 
   if (when.is_null()) {
     return written;
   }
-  AID_TRY(when.only({"name", "media_type", "size", "type", "fields", "words", "pattern"}));
+  AID_TRY(when.only(map(kConditions, [](const auto& condition) { return condition.first; })));
   for (const auto& [name, read] : kConditions) {
     if (when[name].is_present()) {
       AID_LET(condition, read(when[name], reading));

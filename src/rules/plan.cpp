@@ -1,10 +1,13 @@
 #include "rules/plan.h"
 
+#include <array>
 #include <ctime>
 #include <map>
 
 namespace aid::rules {
 namespace {
+
+constexpr std::array kChangeableMembers{"name", "type", "assignee", "tags", "fields"};
 
 // Of this thread's own time, so that a busy machine does not change what rules do.
 class Allowance {
@@ -54,7 +57,7 @@ bool apply(const json::Object& change, Subject& subject) {
 std::optional<json::Array> take_steps(const Rule& rule, Subject& subject,
                                       const Allowance& allowance) {
   json::Object before;
-  for (const auto* member : {"name", "type", "assignee", "tags", "fields"}) {
+  for (const auto* member : kChangeableMembers) {
     before[member] = subject.state[member];
   }
   json::Array steps;
@@ -132,7 +135,7 @@ json::Object dry_run(const Rule& rule, Subject subject) {
     }
   }
   json::Object document;
-  for (const auto* member : {"name", "type", "assignee", "tags", "fields"}) {
+  for (const auto* member : kChangeableMembers) {
     document[member] = subject.state[member];
   }
   json::Object& fields = document["fields"].as_object();
