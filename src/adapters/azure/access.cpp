@@ -20,7 +20,7 @@ constexpr std::string_view kEmulator =
     "QueueEndpoint=http://127.0.0.1:10001/devstoreaccount1";
 
 std::unexpected<Error> refuse(std::string_view setting, std::string_view why) {
-  return fail(Fault::kInvalid, "invalid_setting", fmt::format("{} {}", setting, why));
+  return web::invalid_setting(fmt::format("{} {}", setting, why));
 }
 
 // Files of variables often keep the quotes that a shell would take away.

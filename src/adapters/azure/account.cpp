@@ -11,10 +11,6 @@ namespace {
 
 constexpr const char* kApiVersion = "2021-08-06";
 
-std::unexpected<Error> refuse(std::string why) {
-  return fail(Fault::kInvalid, "invalid_setting", std::move(why));
-}
-
 // The service sorts by rules of its own, which for the names that we send is the order of bytes.
 std::string shared_key_header(const Access& access, std::string_view path, const web::Fields& query,
                               const web::Request& request) {
@@ -44,7 +40,7 @@ Result<web::Renewing<Access>::Issued> read_access(const web::Lookup& settings, S
   AID_LET(access, Access::from(settings, service));
   if (!access.key.empty() && !allows_shared_key && access.endpoint &&
       !access.endpoint->is_loopback) {
-    return refuse(
+    return web::invalid_setting(
         "AID_AZURE_CONNECTION_STRING has an AccountKey, which would let this process do every "
         "other's job. Give it a SAS or an identity of its own; the key is only for a "
         "DEPLOYMENT_ENVIRONMENT of local, test or isolated.");
@@ -68,13 +64,13 @@ Result<std::unique_ptr<Account>> Account::open(const web::Lookup& settings, Serv
   }
   AID_LET(tokens, entra_tokens(settings, account->client_));
   if (tokens && access.endpoint && !access.endpoint->is_confidential()) {
-    return refuse(
+    return web::invalid_setting(
         "AID_AZURE_CONNECTION_STRING needs endpoints with https, to send a token to them");
   }
   if (tokens) {
     account->token_ = std::make_unique<web::Renewing<std::string>>(tokens);
   } else if (access.signed_urls.empty()) {
-    return refuse(
+    return web::invalid_setting(
         "there is no credential for Azure: set AID_AZURE_SAS_URLS, AZURE_CLIENT_SECRET, "
         "AZURE_FEDERATED_TOKEN_FILE or AID_AZURE_MANAGED_IDENTITY=true");
   }

@@ -64,8 +64,7 @@ class AzureBlobs final : public ObjectService {
       query["marker"] = marker;
     }
     const auto response = call({.query = query});
-    const web::Xml results(response && response->is_ok() ? response->body : "",
-                           "EnumerationResults");
+    const web::Xml results(body_if_ok(response), "EnumerationResults");
     if (!results) {
       return failure(response);
     }
@@ -104,8 +103,8 @@ Result<std::unique_ptr<BlobStore>> make_azure_store(const web::Lookup& settings,
   AID_LET(scratch_dir, settings("AID_SCRATCH_DIR"));
   if (container.size() < 3 ||
       container.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
-    return fail(Fault::kInvalid, "invalid_setting",
-                "AID_AZURE_CONTAINER must be a name of lower-case letters, digits and hyphens");
+    return web::invalid_setting(
+        "AID_AZURE_CONTAINER must be a name of lower-case letters, digits and hyphens");
   }
   AID_LET(account, azure::Account::open(settings, azure::Service::kBlob, allows_shared_key));
   return make_object_store(std::make_unique<AzureBlobs>(std::move(account), container),

@@ -85,9 +85,9 @@ Result<TokenSource> entra_tokens(const web::Lookup& settings, web::Client& clien
   AID_LET(authority, web::Endpoint::parse(host.contains("://") ? host : "https://" + host,
                                           "AZURE_AUTHORITY_HOST"));
   if (tenant.empty() || client_id.empty() || !authority.is_confidential()) {
-    return fail(Fault::kInvalid, "invalid_setting",
-                "a client secret or federated token needs AZURE_TENANT_ID, AZURE_CLIENT_ID, and an "
-                "AZURE_AUTHORITY_HOST with https");
+    return web::invalid_setting(
+        "a client secret or federated token needs AZURE_TENANT_ID, AZURE_CLIENT_ID, and an "
+        "AZURE_AUTHORITY_HOST with https");
   }
   const std::string url =
       fmt::format("{}/{}/oauth2/v2.0/token", authority.base(), percent_encode(tenant));

@@ -60,6 +60,10 @@ class ObjectService : public Interface {
   }
 };
 
+[[nodiscard]] inline std::string body_if_ok(const Result<web::Response>& response) {
+  return response && response->is_ok() ? response->body : "";
+}
+
 // The same for an ETag in a header, where it has quotes, and in a list, where it may not.
 [[nodiscard]] inline std::string generation_of_etag(std::string etag) {
   std::erase(etag, '"');

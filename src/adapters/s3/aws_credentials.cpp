@@ -18,10 +18,6 @@ using Issued = web::Renewing<Key>::Issued;
 
 constexpr std::string_view kUnavailable = "credential_unavailable";
 
-std::unexpected<Error> refuse(std::string why) {
-  return fail(Fault::kInvalid, "invalid_setting", std::move(why));
-}
-
 Result<web::Response> ask(web::Client& client, std::string_view service,
                           const web::Request& request) {
   auto response = client.send([&] { return request; }, Deadline::after(15s));
@@ -53,7 +49,7 @@ Result<Issued> ask_for_json(web::Client& client, std::string_view service,
 
 Result<KeySource> given_key(const web::Lookup& settings) {
   if (settings("AWS_SECRET_ACCESS_KEY") == "") {
-    return refuse("AWS_ACCESS_KEY_ID needs AWS_SECRET_ACCESS_KEY");
+    return web::invalid_setting("AWS_ACCESS_KEY_ID needs AWS_SECRET_ACCESS_KEY");
   }
   return [settings]() -> Result<Issued> {
     AID_LET(id, settings("AWS_ACCESS_KEY_ID"));
@@ -75,7 +71,7 @@ Result<KeySource> web_identity(const web::Lookup& settings, const std::string& r
                         url.empty() ? fmt::format("https://sts.{}.amazonaws.com", region) : url,
                         "AWS_ENDPOINT_URL_STS"));
   if (role.empty() || !endpoint.is_confidential()) {
-    return refuse(
+    return web::invalid_setting(
         "AWS_WEB_IDENTITY_TOKEN_FILE needs AWS_ROLE_ARN, and an AWS_ENDPOINT_URL_STS with https");
   }
   return [settings, &client, role, session, target = endpoint.base() + '/']() -> Result<Issued> {
@@ -106,7 +102,7 @@ Result<KeySource> of_container(const web::Lookup& settings, const std::string& u
       std::array{"http://169.254.170.2", "http://169.254.170.23", "http://[fd00:ec2::23]"},
       [&](const char* agent) { return endpoint.origin == agent; });
   if (!is_agent && !endpoint.is_confidential()) {
-    return refuse(
+    return web::invalid_setting(
         "AWS_CONTAINER_CREDENTIALS_FULL_URI must be the container's agent, this machine, or have "
         "https");
   }
@@ -159,7 +155,7 @@ Result<KeySource> key_source(const web::Lookup& settings, const std::string& reg
   if (settings("AID_S3_INSTANCE_CREDENTIALS") == "true") {
     return of_instance(settings, client);
   }
-  return refuse(
+  return web::invalid_setting(
       "there is no credential for S3: set AWS_ACCESS_KEY_ID, AWS_WEB_IDENTITY_TOKEN_FILE, the "
       "variables of a container's credentials, or AID_S3_INSTANCE_CREDENTIALS=true");
 }

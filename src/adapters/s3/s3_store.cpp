@@ -30,10 +30,6 @@ Result<std::string> digest_of_body(const web::Request& request) {
   return hasher.finish().hex();
 }
 
-std::string body_if_ok(const Result<web::Response>& response) {
-  return response && response->is_ok() ? response->body : "";
-}
-
 bool is_truncated(const web::Xml& list) {
   return list.root().child("IsTruncated").text().as_bool();
 }
@@ -235,9 +231,9 @@ Result<std::unique_ptr<BlobStore>> make_s3_store(const web::Lookup& settings) {
   // On AWS a default name would be some stranger's bucket.
   bucket = bucket.empty() && !own_server.empty() ? "aid-blobs" : bucket;
   if (bucket.empty() || !is_plain_name(bucket) || !is_plain_name(region)) {
-    return fail(Fault::kInvalid, "invalid_setting",
-                "AID_S3_BUCKET must be the name of a bucket, without s3:// or a path, and "
-                "AWS_REGION that of a region");
+    return web::invalid_setting(
+        "AID_S3_BUCKET must be the name of a bucket, without s3:// or a path, and "
+        "AWS_REGION that of a region");
   }
   // The certificate of AWS covers no name with a dot.
   std::string url = bucket.contains('.')

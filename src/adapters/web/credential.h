@@ -14,6 +14,10 @@ namespace aid::web {
 // is not set.
 using Lookup = std::function<Result<std::string>(std::string_view name)>;
 
+[[nodiscard]] inline std::unexpected<Error> invalid_setting(std::string why) {
+  return fail(Fault::kInvalid, "invalid_setting", std::move(why));
+}
+
 // For a secret that is only read, and not issued: a rotated file is noticed within half of this.
 inline constexpr Duration kRereadLifetime = std::chrono::seconds(10);
 
