@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <ctime>
 #include <string>
 #include <string_view>
@@ -7,6 +8,11 @@
 #include "extractor/protocol.h"
 
 namespace aid::extractor {
+
+[[nodiscard]] inline bool is_any_of(std::string_view name,
+                                    std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, name) > 0;
+}
 
 // What has been got out of one file so far.
 struct Extraction {

@@ -14,10 +14,6 @@
 namespace aid::extractor {
 namespace {
 
-bool is_any_of(std::string_view type, std::initializer_list<std::string_view> types) {
-  return std::ranges::count(types, type) > 0;
-}
-
 // A few stray control characters make libmagic give up on a text.
 bool looks_like_text(std::string_view file) {
   const std::string_view head = file.substr(0, 65536);

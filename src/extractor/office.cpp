@@ -82,10 +82,6 @@ std::string_view attribute_of(pugi::xml_node node, std::string_view name) {
   return "";
 }
 
-bool is_any_of(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::count(names, name) > 0;
-}
-
 // Paragraphs and rows become lines, and the cells of a row are separated by tabs.
 class Reader {
  public:
