@@ -4,6 +4,7 @@
 #include "cli/metrics_listener.h"
 #include "cli/operator.h"
 #include "console/console.h"
+#include "http/server.h"
 
 namespace aid::cli {
 namespace {

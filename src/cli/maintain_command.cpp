@@ -1,10 +1,8 @@
-#include <fmt/core.h>
-
 #include "base/log.h"
 #include "base/loop.h"
 #include "cli/lifecycle.h"
 #include "cli/metrics_listener.h"
-#include "cli/operator.h"
+#include "cli/wiring.h"
 #include "documents/recheck.h"
 #include "reconcile/pruning.h"
 

@@ -7,7 +7,6 @@
 #include <filesystem>
 
 #include "base/address.h"
-#include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/units.h"

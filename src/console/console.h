@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "base/loop.h"
-#include "http/server.h"
+#include "http/message.h"
 #include "reconcile/report.h"
 
 namespace aid::console {

@@ -1,7 +1,5 @@
 #include "documents/catalog.h"
 
-#include <algorithm>
-
 #include "base/map.h"
 
 namespace aid::documents {

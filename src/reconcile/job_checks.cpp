@@ -1,7 +1,6 @@
 #include "reconcile/job_checks.h"
 
 #include "base/log.h"
-#include "base/map.h"
 #include "base/text.h"
 #include "db/listener.h"
 

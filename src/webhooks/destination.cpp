@@ -3,7 +3,6 @@
 #include <arpa/inet.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/encoding.h"
 #include "base/text.h"
@@ -44,6 +43,20 @@ std::optional<std::pair<IpAddress, unsigned>> parse_range(std::string_view text)
 bool is_within(const IpAddress& address, std::string_view range) {
   const auto parsed = parse_range(range);
   return parsed && shares_prefix(address, parsed->first, parsed->second);
+}
+
+// Whether it is on the public internet: not private, loopback, link-local or otherwise special,
+// and no tunnel to such an address.
+bool is_public(const IpAddress& address) {
+  IpAddress meant = address;
+  // A translator takes it to the IPv4 address at its end.
+  if (is_within(address, "64:ff9b::/96")) {
+    meant = IpAddress::parse("0.0.0.0").value_or(IpAddress());
+    std::copy(address.bytes.end() - 4, address.bytes.end(), meant.bytes.end() - 4);
+  }
+  return (is_within(meant, "0.0.0.0/0") || is_within(meant, "2000::/3")) &&
+         std::ranges::none_of(split(kSpecialRanges, ' '),
+                              [&](std::string_view range) { return is_within(meant, range); });
 }
 
 // HOST or HOST:PORT, where an IPv6 address needs brackets. Without a port it gives zero.
@@ -106,18 +119,6 @@ Result<Destination> Destination::parse(std::string_view url) {
     return refuse("is longer than 2000 characters");
   }
   return destination;
-}
-
-bool is_public(const IpAddress& address) {
-  IpAddress meant = address;
-  // A translator takes it to the IPv4 address at its end.
-  if (is_within(address, "64:ff9b::/96")) {
-    meant = IpAddress::parse("0.0.0.0").value_or(IpAddress());
-    std::copy(address.bytes.end() - 4, address.bytes.end(), meant.bytes.end() - 4);
-  }
-  return (is_within(meant, "0.0.0.0/0") || is_within(meant, "2000::/3")) &&
-         std::ranges::none_of(split(kSpecialRanges, ' '),
-                              [&](std::string_view range) { return is_within(meant, range); });
 }
 
 Result<DestinationRule> DestinationRule::parse(std::string_view allowed_hosts) {

@@ -30,10 +30,6 @@ struct Destination {
   [[nodiscard]] static Result<Destination> parse(std::string_view url);
 };
 
-// Whether it is on the public internet: not private, loopback, link-local or otherwise special,
-// and no tunnel to such an address.
-[[nodiscard]] bool is_public(const IpAddress& address);
-
 // Which addresses webhooks may reach: the public ones, and those that the operator lists.
 class DestinationRule {
  public:

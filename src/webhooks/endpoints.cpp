@@ -1,7 +1,6 @@
 #include "webhooks/endpoints.h"
 
 #include "base/input.h"
-#include "base/units.h"
 #include "documents/outcome.h"
 #include "webhooks/signature.h"
 

@@ -3,7 +3,7 @@ import {byId, showTrouble} from "./dom.js";
 
 const STORED = `aid ${location.pathname}`;
 
-export class Problem extends Error {
+class Problem extends Error {
   constructor(status, body) {
     super(body?.detail ?? `The server answered ${status}.`);
     this.status = status;

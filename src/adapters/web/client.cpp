@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <memory>
 #include <thread>
 
 #include "adapters/web/transfer.h"
-#include "adapters/web/url.h"
 #include "adapters/web/xml.h"
 #include "base/crypto.h"
 #include "base/text.h"
