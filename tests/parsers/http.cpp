@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "base/text.h"
 #include "base/unicode.h"
 #include "documents/file_name.h"
 #include "http/header_values.h"
 #include "http/multipart.h"
+#include "parsers/feeding.h"
 #include "parsers/target.h"
 
 namespace aid::parsers {
@@ -27,11 +27,7 @@ Form read_form(std::string_view body, std::size_t step) {
     };
   };
   http::MultipartReader reader("b0", append_to(form.name), append_to(form.content));
-  Result<> state;
-  for (std::size_t at = 0; state && at < body.size(); at += step) {
-    state = reader.feed(body.substr(at, step));
-  }
-  state = state ? reader.finish() : state;
+  const Result<> state = feed_form(reader, body, step);
   return state ? form : Form{.fault = state.error().code};
 }
 

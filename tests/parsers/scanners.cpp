@@ -1,11 +1,9 @@
-#include <sys/socket.h>
-
 #include <algorithm>
-#include <array>
 
 #include "adapters/clamd/clamd_reply.h"
 #include "adapters/icap/icap_reply.h"
 #include "base/text.h"
+#include "parsers/feeding.h"
 #include "parsers/target.h"
 
 namespace aid::parsers {
@@ -14,14 +12,6 @@ namespace {
 using namespace std::string_literals;
 
 const Deadline kLater = Deadline::after(std::chrono::days(7));
-
-// A scanner that says this, and hangs up.
-adapters::Line saying(std::string_view bytes) {
-  std::array<int, 2> ends{};
-  require(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0, "there are sockets");
-  require(write_all(Descriptor(ends[1]), bytes), "the reply fits into a socket");
-  return adapters::Line(Descriptor(ends[0]));
-}
 
 bool is_clean(const Result<ScanReport>& report) {
   if (report) {

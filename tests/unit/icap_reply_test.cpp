@@ -2,19 +2,15 @@
 #include "adapters/icap/icap_reply.h"
 
 #include <gtest/gtest.h>
-#include <sys/socket.h>
 
-#include "support/helpers.h"
+#include "parsers/feeding.h"
 
 namespace aid::adapters {
 namespace {
 
 // "clean", the threat, the reason, or the code of the fault.
 std::string meaning_of(const std::string& bytes) {
-  std::array<int, 2> ends{};
-  EXPECT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()), 0);
-  Line line{Descriptor(ends[0])};
-  EXPECT_TRUE(write_all(Descriptor(ends[1]), bytes));
+  Line line = parsers::saying(bytes);
   const auto reply = read_icap_head(line, Deadline::after(std::chrono::seconds(60)));
   const auto report = reply ? verdict_of(*reply) : std::unexpected(reply.error());
   return report ? report->threat.value_or(report->reason.value_or("clean"))

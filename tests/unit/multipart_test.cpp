@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include "parsers/feeding.h"
+
 namespace aid::http {
 namespace {
 
@@ -15,11 +17,7 @@ std::string read_form(std::string_view body, std::size_t step) {
   };
   MultipartReader reader(
       "b0", [&](std::string_view name) { return append(std::string(name) + ": "); }, append);
-  Result<> state;
-  for (std::size_t at = 0; state && at < body.size(); at += step) {
-    state = reader.feed(body.substr(at, step));
-  }
-  state = state ? reader.finish() : state;
+  const Result<> state = parsers::feed_form(reader, body, step);
   return state ? file : std::string(state.error().code);
 }
 
