@@ -15,8 +15,8 @@ World::World()
       engine(must(adapters::make_development_engine("test", true))) {}
 
 void World::TearDown() {
-  database.install_witness();
   if (!has_tampered) {
+    database.install_witness();
     EXPECT_EQ(sql("SELECT witness.violations() v"), "");
   }
 }
