@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+// They define what App.hpp only declares.
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
 #include "base/map.h"
 #include "base/text.h"
 
