@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness import until
-from scanners import free_port
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
+from servers import free_port
 
 FLAGS = [
     "--headless=new",

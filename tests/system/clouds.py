@@ -14,7 +14,7 @@ from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from harness import PATIENCE, ROOT
-from scanners import Server, free_port, serve_until_stopped
+from servers import Server, free_port, serve_until_stopped
 
 TOOLS = ROOT / "build" / "tools"
 CONTAINER = "aid-blobs"

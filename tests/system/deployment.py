@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from harness import AID, DEVELOPMENT, PATIENCE, WORKERS, Client, aid, environment, until
-from scanners import free_port
+from servers import free_port
 
 KIND_OF = {login: login.removesuffix("worker").rstrip("_") or "scan" for login in sorted(WORKERS)}
 COMMANDS = {

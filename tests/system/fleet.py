@@ -5,7 +5,7 @@ import subprocess
 
 from clouds import CONTAINER
 from harness import AID, DEVELOPMENT, PATIENCE, Client, Stack, aid, environment, until
-from scanners import free_port
+from servers import free_port
 
 QUEUES = [f"aid-{name}" for name in "scan recheck text automation webhook erasure poison".split()]
 # As docs/deployment.md gives them.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psycopg
 from harness import PATIENCE, WITNESS, aid, as_ordinary_user
-from scanners import Server, free_port
+from servers import Server, free_port
 
 PASSWORD = "only-for-tests"
 PROGRAMS = max(

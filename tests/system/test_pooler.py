@@ -5,7 +5,7 @@ from harness import as_ordinary_user
 from load import Load
 from postgres import Postgres
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
-from scanners import Server, free_port
+from servers import Server, free_port
 
 
 class PgBouncer(Server):
