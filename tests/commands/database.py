@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 import psycopg
-from harness import PATIENCE
+from harness import PATIENCE, rows_of
 from psycopg.rows import namedtuple_row
 
 
@@ -78,8 +78,7 @@ class Database:
         return partial(self.call, command)
 
     def sql(self, statement, *parameters):
-        cursor = self.connection("admin").execute(statement, parameters or None)
-        return cursor.fetchall() if cursor.pgresult.ntuples else []
+        return rows_of(self.connection("admin"), statement, parameters)
 
     def column(self, statement, *parameters):
         return [row[0] for row in self.sql(statement, *parameters)]

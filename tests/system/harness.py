@@ -59,6 +59,12 @@ def aid(*words, **settings):
     )
 
 
+def rows_of(connection, statement, parameters):
+    """Empty for a statement that gives none. Without parameters, a % needs no escape."""
+    cursor = connection.execute(statement, parameters or None)
+    return cursor.fetchall() if cursor.pgresult.ntuples else []
+
+
 def as_ordinary_user(folder):
     options = {}
     if os.geteuid() == 0:
@@ -246,9 +252,7 @@ class Stack:
 
     def sql(self, statement, *parameters):
         with self.login("admin") as connection:
-            cursor = connection.execute(statement, parameters or None)
-            has_rows = cursor.pgresult.status == psycopg.pq.ExecStatus.TUPLES_OK
-            return cursor.fetchall() if has_rows else None
+            return rows_of(connection, statement, parameters)
 
     def violations(self):
         """What the checker finds, if the test has left the database running."""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psycopg
-from harness import PATIENCE, WITNESS, aid, as_ordinary_user
+from harness import PATIENCE, WITNESS, aid, as_ordinary_user, rows_of
 from servers import Server, free_port
 
 PASSWORD = "only-for-tests"
@@ -62,8 +62,7 @@ class Postgres(Server):
     def sql(self, statement, *parameters):
         if not self.admin or self.admin.closed:
             self.admin = self.connect()
-        cursor = self.admin.execute(statement, parameters or None)
-        return cursor.fetchall() if cursor.pgresult.ntuples else []
+        return rows_of(self.admin, statement, parameters)
 
     def provision(self, blob_dir, **settings):
         """Migrates, and returns the URL of each login."""
