@@ -4,7 +4,8 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from harness import Stack, outcome
+from harness import outcome
+from local_stack import Stack
 from samples import BASIC_MARKED, BASIC_ORDINARY, MARKED, PROSE, WRAPPINGS
 from scanners import CIcap, Clamd
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("api_client", "harness", "local_stack")
 from clouds import NO_WEED, Azurite, SeaweedFs, find_weed  # noqa: E402
 from fleet import Fleet  # noqa: E402
-from harness import Stack  # noqa: E402
+from local_stack import Stack  # noqa: E402
 from scanners import Clamd  # noqa: E402
 
 

@@ -4,7 +4,8 @@ import json
 import subprocess
 from pathlib import Path
 
-from harness import AID, DEVELOPMENT, PATIENCE, WORKERS, Client, aid, environment, until
+from api_client import Client
+from harness import AID, DEVELOPMENT, PATIENCE, WORKERS, aid, environment, until
 from servers import free_port
 
 KIND_OF = {login: login.removesuffix("worker").rstrip("_") or "scan" for login in sorted(WORKERS)}

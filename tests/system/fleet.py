@@ -3,8 +3,10 @@
 import signal
 import subprocess
 
+from api_client import Client
 from clouds import CONTAINER
-from harness import AID, DEVELOPMENT, PATIENCE, Client, Stack, aid, environment, until
+from harness import AID, DEVELOPMENT, PATIENCE, aid, environment, until
+from local_stack import Stack
 from servers import free_port
 
 QUEUES = [f"aid-{name}" for name in "scan recheck text automation webhook erasure poison".split()]

@@ -7,8 +7,9 @@ import socket
 import uuid
 
 import pytest
+from api_client import read_reply
 from clouds import CONTAINER, Blob
-from harness import aid, outcome, read_reply, until
+from harness import aid, outcome, until
 from proxy import Proxy, cut_reply, error, lose_reply
 
 CLEAN = ("clean", None)

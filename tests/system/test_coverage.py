@@ -9,7 +9,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from harness import EICAR, IS_SANITIZED, Stack, outcome
+from harness import EICAR, IS_SANITIZED, outcome
+from local_stack import Stack
 from samples import (
     BASIC_MARKED,
     BASIC_ORDINARY,

@@ -8,7 +8,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
-from harness import EICAR, IS_SANITIZED, PATIENCE, read_reply, until
+from api_client import read_reply
+from harness import EICAR, IS_SANITIZED, PATIENCE, until
 
 CROWD, MIB = 1000, 1 << 20
 FORM = "Content-Type: multipart/form-data; boundary=b0"

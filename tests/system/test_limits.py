@@ -3,7 +3,8 @@ import resource
 import signal
 import time
 
-from harness import pause, read_reply, until
+from api_client import read_reply
+from harness import pause, until
 
 
 def test_oversized_and_garbled_heads_are_refused(client):

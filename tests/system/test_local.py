@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from api_client import read_reply
 from harness import (
     AID,
     DEVELOPMENT,
@@ -18,7 +19,6 @@ from harness import (
     as_ordinary_user,
     environment,
     is_running,
-    read_reply,
     until,
 )
 

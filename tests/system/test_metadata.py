@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import Client
+from api_client import Client
 from office_work import furnish, metadata, rule
 
 VALUES = {

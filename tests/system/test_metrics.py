@@ -3,7 +3,8 @@
 import re
 import subprocess
 
-from harness import EICAR, ROOT, fetch, until
+from api_client import fetch
+from harness import EICAR, ROOT, until
 
 WORKERS = {f"{kind}_worker" for kind in ("recheck", "text", "automation", "webhook", "erasure")}
 PROCESSES = {"api", "dispatcher", "worker", "maintenance", "reconciler", "console"} | WORKERS

@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 
 import jsonschema
 import pytest
-from harness import EICAR, ROOT, Client
+from api_client import Client
+from harness import EICAR, ROOT
 from office_work import TEXT, furnish, rule, set_field
 from receivers import Receiver
 from samples.readable import INVOICE, written_pdf

@@ -6,8 +6,9 @@ import subprocess
 from urllib.parse import urlsplit
 
 import pytest
+from api_client import Client
 from browser import Browser
-from harness import EICAR, PROGRAMS, ROOT, Client, aid, environment, until
+from harness import EICAR, PROGRAMS, ROOT, aid, environment, until
 from office_work import TEXT, furnish, rule, set_field
 from samples.readable import INVOICE, page, saved, written_pdf
 from selenium.common.exceptions import JavascriptException

@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
-from harness import EICAR, Client, outcome, read_reply, until
+from api_client import Client, read_reply
+from harness import EICAR, outcome, until
 
 APP = "https://app.example"
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import EICAR, aid, read_reply
+from api_client import read_reply
+from harness import EICAR, aid
 
 FULL = (413, "storage-quota-exceeded")
 BUSY = (429, "backlog-full")

@@ -5,7 +5,8 @@ import uuid
 from urllib.parse import unquote
 
 import pytest
-from harness import EICAR, Client, read_reply
+from api_client import Client, read_reply
+from harness import EICAR
 
 
 def test_no_byte_leaves_before_the_verdict(client, paused_worker):

@@ -12,7 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from fleet import QUEUES
-from harness import AID, PATIENCE, Stack, aid, environment, until
+from harness import AID, PATIENCE, aid, environment, until
+from local_stack import Stack
 
 AGO = "now() - interval '1 hour'"
 

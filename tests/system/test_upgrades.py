@@ -5,8 +5,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from api_client import Client
 from deployment import Deployment
-from harness import PROGRAMS, ROOT, Client, environment
+from harness import PROGRAMS, ROOT, environment
 from load import Load
 from postgres import Postgres
 

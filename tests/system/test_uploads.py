@@ -7,7 +7,8 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import EICAR, read_reply, until
+from api_client import read_reply
+from harness import EICAR, until
 
 LIMIT = 4 << 20
 FORM = "Content-Type: multipart/form-data; boundary=b0"
