@@ -2,13 +2,7 @@
 
 from uuid import uuid4
 
-from actors import DIGEST, FIRST, Job, Tenant, commit, extraction, new_id, report, secret, term
-
-
-def prune(db, what):
-    # The checker expects every fact.
-    db.is_tampered |= what == "facts"
-    return db.call(f"prune_{what}", FIRST, "0", 100)[0].pruned
+from actors import DIGEST, Job, Tenant, commit, extraction, new_id, report, secret, term
 
 
 def set_scene(db):
@@ -91,7 +85,7 @@ def set_scene(db):
         "rescan_batch": lambda: db.rescan_versions([upload.version for upload in pair[::-1]]),
         "delete_without_quota": lambda: other.delete_document(pair[0].document, None, "test"),
         "first_quota": lambda: other.set_quota({"max_backlog": 100}),
-        "empty_workspace": lambda: prune(db, "deleted_workspaces"),
+        "empty_workspace": lambda: db.prune("deleted_workspaces", "0").pruned,
         "rescan_in_deleted": lambda: db.rescan_versions([leftover.version]),
         "condemn": lambda: own.condemn_blob(orphan.blob),
         "change_document": lambda: own.change(
@@ -101,7 +95,7 @@ def set_scene(db):
         "request_text": lambda: own.request_text(clean.version, "test"),
         "issue_ticket": lambda: bool(own.lend(document_id=clean.document)),
         "rescan": lambda: db.rescan_versions([blocked.version]),
-        "expire_blocked": lambda: prune(db, "blocked_versions"),
+        "expire_blocked": lambda: db.prune("blocked_versions", "0").pruned,
         "add_term": lambda: own.save(term("tag", "New")),
         "remove_term": lambda: own.save(removed=[spare_tag]),
         "add_rule": lambda: own.save_rule(new_id(), True, definition, [spare_tag, hook]),
@@ -139,10 +133,10 @@ def set_scene(db):
         "revoke_key": lambda: bool(db.revoke_key(own.key_id)),
         "rearm": lambda: len(db.rearm_wakeups([expired.id])),
         "renew_claims": lambda: db.renew_outbox_claims(token, events, "1h"),
-        "prune_jobs": lambda: prune(db, "jobs"),
-        "prune_facts": lambda: prune(db, "facts"),
-        "prune_keys": lambda: prune(db, "idempotency_keys"),
-        "prune_passes": lambda: prune(db, "passes"),
+        "prune_jobs": lambda: db.prune("jobs", "0").pruned,
+        "prune_facts": lambda: db.prune("facts", "0").pruned,
+        "prune_keys": lambda: db.prune("idempotency_keys", "0").pruned,
+        "prune_passes": lambda: db.prune("passes", "0").pruned,
         "upload_with_old_key": lambda: other.offer(key=b"old"),
         "upload_with_old_ticket": lambda: other.offer(ticket=old_ticket),
         "hide": lambda: bool(db.hide_messages("aid-scan", [message], [receipt], ["1h"])[0][0]),

@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 
 import psycopg
+from actors import FIRST
 from harness import PATIENCE, rows_of
 from psycopg.rows import namedtuple_row
 
@@ -88,6 +89,12 @@ class Database:
 
     def pass_time(self, span):
         self.sql("SELECT scene.pass_time(%s)", span)
+
+    def prune(self, what, retention="1h", most=100):
+        """One page, from the start."""
+        # The checker expects every fact.
+        self.is_tampered |= what == "facts"
+        return self.call(f"prune_{what}", FIRST, retention, most)[0]
 
     def set_policy(self, kind, changes):
         self.sql(f"UPDATE aid.job_kind SET {changes} WHERE kind = %s", kind)

@@ -4,10 +4,6 @@ import pytest
 from actors import FIRST, Job, extraction, new_id, outcomes, report, secret, term
 
 
-def prune(db, what, retention="1h", most=100):
-    return db.call(f"prune_{what}", FIRST, retention, most)[0]
-
-
 def test_deletion_needs_the_document_at_its_revision(own):
     upload = own.scanned()
     assert outcomes(own.delete_document(upload.document, [7], "test")) == ["revision_mismatch"]
@@ -65,9 +61,9 @@ def test_deleted_workspace_is_shut_and_then_emptied(filled, own, other):
     assert db.authenticate_keys([own.key])[0].workspace_id is None
     assert own.create_key(secret(), "late", ["read"]) == []
     assert [row.workspace_id for row in db.list_workspaces()] == [other.id]
-    assert [prune(db, "deleted_workspaces", most=5).pruned for _ in range(3)] == [1, 1, 0]
+    assert [db.prune("deleted_workspaces", most=5).pruned for _ in range(3)] == [1, 1, 0]
     own.delete_workspace()
-    assert prune(db, "deleted_workspaces").next_last is None
+    assert db.prune("deleted_workspaces").next_last is None
     assert not own.is_served(own.done) and db.count("term WHERE workspace_id = %s", own.id) == 0
     assert [row for row in db.every_row() if str(other.id) in row] == theirs
 
@@ -85,7 +81,7 @@ def test_request_that_was_under_way_leaves_nothing_in_a_deleted_workspace(db, ow
 def test_document_that_was_deleted_before_its_workspace_is_left_alone(db, own):
     own.delete(own.upload())
     own.delete_workspace()
-    assert prune(db, "deleted_workspaces").pruned == 0
+    assert db.prune("deleted_workspaces").pruned == 0
 
 
 def test_retention_takes_only_what_has_been_blocked_long_enough(db, own):
@@ -96,7 +92,7 @@ def test_retention_takes_only_what_has_been_blocked_long_enough(db, own):
     Job(db, own.upload()).exhaust()
     db.pass_time("2h")
     own.scanned(status="malicious")
-    assert [prune(db, "blocked_versions").pruned for _ in range(2)] == [2, 0]
+    assert [db.prune("blocked_versions").pruned for _ in range(2)] == [2, 0]
     deleted = db.column("SELECT blob_id FROM aid.blob WHERE deleted_at IS NOT NULL")
     assert set(deleted) == {upload.blob for upload in doomed}
     assert (own.document(kept).version_id, own.document(kept).reference) == (kept.version, "ours")
@@ -106,7 +102,7 @@ def test_retention_takes_only_what_has_been_blocked_long_enough(db, own):
 
 def test_clean_versions_take_no_place_in_a_page_of_retention(own):
     own.scanned(), own.scanned(status="malicious")
-    assert prune(own.db, "blocked_versions", "0", most=5).pruned == 1
+    assert own.db.prune("blocked_versions", "0", most=5).pruned == 1
 
 
 def sent(db):
@@ -121,10 +117,10 @@ def test_job_is_pruned_long_after_it_closed_and_was_last_sent(db, own):
     db.pass_time("2h")
     late.run(report())
     db.sql("UPDATE aid.domain_event_outbox SET dispatched_at = now() WHERE job_id = %s", resent.id)
-    assert prune(db, "jobs", "3h") == (0, None)
+    assert db.prune("jobs", "3h") == (0, None)
     with db.locked("background_job"):
-        assert db.without_waiting(lambda: prune(db, "jobs")).pruned == 0
-    assert prune(db, "jobs").pruned == 1
+        assert db.without_waiting(lambda: db.prune("jobs")).pruned == 0
+    assert db.prune("jobs").pruned == 1
     assert db.count("background_job WHERE job_id = %s", old.id) == 0
 
 
@@ -133,7 +129,7 @@ def test_fact_stays_while_it_is_young_or_a_job_answers_to_it(db, own):
     own.scanned(), own.webhook(), own.scanned()
     db.pass_time("2h")
     own.scanned(status="malicious")
-    assert (prune(db, "facts").pruned, db.count("fact")) == (1, 2)
+    assert (db.prune("facts").pruned, db.count("fact")) == (1, 2)
 
 
 @pytest.mark.parametrize(
@@ -144,8 +140,8 @@ def test_expired_rows_go_a_page_at_a_time(db, own, what, table):
         own.upload(key=secret()), own.lend()
         db.pass_time(age)
     with db.locked(table):
-        assert db.without_waiting(lambda: prune(db, what)).pruned == 0
-    assert [prune(db, what, most=1) for _ in range(2)] == [(1, FIRST), (0, None)]
+        assert db.without_waiting(lambda: db.prune(what)).pruned == 0
+    assert [db.prune(what, most=1) for _ in range(2)] == [(1, FIRST), (0, None)]
 
 
 @pytest.mark.parametrize(
@@ -165,14 +161,14 @@ def test_erased_document_goes_once_nothing_is_left_of_it(db, own, remnant):
     own.erase(own.scanned())
     sent(db)
     db.pass_time("2h")
-    prune(db, "jobs"), prune(db, "facts")
+    db.prune("jobs"), db.prune("facts")
     db.sql(remnant or "SELECT")
-    assert prune(db, "deleted_documents").pruned == 1 - db.count("document") == (not remnant)
+    assert db.prune("deleted_documents").pruned == 1 - db.count("document") == (not remnant)
 
 
 def test_live_document_is_never_pruned(db, own):
     own.upload()
-    assert prune(db, "deleted_documents") == (0, None)
+    assert db.prune("deleted_documents") == (0, None)
 
 
 def test_acknowledging_closes_the_named_incidents_once(db, own):
