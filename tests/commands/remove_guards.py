@@ -17,7 +17,7 @@ from harness import PROGRAMS
 
 HERE = Path(__file__).parent
 EXCUSED = {
-    name: group["because"]
+    name
     for group in tomllib.loads((HERE / "without_effect.toml").read_text())["conditions"]
     for name in group["names"]
 }
@@ -94,9 +94,7 @@ class Remover:
         self.db.lose_patience()
 
         guards = find_guards(self.db.connection("admin"))
-        complaints = [
-            f"no longer there: {name}" for name in set(EXCUSED) - {g.name for g in guards}
-        ]
+        complaints = [f"no longer there: {name}" for name in EXCUSED - {g.name for g in guards}]
         tally = Counter()
         for guard in (guard for guard in guards if re.search(self.pattern, guard.name)):
             catcher = self.catcher_of(guard)

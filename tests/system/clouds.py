@@ -123,10 +123,6 @@ class Azurite(Server):
         body = f"<QueueMessage><MessageText>{text}</MessageText></QueueMessage>"
         self.call(self.queue_port, "POST", f"{queue}/messages", body.encode())
 
-    def peek(self, queue):
-        query = {"peekonly": "true", "numofmessages": 32}
-        return self.call(self.queue_port, "GET", f"{queue}/messages", **query)[1].decode()
-
     def clear(self, queue):
         self.call(self.queue_port, "DELETE", f"{queue}/messages")
 
