@@ -1,9 +1,10 @@
 """Files with words in them, for text extraction."""
 
 import io
-import zipfile
 
 from PIL import Image, ImageDraw, ImageFont
+
+from .zips import zip_of
 
 FONT = "/usr/share/fonts/truetype/liberation/LiberationSans-Regular.ttf"
 INVOICE = (
@@ -56,17 +57,8 @@ def written_pdf(*texts, size=(595, 842)):
     return (body + table + trailer).encode("cp1252")
 
 
-def package(parts):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return file.getvalue()
-
-
 def docx(body):
-    return package(
-        {"word/document.xml": f"<w:document {WORD}><w:body>{body}</w:body></w:document>"}
-    )
+    return zip_of({"word/document.xml": f"<w:document {WORD}><w:body>{body}</w:body></w:document>"})
 
 
 def slide(text):
@@ -87,7 +79,7 @@ OFFICE = {
         "Quarterly R&D\nTotal\t12\n",
     ),
     "xlsx": (
-        package(
+        zip_of(
             {
                 "xl/worksheets/sheet1.xml": '<worksheet><sheetData><row><c t="s"><v>1</v></c>'
                 '<c r="C1"><f>A9*2</f><v>42.5</v></c></row>'
@@ -101,11 +93,11 @@ OFFICE = {
         "Costs\nGrüße\t\t42.5\ninline\n",
     ),
     "pptx": (
-        package({f"ppt/slides/slide{n}.xml": slide(f"slide {n}") for n in (10, 9, 1)}),
+        zip_of({f"ppt/slides/slide{n}.xml": slide(f"slide {n}") for n in (10, 9, 1)}),
         "slide 1\nslide 9\nslide 10\n",
     ),
     "odt": (
-        package(
+        zip_of(
             {
                 "content.xml": "<office:document-content><text:tracked-changes><text:p>old</text:p>"
                 "</text:tracked-changes><text:h>Title</text:h>\n<text:p>one<text:s/>"
