@@ -1,0 +1,89 @@
+"""Upload to verdict, beside the pipeline that a team would assemble from Node and graphile-worker.
+
+Usage: speed.py PROGRAM
+"""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from pairs import PAIRS, compare, report
+from pipelines import KIB, MIB, Pipeline, aid_in, baseline_beside
+from stack import Stack, local_stack, until
+
+SIZES = {"4 KiB": 4 * KIB, "64 KiB": 64 * KIB, "8 MiB": 8 * MIB}
+NO_OP_JOBS = 30_000
+
+
+@contextmanager
+def both(program: str, size: int) -> Iterator[tuple[Stack, Pipeline, Pipeline]]:
+    """New ones, with their plans made and their JavaScript compiled."""
+    with local_stack(program) as stack, baseline_beside(stack) as baseline:
+        aid = aid_in(stack)
+        if aid.sql("SELECT current_setting('fsync'), current_setting('synchronous_commit')") != (
+            "on|on"
+        ):
+            sys.exit("This PostgreSQL is not durable.")
+        for pipeline in (aid, baseline):
+            pipeline.rate(size, seconds=3)
+        yield stack, aid, baseline
+
+
+def in_turn(
+    title: str, aid: Pipeline, baseline: Pipeline, measure: Callable[[Pipeline], float]
+) -> None:
+    def alone(running: Pipeline, resting: Pipeline) -> float:
+        with resting.paused():
+            return measure(running)
+
+    compare(title, {"AID": lambda: alone(aid, baseline), "baseline": lambda: alone(baseline, aid)})
+
+
+def scans_a_second(stack: Stack, aid: Pipeline) -> float:
+    """Each still opens and hashes a file, and writes a verdict and a fact."""
+    stack.operate("job", "pause", "scan")
+    began = time.time()
+    aid.load(16, seconds=2)
+    resumed = time.time()
+    stack.operate("job", "resume", "scan")
+    count, span = aid.judged_since(began)
+    first = aid.sql(
+        f"SELECT extract(epoch FROM min(judged_at)) FROM ({aid.versions}) AS version"
+        f" WHERE judged_at > to_timestamp({resumed})"
+    )
+    return count / (began + span - float(first))
+
+
+def no_ops_a_second(baseline: Pipeline) -> float:
+    baseline.sql(
+        "SELECT count(*) FROM graphile_worker.add_jobs(ARRAY("
+        " SELECT ROW('nothing', '{}', NULL, NULL, NULL, NULL, NULL, NULL)::graphile_worker.job_spec"
+        f" FROM generate_series(1, {NO_OP_JOBS})))"
+    )
+    began = time.time()
+    until(lambda: baseline.sql(baseline.is_drained) == "t", every=0.05)
+    return NO_OP_JOBS / (time.time() - began)
+
+
+def main(program: str) -> None:
+    print(f"Medians of {PAIRS} interleaved pairs, with the least and the most.")
+    for label, size in SIZES.items():
+        with both(program, size) as (_, aid, baseline):
+            in_turn(f"Verdicts a second, {label}", aid, baseline, lambda one: one.rate(size))
+            peaks = {"AID": [aid.resident_mib()], "baseline": [baseline.resident_mib()]}
+            report(f"Peak resident MiB, {label}", peaks)
+
+    with both(program, 64 * KIB) as (stack, aid, baseline):
+        title = "Idle upload to verdict, ms"
+        in_turn(title, aid, baseline, lambda one: one.idle_milliseconds(64 * KIB))
+        in_turn(
+            "Jobs a second without uploads",
+            aid,
+            baseline,
+            lambda one: scans_a_second(stack, aid) if one is aid else no_ops_a_second(baseline),
+        )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
