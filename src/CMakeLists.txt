@@ -64,6 +64,7 @@ function(aid_confined_program folder library)
   target_sources(aid_consumers PRIVATE ${image})
 endfunction()
 aid_confined_program(inspector aid_parsers)
+aid_confined_program(triage aid_parsers)
 aid_confined_program(extractor aid_readers)
 
 aid_library(aid_reconcile reconcile PUBLIC aid_documents aid_jobs)

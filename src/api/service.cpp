@@ -3,6 +3,11 @@
 #include "db/listener.h"
 
 namespace aid::api {
+namespace {
+
+constexpr Duration kLongestCommitPause = std::chrono::milliseconds(8);
+
+}  // namespace
 
 Service::Service(db::Database& connected, BlobStore& store, Options chosen)
     : database(connected),
@@ -11,11 +16,13 @@ Service::Service(db::Database& connected, BlobStore& store, Options chosen)
       authentication([this](std::span<const std::string> secrets) {
         return tenants::authenticate(database, secrets);
       }),
-      commits([this](std::span<const documents::Upload> uploads) {
-        auto committed = documents::commit_uploads(database, uploads);
-        outbox_hints.wake();
-        return committed;
-      }),
+      commits(
+          [this](std::span<const documents::Upload> uploads) {
+            auto committed = documents::commit_uploads(database, uploads);
+            outbox_hints.wake();
+            return committed;
+          },
+          kLongestCommitPause),
       verdicts(connected) {
   // On a thread of its own, so that no upload waits for it.
   outbox_hints.start([this] {

@@ -7,12 +7,13 @@
 
 #include "base/log.h"
 #include "base/loop.h"
+#include "base/pace.h"
 #include "base/result.h"
 
 namespace aid {
 
-// Lets concurrent callers share one call, as in a group commit. There is no timer: a batch is
-// whatever arrived while the last one ran, so a lone caller waits for nobody.
+// Lets concurrent callers share one call, as in a group commit. A batch is whatever arrived
+// since the last one began, and a lone caller waits for nobody.
 template <typename Input, typename Output>
 class Batcher {
  public:
@@ -22,7 +23,8 @@ class Batcher {
   using Done = std::function<void(Result<Output>)>;
 
   // The inputs of one batch are bounded by the callers: one for each open connection.
-  explicit Batcher(Run run) : run_(std::move(run)) {
+  explicit Batcher(Run run, Duration longest_pause = {})
+      : run_(std::move(run)), pace_(kWorthABatch, longest_pause) {
     loop_.start([this] { return run_batch(); });
   }
 
@@ -39,7 +41,10 @@ class Batcher {
   void stop() { loop_.stop(); }
 
  private:
+  static constexpr std::size_t kWorthABatch = 32;
+
   Duration run_batch() {
+    const Instant began = now();
     std::unique_lock lock(mutex_);
     const auto inputs = std::exchange(inputs_, {});
     const auto callers = std::exchange(callers_, {});
@@ -53,10 +58,12 @@ class Batcher {
                            : std::unexpected(outputs.error()));
       }
     }
+    pace_.rest(inputs.size(), began);
     return std::chrono::hours(1);
   }
 
   Run run_;
+  Pace pace_;
   std::mutex mutex_;
   std::vector<Input> inputs_;
   std::vector<Done> callers_;

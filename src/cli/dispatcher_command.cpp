@@ -16,7 +16,8 @@ Result<> run_dispatcher(const Invocation& invocation) {
   AID_TRY(metrics);
 
   jobs::Dispatcher dispatcher(*database, *queue,
-                              {.claim = invocation.settings.duration("AID_LEASE")});
+                              {.claim = invocation.settings.duration("AID_LEASE"),
+                               .relays = invocation.settings.text("AID_QUEUE") == "postgres"});
   jobs::DispatcherService service(dispatcher);
   const db::Listener uploads(url, db::kOutboxChannel, [&] { service.wake(); });
   log::info("started");

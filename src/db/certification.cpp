@@ -85,7 +85,8 @@ Profile profile_of(Principal principal) {
       return Profile()
           .named("aid_dispatcher")
           .member_of({"aid_background"})
-          .executes({"claim_outbox", "renew_outbox_claims", "finalize_outbox", "send_messages"});
+          .executes({"relay_outbox", "claim_outbox", "renew_outbox_claims", "finalize_outbox",
+                     "send_messages"});
     case Principal::kScanWorker:
       return worker("aid_scan_worker").executes({"claim_scans", "renew_scans", "finish_scans"});
     case Principal::kRecheckWorker:

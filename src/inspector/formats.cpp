@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "inspector/mail_start.h"
 #include "inspector/openers.h"
 #include "inspector/sealed_formats.h"
 #include "inspector/zip_directory.h"

@@ -5,24 +5,11 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "inspector/glib_object.h"
+#include "inspector/mail_start.h"
 #include "inspector/openers.h"
 
 namespace aid::inspector {
 namespace {
-
-constexpr Bytes kMailboxSeparator = "From ";
-
-Bytes without_preamble(Bytes bytes) {
-  constexpr Bytes kByteOrderMark = "\xef\xbb\xbf";
-  bytes = slice(bytes, bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-  return slice(bytes, slice(bytes, 0, kKiB).find_first_not_of("\r\n"));
-}
-
-bool starts_with_header(Bytes bytes) {
-  const Bytes name = slice(bytes, 0, slice(bytes, 0, 80).find(':'));
-  return !name.empty() && name.size() < bytes.size() &&
-         std::ranges::all_of(slice(name, 0, 80), [](char c) { return c > ' ' && c <= '~'; });
-}
 
 Obstacle obstacle_of(GMimeObject* part) {
   GMimeContentType* type = g_mime_object_get_content_type(part);
@@ -100,20 +87,6 @@ void open_message(GMimeMessage* message, Bytes mail, Yield& yield) {
 
 void prepare_mail() {
   g_mime_init();
-}
-
-bool is_mail(Bytes bytes) {
-  bytes = without_preamble(bytes);
-  if (bytes.starts_with(kMailboxSeparator)) {
-    return starts_with_header(slice(bytes, slice(bytes, 0, kKiB).find('\n') + 1));
-  }
-  if (!starts_with_header(bytes)) {
-    return false;
-  }
-  const Bytes head = slice(bytes, 0, 256 * kKiB);
-  const std::string headers =
-      '\n' + to_lower(slice(head, 0, std::min(head.find("\n\n"), head.find("\n\r\n"))));
-  return headers.contains("\ncontent-type") || headers.contains("\ncontent-transfer-encoding");
 }
 
 void open_mail(Bytes bytes, Yield& yield) {

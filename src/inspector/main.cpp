@@ -3,11 +3,8 @@
 
 #include <clocale>
 #include <cstdio>
-#include <cstring>
-#include <span>
 
-#include "inspector/formats.h"
-#include "inspector/media_type.h"
+#include "inspector/inspect.h"
 #include "inspector/openers.h"
 #include "sandbox/child/launcher.h"
 
@@ -22,35 +19,13 @@ void load_character_sets() {
   }
 }
 
-template <typename T>
-void append_raw(std::string& answer, std::span<const T> values) {
-  answer.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
-}
-
-std::string inspect(const TypeDetector& detector, const sandbox::Order& order) {
-  Request request;
-  order.request.copy(reinterpret_cast<char*>(&request), sizeof request);
-  Yield yield(request, order.descriptors[sandbox::kInput], order.descriptors[sandbox::kScratch]);
-  const std::string type = detector.type_of(yield.input());
-  while (const auto item = request.unpack ? yield.next() : std::nullopt) {
-    look_into(*item, yield);
-  }
-
-  Summary summary = yield.summary();
-  type.copy(summary.media_type.data(), summary.media_type.size() - 1);
-  std::string answer;
-  append_raw<Summary>(answer, {&summary, 1});
-  append_raw<Part>(answer, yield.parts());
-  return answer;
-}
-
 }  // namespace
 }  // namespace aid::inspector
 
 int main() try {
   using namespace aid::inspector;
-  const TypeDetector detector;
   load_character_sets();
+  const TypeDetector detector;
   prepare_compound_files();
   prepare_mail();
   return aid::sandbox::serve(

@@ -1,10 +1,14 @@
 #include "inspector/media_type.h"
 
+#include <fcntl.h>
 #include <magic.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <array>
 #include <stdexcept>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "inspector/zip_directory.h"
@@ -44,13 +48,40 @@ std::optional<std::string> office_type_of(Bytes bytes) {
   return std::nullopt;
 }
 
+// Each detection walks the whole database. A child would have to map a file's pages anew, and then
+// unmap them, which takes longer than the walk. Four huge pages it inherits for nothing.
+bool load_into_huge_pages(magic_t magic) {
+  constexpr std::size_t kHugePage = 2 * kMiB;
+  const char* listed = magic_getpath(nullptr, 0);
+  const auto paths = split(listed == nullptr ? "" : listed, ':');
+  const std::string path = paths.empty() ? "" : std::string(paths.back()) + ".mgc";
+  const Descriptor file(open(path.c_str(), O_RDONLY));
+  const off_t length = file ? lseek(file.get(), 0, SEEK_END) : 0;
+  if (length <= 0) {
+    return false;
+  }
+  auto size = static_cast<std::size_t>(length);
+  const std::size_t rounded = (size + kHugePage - 1) / kHugePage * kHugePage;
+  std::size_t room = rounded + kHugePage;
+  void* start = mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) {
+    return false;
+  }
+  std::align(kHugePage, rounded, start, room);
+  madvise(start, rounded, MADV_HUGEPAGE);
+  return pread(file.get(), start, size, 0) == length &&
+         magic_load_buffers(magic, &start, &size, 1) == 0;
+}
+
 }  // namespace
 
 TypeDetector::TypeDetector()
     : magic_(magic_open(MAGIC_MIME_TYPE | MAGIC_NO_CHECK_COMPRESS), magic_close) {
-  if (!magic_ || magic_load(magic_.get(), nullptr) != 0) {
+  if (!magic_ || (!load_into_huge_pages(magic_.get()) && magic_load(magic_.get(), nullptr) != 0)) {
     throw std::runtime_error("libmagic's database is missing: install the package libmagic-mgc");
   }
+  // It compiles its regular expressions when it first sees text. Children inherit them.
+  std::ignore = type_of("Any line of text will do.\n");
 }
 
 std::string TypeDetector::type_of(Bytes bytes) const {

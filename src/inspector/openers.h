@@ -49,7 +49,6 @@ void open_compound_file(Bytes bytes, Yield& yield);
 
 // mail.cpp
 void prepare_mail();
-[[nodiscard]] bool is_mail(Bytes bytes);
 void open_mail(Bytes bytes, Yield& yield);
 
 // encoded_text.cpp

@@ -12,6 +12,7 @@ struct Request {
   // False asks for the media type alone.
   bool unpack = false;
   std::uint64_t largest_part = 0;
+  // Zero asks only whether anything would come out. If so, the answer has an obstacle and no type.
   std::uint64_t most_bytes = 0;
   std::uint64_t most_members = 0;
   std::uint64_t most_depth = 0;

@@ -42,6 +42,7 @@ class Yield : Pinned {
   void add_file(Bytes bytes);
 
   void report(Obstacle obstacle);
+  void stop() { report(Obstacle::kTooLarge); }
   void note_decrypted_pdf() { has_decrypted_pdf_ = true; }
   [[nodiscard]] bool stopped() const { return obstacle_ >= Obstacle::kTooLarge; }
   // Says that these bytes of the current item are unpacked, so that nothing searches them again.

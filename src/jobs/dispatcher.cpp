@@ -13,12 +13,58 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kIdlePoll = 500ms;
+// Half of the largest window, so that workers do not run dry meanwhile.
+constexpr std::size_t kWorthAPass = 32;
 constexpr metrics::Counter kSends{"aid_sends_total", "Events sent to a queue, or not."};
 constexpr auto kEventId = [](const auto& event) { return event.wakeup.event; };
 
 }  // namespace
 
+log::Field Dispatcher::Event::about() const {
+  return log::Field::group({{"job_id", wakeup.job},
+                            {"event_id", wakeup.event},
+                            {"correlation_id", correlation_id},
+                            {"dispatch_attempt", attempt},
+                            {"queue", queue}});
+}
+
+Dispatcher::Event Dispatcher::event_of(const db::Row& row) {
+  return {.wakeup = {.event = row.id<EventId>("event_id"),
+                     .event_type = row.text("event_type"),
+                     .workspace = row.id<WorkspaceId>("workspace_id"),
+                     .job = row.id<JobId>("job_id")},
+          .queue = row.text("queue_name"),
+          .attempt = row.integer("dispatch_attempts") + 1,
+          .correlation_id = row.text("correlation_id")};
+}
+
 Result<DispatchCounts> Dispatcher::run_pass() {
+  if (options_.relays) {
+    // Step by step, a send that fails is recorded and backs off, and holds up no other.
+    if (auto relayed = relay(); relayed || relayed.error().is_transient()) {
+      return relayed;
+    }
+  }
+  return claim_and_send();
+}
+
+Result<DispatchCounts> Dispatcher::relay() {
+  AID_LET(relayed, database_.call("relay_outbox", {options_.batch}));
+  DispatchCounts counts;
+  for (const db::Row& row : relayed) {
+    if (row.is_null("event_id")) {
+      counts.window_is_full = true;
+      continue;
+    }
+    const Event event = event_of(row);
+    ++counts.sent;
+    kSends.add(1, {{"queue", event.queue}, {"outcome", "sent"}});
+    log::info("event_dispatched", {event.about()});
+  }
+  return counts;
+}
+
+Result<DispatchCounts> Dispatcher::claim_and_send() {
   const auto token = ClaimToken::generate();
   AID_LET(claimed, database_.call("claim_outbox", {token, options_.claim, options_.batch}));
 
@@ -29,14 +75,7 @@ Result<DispatchCounts> Dispatcher::run_pass() {
       counts.window_is_full = true;
       continue;
     }
-    by_queue[row.text("queue_name")].push_back(
-        {.wakeup = {.event = row.id<EventId>("event_id"),
-                    .event_type = row.text("event_type"),
-                    .workspace = row.id<WorkspaceId>("workspace_id"),
-                    .job = row.id<JobId>("job_id")},
-         .queue = row.text("queue_name"),
-         .attempt = row.integer("dispatch_attempts") + 1,
-         .correlation_id = row.text("correlation_id")});
+    by_queue[row.text("queue_name")].push_back(event_of(row));
   }
 
   for (const auto& [queue, events] : by_queue) {
@@ -69,11 +108,7 @@ Result<> Dispatcher::send_together(ClaimToken token, std::span<const Event> grou
 
   for (std::size_t i = 0; i < owned.size(); ++i) {
     const Event& event = owned[i];
-    const auto about = log::Field::group({{"job_id", event.wakeup.job},
-                                          {"event_id", event.wakeup.event},
-                                          {"correlation_id", event.correlation_id},
-                                          {"dispatch_attempt", event.attempt},
-                                          {"queue", event.queue}});
+    const auto about = event.about();
     kSends.add(1, {{"queue", event.queue}, {"outcome", sends[i] ? "sent" : "failed"}});
     if (!sends[i]) {
       ++counts.failed;
@@ -105,16 +140,21 @@ Result<std::vector<Dispatcher::Event>> Dispatcher::renew(ClaimToken token,
 }
 
 DispatcherService::DispatcherService(Dispatcher& dispatcher)
-    : dispatcher_(dispatcher), after_failure_(100ms, 2s), while_window_is_full_(1ms, 250ms) {
+    : dispatcher_(dispatcher),
+      after_failure_(100ms, 2s),
+      while_window_is_full_(4ms, 250ms),
+      pace_(kWorthAPass, 30ms) {
   loop_.start([this] { return run_pass(); });
 }
 
 Duration DispatcherService::run_pass() {
+  const Instant began = now();
   const auto counts = dispatcher_.run_pass();
   if (!counts) {
     log::warning("dispatch_pass_failed", {counts.error()});
     return after_failure_.next();
   }
+  pace_.rest(counts->sent, began);
   if (counts->sent > 0) {
     after_failure_.reset();
     while_window_is_full_.reset();

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "base/log.h"
 #include "base/loop.h"
+#include "base/pace.h"
 #include "contracts/queue.h"
 #include "db/database.h"
 #include "jobs/wakeup.h"
@@ -14,6 +16,8 @@ namespace aid::jobs {
 struct DispatcherOptions {
   Duration claim = std::chrono::seconds(30);
   std::size_t batch = 256;
+  // The queue is the database's own, so that one transaction can do all the steps.
+  bool relays = false;
 };
 
 struct DispatchCounts {
@@ -41,8 +45,13 @@ class Dispatcher {
     std::string queue;
     std::int64_t attempt = 0;
     std::string correlation_id;
+
+    [[nodiscard]] log::Field about() const;
   };
 
+  [[nodiscard]] static Event event_of(const db::Row& row);
+  [[nodiscard]] Result<DispatchCounts> relay();
+  [[nodiscard]] Result<DispatchCounts> claim_and_send();
   [[nodiscard]] Result<> send_together(ClaimToken token, std::span<const Event> group,
                                        DispatchCounts& counts);
   [[nodiscard]] Result<std::vector<Event>> renew(ClaimToken token, std::span<const Event> group);
@@ -66,6 +75,7 @@ class DispatcherService {
   Dispatcher& dispatcher_;
   Backoff after_failure_;
   Backoff while_window_is_full_;
+  Pace pace_;
   Loop loop_;
 };
 

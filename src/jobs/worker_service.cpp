@@ -9,6 +9,7 @@ using namespace std::chrono_literals;
 
 // Deferred messages come back without a hint, so this also bounds how late a retry starts.
 constexpr Duration kIdlePoll = 250ms;
+constexpr Duration kLongestPause = 30ms;
 constexpr int kRenewalsPerLease = 3;
 
 }  // namespace
@@ -18,6 +19,9 @@ WorkerService::WorkerService(Worker& worker)
       claim_backoff_(100ms, 2s),
       renew_backoff_(20ms, 1s),
       settle_backoff_(20ms, 1s),
+      // While some slots are still busy, and well before results hold up further claims.
+      claim_pace_(worker.options().slots * 3 / 4, kLongestPause),
+      settle_pace_(worker.options().slots * 3 / 2, kLongestPause),
       slots_(worker.options().slots) {
   settling_.start([this] { return settle(); });
   renewing_.start([this] { return renew(); });
@@ -49,6 +53,7 @@ Duration WorkerService::claim() {
   if (draining) {
     worker_.stop_claiming();
   }
+  const Instant began = now();
   const auto counts = worker_.claim();
   if (!counts) {
     log::warning("claim_pass_failed", {counts.error()});
@@ -60,11 +65,13 @@ Duration WorkerService::claim() {
   for (std::size_t i = 0; i < counts->granted; ++i) {
     slots_.post([this] {
       worker_.run_next();
+      ++ended_;
       settling_.wake();
       claiming_.wake();
     });
   }
   claims_resolved_ = draining && !worker_.has_unresolved_claims();
+  claim_pace_.rest(counts->messages, began);
   return counts->messages > 0 ? 0ms
                               : std::min(kIdlePoll, worker_.options().lease / kRenewalsPerLease);
 }
@@ -85,6 +92,8 @@ Duration WorkerService::renew() {
 
 Duration WorkerService::settle() {
   const bool was_idle = worker_.is_idle();
+  const Instant began = now();
+  const std::size_t ended = ended_.exchange(0);
   const auto left = worker_.settle();
   if (left) {
     settled_at_ = now();
@@ -95,6 +104,7 @@ Duration WorkerService::settle() {
     // A suspect or the back-pressure may have been waiting for these results to go.
     claiming_.wake();
   }
+  settle_pace_.rest(ended, began);
   if (left == 0U) {
     settle_backoff_.reset();
     return 1h;

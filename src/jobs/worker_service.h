@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "base/loop.h"
+#include "base/pace.h"
 #include "base/thread_pool.h"
 #include "jobs/worker.h"
 
@@ -37,6 +38,10 @@ class WorkerService : Pinned {
   Backoff claim_backoff_;
   Backoff renew_backoff_;
   Backoff settle_backoff_;
+  Pace claim_pace_;
+  Pace settle_pace_;
+  // Attempts that have ended since the last pass that settles.
+  std::atomic<std::size_t> ended_ = 0;
   Loop claiming_;
   Loop settling_;
   Loop renewing_;

@@ -2,14 +2,19 @@
 
 #include <fmt/core.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #include <cstring>
 
 #include "base/units.h"
 #include "tenants/file_policy.h"
 
-extern "C" const char aid_inspector_image[];  // NOLINT(modernize-avoid-c-arrays): the assembler's.
+// NOLINTBEGIN(modernize-avoid-c-arrays): the assembler's.
+extern "C" const char aid_inspector_image[];
 extern "C" const std::uint64_t aid_inspector_image_size;
+extern "C" const char aid_triage_image[];
+extern "C" const std::uint64_t aid_triage_image_size;
+// NOLINTEND(modernize-avoid-c-arrays)
 
 namespace aid::scan {
 namespace {
@@ -21,6 +26,8 @@ using inspector::Part;
 constexpr std::uint64_t kMostDepth = 16;
 constexpr std::uint64_t kMemory = 512 * kMiB;
 constexpr std::uint64_t kLeastFreeSpace = 16 * kMiB;
+// Above this, reading a file twice would cost more than the lighter process saves.
+constexpr std::uint64_t kLargestForTriage = 512 * kKiB;
 constexpr std::string_view kUnknownType = "application/octet-stream";
 
 // Logs shrink fiftyfold and bombs a thousandfold. The second bound is ClamAV's own proportion.
@@ -65,59 +72,94 @@ Result<> read_answer(std::string_view answer, const inspector::Request& request,
   return {};
 }
 
-}  // namespace
-
-Inspector::Inspector(InspectorOptions options)
-    : options_(std::move(options)),
-      sandbox_("aid-inspector", {aid_inspector_image, aid_inspector_image_size}) {}
-
-Result<std::unique_ptr<Inspector>> Inspector::start(InspectorOptions options) {
-  auto inspector = std::make_unique<Inspector>(std::move(options));
-  auto empty = inspector->new_scratch_file();
-  if (!empty) {
-    return fail(Fault::kInvalid, "invalid_setting", empty.error().detail);
-  }
-  const auto trial = [&]() -> Result<> {
-    AID_TRY(inspector->inspect(*empty, 0, kMiB, Deadline::after(60s)));
-    return {};
-  };
-  AID_TRY(inspector->sandbox_.start(inspector->options_.may_run_unconfined, trial));
-  return inspector;
-}
-
-Result<Inspection> Inspector::inspect(const Descriptor& file, std::uint64_t size,
-                                      std::uint64_t largest_part, Deadline deadline) {
-  inspector::Request request;
-  if (options_.unpacks && size <= largest_part) {
-    request = {.unpack = true,
-               .largest_part = largest_part,
-               .most_bytes = most_unpacked(size, largest_part),
-               .most_members = options_.most_members,
-               .most_depth = kMostDepth};
-  }
-  AID_LET(scratch, new_scratch_file());
+Result<Inspection> ask(sandbox::Sandbox& sandbox, const inspector::Request& request,
+                       const Descriptor& file, std::uint64_t size, const Descriptor& scratch,
+                       Deadline deadline) {
   const sandbox::Task task{
       .request = {reinterpret_cast<const char*>(&request), sizeof request},
       .input = file,
       .scratch = scratch,
       .caps = {.cpu_seconds = cpu_seconds(size), .memory = kMemory, .scratch = request.most_bytes},
       // Between any two members there may be a run of fragments.
-      .longest_answer = kMiB + 3 * options_.most_members * sizeof(Part)};
-  AID_LET(answer, sandbox_.run(task, deadline));
+      .longest_answer = kMiB + 3 * request.most_members * sizeof(Part)};
+  AID_LET(answer, sandbox.run(task, deadline));
 
-  Inspection inspection{.media_type = std::string(kUnknownType),
-                        .obstacle = Obstacle::kTooLarge,
-                        .scratch = std::move(scratch)};
+  Inspection inspection{.media_type = std::string(kUnknownType), .obstacle = Obstacle::kTooLarge};
   if (answer) {
     AID_TRY(read_answer(*answer, request, inspection));
   }
   return inspection;
 }
 
+}  // namespace
+
+Inspector::Inspector(InspectorOptions options)
+    : options_(std::move(options)),
+      for_triage_("aid-triage", {aid_triage_image, aid_triage_image_size}),
+      for_unpacking_("aid-inspector", {aid_inspector_image, aid_inspector_image_size}) {}
+
+Result<std::unique_ptr<Inspector>> Inspector::start(InspectorOptions options) {
+  const bool is_waived = options.may_run_unconfined;
+  auto inspector = std::make_unique<Inspector>(std::move(options));
+  auto empty = inspector->new_scratch_file();
+  if (!empty) {
+    return fail(Fault::kInvalid, "invalid_setting", empty.error().detail);
+  }
+  AID_TRY(inspector->for_triage_.start(is_waived, [&]() -> Result<> {
+    AID_TRY(inspector->triage(*empty, 0, false, Deadline::after(60s)));
+    return {};
+  }));
+  if (inspector->options_.unpacks) {
+    AID_TRY(inspector->for_unpacking_.start(is_waived, [&]() -> Result<> {
+      AID_TRY(inspector->unpack(*empty, 0, kMiB, Deadline::after(60s)));
+      return {};
+    }));
+  }
+  return inspector;
+}
+
+Result<Inspection> Inspector::inspect(const Descriptor& file, std::uint64_t size,
+                                      std::uint64_t largest_part, Deadline deadline) {
+  if (!options_.unpacks || size > largest_part) {
+    return triage(file, size, false, deadline);
+  }
+  if (size <= kLargestForTriage) {
+    AID_LET(first, triage(file, size, true, deadline));
+    if (first.obstacle == Obstacle::kNone) {
+      return std::move(first);
+    }
+  }
+  return unpack(file, size, largest_part, deadline);
+}
+
+Result<Inspection> Inspector::triage(const Descriptor& file, std::uint64_t size, bool looks_inside,
+                                     Deadline deadline) {
+  // It has nothing to write, so its scratch file is the input, which it cannot.
+  return ask(for_triage_, {.unpack = looks_inside}, file, size, file, deadline);
+}
+
+Result<Inspection> Inspector::unpack(const Descriptor& file, std::uint64_t size,
+                                     std::uint64_t largest_part, Deadline deadline) {
+  const inspector::Request request{.unpack = true,
+                                   .largest_part = largest_part,
+                                   .most_bytes = most_unpacked(size, largest_part),
+                                   .most_members = options_.most_members,
+                                   .most_depth = kMostDepth};
+  AID_LET(scratch, new_scratch_file());
+  AID_LET(inspection, ask(for_unpacking_, request, file, size, scratch, deadline));
+  inspection.scratch = std::move(scratch);
+  return std::move(inspection);
+}
+
+// It runs before each claim, and so creates no file: some file systems are slow to reuse an inode.
 Result<> Inspector::check() const {
-  AID_LET(file, new_scratch_file());
-  if (struct statvfs disk{}; fstatvfs(file.get(), &disk) == 0 && disk.f_blocks > 0 &&
-                             disk.f_bavail * disk.f_frsize < kLeastFreeSpace) {
+  const std::string folder = options_.scratch_dir + '/';
+  struct statvfs disk{};
+  if (eaccess(folder.c_str(), W_OK | X_OK) != 0 || statvfs(folder.c_str(), &disk) != 0) {
+    return scratch_unavailable();
+  }
+  if ((disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < kLeastFreeSpace) ||
+      (disk.f_files > 0 && disk.f_favail == 0)) {
     return fail(Fault::kNoSpace, "scratch_full", "the disk of AID_SCRATCH_DIR is full");
   }
   return {};
@@ -126,11 +168,15 @@ Result<> Inspector::check() const {
 Result<Descriptor> Inspector::new_scratch_file() const {
   Descriptor file = create_unnamed_file(options_.scratch_dir);
   if (!file) {
-    return fail(Fault::kUnavailable, "scratch_unavailable",
-                fmt::format("AID_SCRATCH_DIR: cannot create a file in {}: {}", options_.scratch_dir,
-                            last_system_error()));
+    return scratch_unavailable();
   }
   return file;
+}
+
+std::unexpected<Error> Inspector::scratch_unavailable() const {
+  return fail(Fault::kUnavailable, "scratch_unavailable",
+              fmt::format("AID_SCRATCH_DIR: cannot create a file in {}: {}", options_.scratch_dir,
+                          last_system_error()));
 }
 
 }  // namespace aid::scan

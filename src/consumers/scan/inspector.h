@@ -45,10 +45,16 @@ class Inspector : Pinned {
   [[nodiscard]] Result<> check() const;
 
  private:
+  [[nodiscard]] Result<Inspection> triage(const Descriptor& file, std::uint64_t size,
+                                          bool looks_inside, Deadline deadline);
+  [[nodiscard]] Result<Inspection> unpack(const Descriptor& file, std::uint64_t size,
+                                          std::uint64_t largest_part, Deadline deadline);
   [[nodiscard]] Result<Descriptor> new_scratch_file() const;
+  [[nodiscard]] std::unexpected<Error> scratch_unavailable() const;
 
   InspectorOptions options_;
-  sandbox::Sandbox sandbox_;
+  sandbox::Sandbox for_triage_;
+  sandbox::Sandbox for_unpacking_;
 };
 
 }  // namespace aid::scan

@@ -12,6 +12,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstddef>
 #include <memory>
 
 namespace aid::sandbox {
@@ -106,6 +107,12 @@ Confinement::Confinement(const std::vector<std::string>& public_folders)
   filter_.resize(BPF_MAXINSNS);
   const ssize_t size = pread(compiled.get(), filter_.data(), BPF_MAXINSNS * sizeof(sock_filter), 0);
   filter_.resize(std::max(size, ssize_t{0}) / sizeof(sock_filter));
+  if (!filter_.empty()) {
+    // To fill a cache, the kernel tries the filter on every system call that there is, which costs
+    // a child more than its fork. It gives up at the load of an argument. The next load undoes it.
+    filter_.insert(filter_.begin(),
+                   {.code = BPF_LD | BPF_W | BPF_ABS, .k = offsetof(seccomp_data, args)});
+  }
 }
 
 bool Confinement::enter(const Caps& caps) {

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <map>
 #include <new>
@@ -90,10 +91,6 @@ class Launcher {
     for (int number = 0; number <= kControlDescriptor; ++number) {
       close(number);
     }
-    // When memory runs out, the kernel should take this process and not the worker.
-    if (const Descriptor score(open("/proc/self/oom_score_adj", O_WRONLY)); score) {
-      std::ignore = write_all(score, "1000");
-    }
     if (!confinement_.enter(order.caps) && !order.caps.may_run_unconfined) {
       return kExitUnconfined;
     }
@@ -111,6 +108,12 @@ class Launcher {
 
 int serve(const Work& work, const std::vector<std::string>& public_folders) {
   closefrom(kControlDescriptor + 1);
+  // When memory runs out, the kernel should take the largest child and not the worker.
+  if (const Descriptor score(open("/proc/self/oom_score_adj", O_WRONLY)); score) {
+    std::ignore = write_all(score, "1000");
+  }
+  // Otherwise it goes by the number of the descriptor that it was run from.
+  prctl(PR_SET_NAME, program_invocation_short_name);
   Launcher launcher(work, public_folders);
   while (launcher.run_pass()) {
   }
