@@ -5,13 +5,19 @@
 -- The others: a connection keeps its plans, and a plan made while a table was empty would go on
 -- reading the whole table once it is large. For the same reason commands reach rows through
 -- "= ANY" or a LATERAL subquery, which leave the planner no join order to get wrong.
+--
+-- A helper that only the owner may call runs under its command's settings, which are dear to set
+-- again. It gets the last one alone, as a mark.
 DO $$
 DECLARE
   command record;
 BEGIN
   FOR command IN
     -- Replacing a function clears its settings, so one that has some is no longer in the set.
-    SELECT pg_proc.oid::regprocedure AS signature, proconfig IS NOT NULL AS is_left_over
+    SELECT pg_proc.oid::regprocedure AS signature,
+           proconfig IS NOT NULL AS is_left_over,
+           NOT prosecdef AND proacl <@ ARRAY[makeaclitem(proowner, proowner, 'EXECUTE', false)]
+             AS is_helper
     FROM pg_proc
     JOIN pg_language ON pg_language.oid = prolang
     WHERE pronamespace = 'aid'::regnamespace
@@ -21,6 +27,8 @@ BEGIN
   LOOP
     IF command.is_left_over THEN
       EXECUTE format('DROP FUNCTION %s', command.signature);
+    ELSIF command.is_helper THEN
+      EXECUTE format('ALTER FUNCTION %s SET jit = off', command.signature);
     ELSE
       EXECUTE format(
         'ALTER FUNCTION %s

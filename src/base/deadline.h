@@ -43,7 +43,8 @@ class Deadline {
 // Delays that double from `first` up to `longest`.
 class Backoff {
  public:
-  Backoff(Duration first, Duration longest) : first_(first), longest_(longest), next_(first) {}
+  Backoff(Duration first, Duration longest)
+      : first_(std::min(first, longest)), longest_(longest), next_(first_) {}
 
   Duration next() { return std::exchange(next_, std::min(next_ * 2, longest_)); }
   void reset() { next_ = first_; }

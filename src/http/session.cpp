@@ -1,6 +1,7 @@
 #include "http/session.h"
 
 #include <fmt/core.h>
+#include <sys/socket.h>
 
 #include <array>
 #include <boost/asio/post.hpp>
@@ -29,7 +30,14 @@ constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
 // So its bytes are discarded until it pauses this long, or for one idle timeout at most.
 constexpr Duration kLingerPause = 2s;
 
-// Its state belongs to the network thread: the Exchange methods only post to it.
+// After this many pieces, other connections get a turn on the thread.
+constexpr int kMostPiecesInARow = 16;
+
+// The session whose consumer this thread is running, until that asks for the next piece.
+thread_local const Exchange* delivering = nullptr;
+
+// Its state belongs to the network thread, and to a blocking one only while no operation is under
+// way.
 class Session final : public Exchange, public std::enable_shared_from_this<Session> {
  public:
   Session(Socket socket, SessionContext& context)
@@ -53,7 +61,14 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
 
   void read_body(std::function<void(BodyPiece)> consume) override {
     consume_ = std::move(consume);
-    on_network_thread([this] { begin_piece(); });
+    if (delivering == this) {
+      delivering = nullptr;
+    } else if (unread_ && !owes_continue_) {
+      context_.blocking.post(
+          [this, self = shared_from_this()] { deliver(take_what_has_arrived()); });
+    } else {
+      on_network_thread([this] { begin_piece(); });
+    }
   }
 
   void on_hangup(std::function<void()> notice) override {
@@ -120,6 +135,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     piece_.reset();
     input_.shrink_to_fit();
     keep_alive_ = false;
+    unread_.reset();
     parser_ = std::make_unique<Parser>();
     parser_->header_limit(kLargestHead);
     parser_->body_limit(std::numeric_limits<std::uint64_t>::max());
@@ -155,6 +171,9 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
       send(problem(400, "malformed_request", "The only Transfer-Encoding is chunked."));
       return;
     }
+    if (!parser_->chunked()) {
+      unread_ = request_.content_length.value_or(0);
+    }
     keep_alive_ = message.keep_alive();
     owes_continue_ = message.version() >= 11 &&
                      to_lower(request_.header("expect").value_or("")) == "100-continue";
@@ -168,7 +187,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
       send(problem(
           408, "request_timeout",
           fmt::format("The request stalled for {} ms.", context_.options.idle_timeout.count())));
-    } else if (error == wire::error::partial_message) {
+    } else if (error == wire::error::partial_message || error == asio::error::eof) {
       send(problem(400, "incomplete_request", "The connection closed before the request ended."));
     } else {
       send(problem(400, "malformed_request",
@@ -176,9 +195,35 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     }
   }
 
+  [[nodiscard]] bool is_body_read() const { return unread_ ? *unread_ == 0 : parser_->is_done(); }
+
+  [[nodiscard]] asio::mutable_buffer room_in_piece() {
+    return asio::buffer(piece().data(), std::min<std::uint64_t>(kPieceSize, unread_.value_or(0)));
+  }
+
+  // Never waits. An error shows again when the network thread reads.
+  std::size_t take_what_has_arrived() {
+    const auto room = room_in_piece();
+    std::size_t size = asio::buffer_copy(room, input_.data());
+    input_.consume(size);
+    if (size < room.size()) {
+      const auto rest = room + size;
+      size += std::max<ssize_t>(
+          0, recv(socket_.native_handle(), rest.data(), rest.size(), MSG_DONTWAIT));
+    }
+    count_read(size);
+    return size;
+  }
+
+  void count_read(std::size_t size) {
+    if (unread_) {
+      *unread_ -= size;
+    }
+  }
+
   void begin_piece() {
-    if (parser_->is_done()) {
-      deliver(0);
+    if (is_body_read()) {
+      post_piece(0);
     } else if (std::exchange(owes_continue_, false)) {
       write(kContinue, &Session::read_piece);
     } else {
@@ -192,6 +237,14 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
       on_piece(error, 0);
       return;
     }
+    if (unread_ && input_.size() > 0) {
+      post_piece(take_what_has_arrived());
+      return;
+    }
+    if (unread_) {
+      socket_.async_read_some(room_in_piece(), then(&Session::on_piece));
+      return;
+    }
     // Beast reads no more than the buffer has room for.
     input_.reserve(kPieceSize);
     parser_->get().body().data = piece().data();
@@ -199,9 +252,10 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     wire::async_read_some(socket_, input_, *parser_, then(&Session::on_piece));
   }
 
-  void on_piece(error_code error, std::size_t /*size*/) {
+  void on_piece(error_code error, std::size_t size) {
     if (!error || error == wire::error::need_buffer) {
-      deliver(kPieceSize - parser_->get().body().size);
+      count_read(size);
+      post_piece(unread_ ? size : kPieceSize - parser_->get().body().size);
       return;
     }
     // The consumer cleans up as it is destroyed, which can block, and the answer comes after.
@@ -211,10 +265,25 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     });
   }
 
+  void post_piece(std::size_t size) {
+    context_.blocking.post([this, self = shared_from_this(), size] { deliver(size); });
+  }
+
+  // On a blocking thread. While a sender keeps ahead, its pieces need no other.
   void deliver(std::size_t size) {
-    const BodyPiece body{.bytes = {piece().data(), size}, .is_last = parser_->is_done()};
-    context_.blocking.post([self = shared_from_this(), consume = std::exchange(consume_, {}),
-                            body] { consume(body); });
+    for (int round = 1; size > 0 || is_body_read(); ++round) {
+      if (round > kMostPiecesInARow) {
+        post_piece(size);
+        return;
+      }
+      delivering = this;
+      std::exchange(consume_, {})({.bytes = {piece().data(), size}, .is_last = is_body_read()});
+      if (std::exchange(delivering, nullptr) != nullptr) {
+        return;
+      }
+      size = unread_ ? take_what_has_arrived() : 0;
+    }
+    on_network_thread([this] { begin_piece(); });
   }
 
   void write(std::string_view bytes, Step step) {
@@ -229,7 +298,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     if (context_.options.on_response) {
       context_.options.on_response(response_.status);
     }
-    keep_alive_ = keep_alive_ && parser_->is_done() && !context_.draining;
+    keep_alive_ = keep_alive_ && is_body_read() && !context_.draining;
     output_ = serialize_head(response_, keep_alive_);
     if (request_.method == "HEAD") {
       response_.stream_size = 0;
@@ -291,6 +360,8 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
   std::unique_ptr<Parser> parser_;
   std::unique_ptr<std::array<char, kPieceSize>> piece_;
   Request request_;
+  // Of a body that is not chunked, which goes past the parser and so is copied once less.
+  std::optional<std::uint64_t> unread_;
   std::function<void(BodyPiece)> consume_;
   Response response_;
   std::string output_;

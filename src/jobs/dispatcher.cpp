@@ -12,7 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kIdlePoll = 500ms;
 // Half of the largest window, so that workers do not run dry meanwhile.
 constexpr std::size_t kWorthAPass = 32;
 constexpr metrics::Counter kSends{"aid_sends_total", "Events sent to a queue, or not."};
@@ -141,6 +140,7 @@ Result<std::vector<Dispatcher::Event>> Dispatcher::renew(ClaimToken token,
 
 DispatcherService::DispatcherService(Dispatcher& dispatcher)
     : dispatcher_(dispatcher),
+      idle_poll_(20ms, 500ms),
       after_failure_(100ms, 2s),
       while_window_is_full_(4ms, 250ms),
       pace_(kWorthAPass, 30ms) {
@@ -158,13 +158,15 @@ Duration DispatcherService::run_pass() {
   if (counts->sent > 0) {
     after_failure_.reset();
     while_window_is_full_.reset();
-    return 0ms;
+    idle_poll_.reset();
+    // A look for more would only get in the way of a lone job.
+    return counts->sent == 1 ? idle_poll_.next() : 0ms;
   }
   if (counts->failed > 0) {
     return after_failure_.next();
   }
   // Nothing announces that a worker has made room in the window.
-  return counts->window_is_full ? while_window_is_full_.next() : kIdlePoll;
+  return counts->window_is_full ? while_window_is_full_.next() : idle_poll_.next();
 }
 
 }  // namespace aid::jobs

@@ -73,6 +73,7 @@ class DispatcherService {
   Duration run_pass();
 
   Dispatcher& dispatcher_;
+  Backoff idle_poll_;
   Backoff after_failure_;
   Backoff while_window_is_full_;
   Pace pace_;

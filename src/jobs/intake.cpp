@@ -13,12 +13,15 @@ constexpr Duration kBusyDelay = 250ms;
 
 Result<IntakeCounts> Intake::run_pass() {
   std::size_t junk = 0;
+  bool has_spare_slots = false;
   if (unclaimed_.empty() && !closed_) {
     claiming_alone_ = false;
     if (!breaker_.admits()) {
       give_back();
     } else if (suspects_.empty()) {
-      AID_LET(received, receive());
+      const std::size_t free_slots = attempts_.free_slots();
+      AID_LET(received, receive(free_slots));
+      has_spare_slots = received < free_slots;
       junk = received - unclaimed_.size();
     } else {
       approach_suspect();
@@ -29,6 +32,7 @@ Result<IntakeCounts> Intake::run_pass() {
   }
   AID_LET(counts, claim());
   counts.messages += junk;
+  counts.has_caught_up = has_spare_slots && suspects_.empty();
   return counts;
 }
 
@@ -50,8 +54,7 @@ void Intake::give_back() {
   inbox_.apply(returned);
 }
 
-Result<std::size_t> Intake::receive() {
-  const std::size_t free_slots = attempts_.free_slots();
+Result<std::size_t> Intake::receive(std::size_t free_slots) {
   if (free_slots == 0) {
     return 0;
   }

@@ -13,6 +13,8 @@ namespace aid::jobs {
 struct IntakeCounts {
   std::size_t messages = 0;
   std::size_t granted = 0;
+  // It had slots to spare, so one more would change nothing.
+  bool has_caught_up = false;
   // The age of each job that a claim has exhausted.
   std::vector<Duration> exhausted;
 };
@@ -40,7 +42,7 @@ class Intake {
     bool may_hold_lease = false;
   };
 
-  [[nodiscard]] Result<std::size_t> receive();
+  [[nodiscard]] Result<std::size_t> receive(std::size_t free_slots);
   void approach_suspect();
   void give_back();
   [[nodiscard]] Result<IntakeCounts> claim();

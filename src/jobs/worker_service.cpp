@@ -16,6 +16,7 @@ constexpr int kRenewalsPerLease = 3;
 
 WorkerService::WorkerService(Worker& worker)
     : worker_(worker),
+      idle_poll_(20ms, std::min(kIdlePoll, worker.options().lease / kRenewalsPerLease)),
       claim_backoff_(100ms, 2s),
       renew_backoff_(20ms, 1s),
       settle_backoff_(20ms, 1s),
@@ -48,7 +49,14 @@ bool WorkerService::is_cut_off() const {
           since(std::max(claimed_at_.load(), drain_began_at_.load())) > lease);
 }
 
+void WorkerService::note_room() {
+  if (!has_caught_up_) {
+    claiming_.wake();
+  }
+}
+
 Duration WorkerService::claim() {
+  has_caught_up_ = false;
   const bool draining = draining_;
   if (draining) {
     worker_.stop_claiming();
@@ -61,19 +69,23 @@ Duration WorkerService::claim() {
   }
   claim_backoff_.reset();
   claimed_at_ = now();
+  has_caught_up_ = counts->has_caught_up;
 
   for (std::size_t i = 0; i < counts->granted; ++i) {
     slots_.post([this] {
       worker_.run_next();
       ++ended_;
       settling_.wake();
-      claiming_.wake();
+      note_room();
     });
   }
   claims_resolved_ = draining && !worker_.has_unresolved_claims();
   claim_pace_.rest(counts->messages, began);
-  return counts->messages > 0 ? 0ms
-                              : std::min(kIdlePoll, worker_.options().lease / kRenewalsPerLease);
+  if (counts->messages == 0) {
+    return idle_poll_.next();
+  }
+  idle_poll_.reset();
+  return counts->has_caught_up && counts->messages == 1 ? idle_poll_.next() : 0ms;
 }
 
 Duration WorkerService::renew() {
@@ -102,7 +114,7 @@ Duration WorkerService::settle() {
   }
   if (!was_idle) {
     // A suspect or the back-pressure may have been waiting for these results to go.
-    claiming_.wake();
+    note_room();
   }
   settle_pace_.rest(ended, began);
   if (left == 0U) {

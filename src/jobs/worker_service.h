@@ -25,6 +25,7 @@ class WorkerService : Pinned {
   [[nodiscard]] bool is_cut_off() const;
 
  private:
+  void note_room();
   Duration claim();
   Duration renew();
   Duration settle();
@@ -35,6 +36,8 @@ class WorkerService : Pinned {
   std::atomic<Instant> claimed_at_ = now();
   std::atomic<Instant> settled_at_ = now();
   std::atomic<Instant> drain_began_at_ = now();
+  std::atomic<bool> has_caught_up_ = false;
+  Backoff idle_poll_;
   Backoff claim_backoff_;
   Backoff renew_backoff_;
   Backoff settle_backoff_;

@@ -27,6 +27,7 @@ std::string cause_of(std::string_view error) {
       {"scratch_", "AID_SCRATCH_DIR is full or missing"},
       {"blob_missing", "the blob is not in the worker's store"},
       {"blob_changed", "the blob changed while it was read"},
+      {"blob_altered", "the stored bytes are not the uploaded ones"},
       {"blob_", "the blob store could not be read"},
       {"subject_changed", "the document or its workspace's terms changed while it was planned"},
       {"gate_closed", "the version is no longer released"},

@@ -25,6 +25,7 @@ using directory::store_error;
 constexpr mode_t kFileMode = 0440;
 // The umask takes the group's right to write away. A default ACL can give it to the erasure worker.
 constexpr mode_t kFolderMode = 0770;
+constexpr off_t kWriteBehind = off_t{2} * 1024 * 1024;
 constexpr std::size_t kMostRememberedFolders = 20'000;
 
 std::string parent_of(const std::string& path) {
@@ -118,6 +119,11 @@ class FileWriter final : public BlobWriter {
     if (!write_all(file_, bytes)) {
       return store_error("write a blob");
     }
+    // The disk works while the rest arrives. Only a hint: the sync at the end decides.
+    if (written_ += static_cast<off_t>(bytes.size()); written_ - handed_over_ >= kWriteBehind) {
+      sync_file_range(file_.get(), handed_over_, kWriteBehind, SYNC_FILE_RANGE_WRITE);
+      handed_over_ += kWriteBehind;
+    }
     return {};
   }
 
@@ -158,6 +164,8 @@ class FileWriter final : public BlobWriter {
   std::string path_;
   std::string partial_;
   Descriptor file_;
+  off_t written_ = 0;
+  off_t handed_over_ = 0;
   bool linked_ = false;
 };
 
