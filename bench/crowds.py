@@ -8,14 +8,13 @@ import json
 import resource
 import socket
 import statistics
-import subprocess
 import sys
 import time
 from contextlib import ExitStack
 from typing import Any
 from urllib.parse import urlsplit
 
-from stack import local_stack, peak_mib
+from stack import local_stack, peak_mib, psql
 
 UPLOADS = 200
 BUDGET_MIB = 256
@@ -63,14 +62,13 @@ def main(program: str, clients: str = "1000") -> int:
             return members
 
         # The crowd waits for a scan that is not due.
-        operate = [program, "job", "pause", "scan", "--data-dir", stack.folder]
-        subprocess.run(operate, check=True, stdout=subprocess.DEVNULL)
+        stack.operate("job", "pause", "scan")
         awaited = upload(described, 0)["version_id"]
         delay = (
             "UPDATE aid.domain_event_outbox SET next_attempt_at = now() + '1h';"
             " UPDATE aid.job_kind SET paused_at = NULL"
         )
-        subprocess.run(["psql", "-qc", delay, described["database_urls"]["admin"]], check=True)
+        psql(stack.database, "-c", delay)
         crowd(f"GET /v1/versions/{awaited}?wait=600", 0)
         slow = crowd("POST /v1/documents?name=a", 1 << 20)
         print(f"with crowds  median {median_ms(described, slow):.1f} ms")

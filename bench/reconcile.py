@@ -11,7 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-from stack import Stack, local_stack
+from stack import HERE, Stack, local_stack, psql
 
 BUDGET_MIB = 64
 # Ten times the blobs, with room for noise.
@@ -20,13 +20,12 @@ RUNS = 5
 
 
 def grow(stack: Stack, count: int) -> None:
-    """Adds finished uploads, and one orphan for every ten."""
-    urls = stack.described["database_urls"]
-    script = Path(__file__).with_name("finished_uploads.sql")
-    command = ["psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-v", f"count={count}", "-f", str(script)]
-    keys = subprocess.run([*command, urls["admin"]], check=True, stdout=subprocess.PIPE, text=True)
-    for key in keys.stdout.split():
-        path = Path(stack.described["blob_dir"], key)
+    """Adds blobs: nine in ten of finished uploads, and the rest orphans."""
+    uploads = ["-v", f"count={count * 9 // 10}", f"--file={HERE}/finished_uploads.sql"]
+    orphans = f"SELECT aid.new_id() FROM generate_series(1, {count // 10})"
+    listing = ["-c", "VACUUM ANALYZE", "-c", f"SELECT id FROM upload UNION ALL {orphans}"]
+    for blob in psql(stack.database, *uploads, *listing).split():
+        path = Path(stack.described["blob_dir"], stack.described["workspace_id"], blob[:6], blob)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"x")
         os.utime(path, (0, 0))

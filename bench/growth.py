@@ -1,0 +1,90 @@
+"""1,000,000 versions in 10,000 workspaces against 100,000 in 1,000, each on a stack of its own.
+
+Usage: growth.py PROGRAM
+"""
+
+import json
+import random
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pairs import compare
+from pipelines import KIB, Pipeline, aid_in
+from stack import HERE, Stack, local_stack, psql
+
+PER_WORKSPACE = 100
+SECONDS = 1.5
+WORKSPACES = """
+    INSERT INTO aid.workspace (name) SELECT number FROM generate_series(2, {}) AS number;
+    INSERT INTO aid.api_key (workspace_id, key_sha256, label, scopes)
+    SELECT workspace_id, sha256(workspace_id::text::bytea), '', '{{read}}' FROM aid.workspace
+"""
+
+
+def calls_a_second(call: Callable[[], None]) -> float:
+    began, calls = time.monotonic(), 0
+    while time.monotonic() - began < SECONDS:
+        call()
+        calls += 1
+    return calls / (time.monotonic() - began)
+
+
+@dataclass
+class Grown:
+    stack: Stack
+    aid: Pipeline
+    # A workspace's id is its key.
+    keys: list[str]
+    jobs: list[str]
+
+    @classmethod
+    def to(cls, stack: Stack, versions: int) -> "Grown":
+        scripts = [f"--file={HERE / name}.sql" for name in ("finished_uploads", "searchable")]
+        psql(stack.database, "-c", WORKSPACES.format(versions // PER_WORKSPACE))
+        psql(stack.database, "-v", f"count={versions}", *scripts, "-c", "VACUUM ANALYZE")
+        aid = aid_in(stack)
+        keys = aid.sql("SELECT workspace_id FROM aid.workspace WHERE name <> 'local'").split()
+        jobs = aid.sql("SELECT job_id FROM aid.background_job ORDER BY random() LIMIT 1000").split()
+        aid.rate(4 * KIB, seconds=1)
+        return cls(stack, aid, keys, jobs)
+
+    def pages_a_second(self, query: str) -> float:
+        connection = self.aid.connect()
+
+        def read_page() -> None:
+            headers = {"Authorization": f"Bearer {random.choice(self.keys)}"}
+            connection.request("GET", f"/v1/documents?{query}", headers=headers)
+            if not json.load(connection.getresponse())["items"]:
+                sys.exit(f"Nothing was found for {query}.")
+
+        return calls_a_second(read_page)
+
+    def explanations_a_second(self) -> float:
+        def explain() -> None:
+            if "succeeded" not in self.stack.operate("job", "explain", random.choice(self.jobs)):
+                sys.exit("A job was not explained.")
+
+        return calls_a_second(explain)
+
+
+MEASURES: dict[str, Callable[[Grown], float]] = {
+    "Lists a second": lambda one: one.pages_a_second("limit=50"),
+    "Searches a second": lambda one: one.pages_a_second("q=overdue+invoice&limit=10"),
+    "Runs of `aid job explain` a second": Grown.explanations_a_second,
+    "Verdicts a second as it grows, 4 KiB": lambda one: one.aid.rate(4 * KIB, seconds=3),
+}
+
+
+def main(program: str) -> None:
+    # The rows have no blobs, which a reconciler would report.
+    flags = ("--reconcile-every", "0")
+    with local_stack(program, *flags) as first, local_stack(program, *flags) as second:
+        large, small = Grown.to(first, 1_000_000), Grown.to(second, 100_000)
+        for title, measure in MEASURES.items():
+            compare(title, {"1,000,000": lambda: measure(large), "100,000": lambda: measure(small)})
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
