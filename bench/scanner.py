@@ -54,7 +54,9 @@ def main(program: str, signatures: str = "") -> None:
     with tempfile.TemporaryDirectory(prefix="aid-bench-") as own:
         os.chmod(own, 0o755)
         Path(own, "marker.ndb").write_text(f"Harmless.Marker:0:*:{b'a harmless marker'.hex()}\n")
-        with local_stack(program, "--clamd-signatures", signatures or own, scanner="clamd") as stack:
+        with local_stack(
+            program, "--clamd-signatures", signatures or own, scanner="clamd"
+        ) as stack:
             aid, address = aid_in(stack), stack.described["settings"]["AID_CLAMD_ADDRESS"]
             for label, size in SIZES.items():
                 aid.rate(size, 1, "unique.lua")

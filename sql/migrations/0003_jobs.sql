@@ -139,10 +139,6 @@ CREATE FUNCTION aid.milliseconds(span interval) RETURNS bigint
 LANGUAGE sql IMMUTABLE
 RETURN greatest(0, ceil(date_part('epoch', span) * 1000))::bigint;
 
-CREATE FUNCTION aid.queue_of(kind text, event_type text) RETURNS text
-LANGUAGE sql IMMUTABLE
-RETURN CASE event_type WHEN 'background_job.needs_attention' THEN 'aid-poison' ELSE 'aid-' || kind END;
-
 -- The delay after the nth failure. The exponent is capped so that it cannot overflow.
 CREATE FUNCTION aid.backoff(failures integer, first interval, longest interval) RETURNS interval
 LANGUAGE sql IMMUTABLE

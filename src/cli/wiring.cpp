@@ -38,7 +38,7 @@ Result<std::unique_ptr<Queue>> make_queue(const Settings& settings, db::Pool& po
   if (settings.text("AID_QUEUE") == "azure") {
     return adapters::make_azure_queue(lookup_in(settings), settings.allows_shared_key());
   }
-  return adapters::make_postgres_queue(pool);
+  return adapters::make_postgres_queue(pool, std::chrono::seconds(1));
 }
 
 Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings, BlobAccess access) {

@@ -123,6 +123,7 @@ def set_scene(db):
         "replay_one": lambda: len(own.replay_deliveries(hook, failed_delivery.id, 9)),
         "sweep": lambda: db.advance_sweep(sweep, 9),
         "dispatch": lambda: {x.event_id for x in db.claim_outbox(uuid4(), "1h", 9)},
+        "relay": lambda: {x.event_id for x in db.relay_outbox(9)},
         "finalize": lambda: any(
             x.owned for x in db.finalize_outbox(token, events, [None] * len(events))
         ),

@@ -1,5 +1,6 @@
 """The outbox, the dispatcher's window and the queue."""
 
+import json
 from uuid import uuid4
 
 import pytest
@@ -148,6 +149,43 @@ def test_rechecks_yield_to_scans_unless_those_are_paused(db, own):
     assert recheck.claim() == "granted"
 
 
+def test_relay_sends_each_event_once_to_its_queue_and_in_turn(db, own, other):
+    first, second = sorted([own, other], key=lambda tenant: tenant.id)
+    (doomed := Job(db, own.upload())).exhaust()
+    db.relay_outbox(9)
+    jobs = [Job(db, tenant.upload()).id for tenant in (first, first, second, second)]
+    db.sql("UPDATE aid.dispatch_turn SET last_workspace_id = %s", second.id)
+    assert [row.job_id for row in db.relay_outbox(9)] == [jobs[0], jobs[2], jobs[1], jobs[3]]
+    assert db.relay_outbox(9) == []
+
+    def named_in(queue):
+        bodies = db.column(f"SELECT body FROM aid.queue_message WHERE queue_name = '{queue}'")
+        return [json.loads(body)["backgroundJobId"] for body in bodies]
+
+    assert named_in("aid-poison") == [str(doomed.id)]
+    assert named_in("aid-scan") == [str(x) for x in (doomed.id, *jobs[::2], *jobs[1::2])]
+
+
+def test_relay_keeps_to_the_window_and_takes_over_only_an_expired_claim(db, own):
+    db.set_policy("scan", "smallest_window = 1, largest_window = 1, window_patience = '1h'")
+    job, stalled = Job(db, own.upload()), Dispatcher(db)
+    assert db.relay_outbox(9) == []
+    db.pass_time("2min")
+    assert [row.job_id for row in db.relay_outbox(9)] == [job.id]
+    assert stalled.finalize("queue_down") == [False]
+    own.upload()
+    assert [row.event_id for row in db.relay_outbox(9)] == [None]
+
+
+def test_a_receive_looks_back_as_far_as_it_is_told(db):
+    db.send_messages("aid-scan", ["old"], login="dispatcher")
+    db.pass_time("1h")
+    db.send_messages("aid-scan", ["new"], login="dispatcher")
+    assert [row.body for row in db.receive_messages("aid-scan", 9, "1min", "30min")] == ["new"]
+    (old,) = db.receive_messages("aid-scan", 9, "1min")
+    assert (old.body, old.waited_ms // 3_600_000) == ("old", 1)
+
+
 def test_only_a_lost_wakeup_is_rearmed(db, own):
     queued, expired, running, ended = jobs = [Job(db, own.upload()) for _ in range(4)]
     expired.start(lease="1s"), running.start(), ended.run(report())
@@ -175,7 +213,7 @@ def test_message_is_hidden_and_answers_only_to_its_last_receipt(db):
         db.send_messages(queue, [queue], login="dispatcher")
     with db.locked("queue_message"):
         assert db.without_waiting(lambda: db.receive_messages("aid-scan", 9, "1min")) == []
-    ((message, stale, body, _),) = db.receive_messages("aid-scan", 9, "1min")
+    ((message, stale, body, *_),) = db.receive_messages("aid-scan", 9, "1min")
     assert (body, db.receive_messages("aid-scan", 9, "1min")) == ("aid-scan", [])
     ((receipt,),) = db.hide_messages("aid-scan", [message], [stale], ["1min"])
     assert receipt and db.hide_messages("aid-scan", [message], [stale], ["0"]) == [(None,)]

@@ -16,6 +16,7 @@ ONLY_FOR = {
     "commit_uploads": {"api"},
     "authenticate_keys": {"api"},
     "confirm_blob_generation": {"api"},
+    "relay_outbox": {"dispatcher"},
     "claim_outbox": {"dispatcher"},
     "renew_outbox_claims": {"dispatcher"},
     "finalize_outbox": {"dispatcher"},

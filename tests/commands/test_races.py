@@ -34,7 +34,8 @@ GROUPS = [
     "prune_passes upload_with_old_ticket",
     "claim_delivery endpoint_gone",
     "hide delete_message",
-    *"claim sweep dispatch receive".split(),
+    "dispatch relay",
+    *"claim sweep receive".split(),
 ]
 PAIRS = sorted(
     {pair for group in GROUPS for pair in combinations_with_replacement(sorted(group.split()), 2)}
@@ -52,7 +53,7 @@ NOT_RACED = {
     *"prune_deleted_documents report_signatures".split(),
 }
 # They skip locked rows, and so may each get a part of what one would have got.
-SHARERS = {"dispatch", "replay"}
+SHARERS = {"dispatch", "relay", "replay"}
 NOTHING = ("busy", set(), 0)
 
 
@@ -84,7 +85,7 @@ def test_pair(races, one, another):
             ours, theirs, rows = outcome = races.interrupted(first, second, stop)
             if outcome in serial:
                 continue
-            if first == second in SHARERS:
+            if {first, second} <= SHARERS:
                 assert (ours or theirs) and not ours & theirs, stop
             else:
                 assert theirs in NOTHING, f"{second} got in before {stop} of {first}: {outcome}"

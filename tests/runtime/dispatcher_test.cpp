@@ -45,6 +45,25 @@ TEST_F(Dispatching, SendsOnlyIdentifiersAndOnlyOnce) {
                 " 'backgroundJobId', job_id) v FROM aid.domain_event_outbox"));
 }
 
+TEST_F(Dispatching, RelaySendsTheSameBytesAsTheSteps) {
+  upload();
+  dispatch();
+  sql("UPDATE aid.domain_event_outbox SET status = 'pending', dispatched_at = NULL");
+  dispatcher_database.unreachable = {"claim_outbox"};
+  jobs::Dispatcher relaying(dispatcher_database, dispatcher_queue, {.relays = true});
+  EXPECT_EQ(must(relaying.run_pass()).sent, 1);
+  EXPECT_EQ(outbox(), "dispatched 2");
+  EXPECT_EQ(sql("SELECT count(*) v FROM aid.queue_message GROUP BY queue_name, body"), "2");
+}
+
+TEST_F(Dispatching, RelayThatCannotSendRecordsWhy) {
+  upload();
+  sql("DELETE FROM aid.queue_access WHERE operation = 'send'");
+  jobs::Dispatcher relaying(dispatcher_database, dispatcher_queue, {.relays = true});
+  EXPECT_EQ(must(relaying.run_pass()).failed, 1);
+  EXPECT_EQ(outbox(), "pending 1 database_permission_denied");
+}
+
 TEST_F(Dispatching, PausedSendHoldsNoLockAndKeepsItsClaim) {
   upload();
   dispatcher_queue.during_next_send = [&] {

@@ -82,7 +82,7 @@ def test_explain_names_what_a_waiting_job_waits_for(start_on, clamd):
 
     cut_off("aid_scan_worker")
     assert explain(stack, version)["state"] == "no_worker"
-    stack.sql("REVOKE EXECUTE ON FUNCTION aid.send_messages FROM aid_dispatcher")
+    stack.sql("DELETE FROM aid.queue_access WHERE role_name = 'aid_dispatcher'")
     later = stack.client.upload(PROSE)
     until(lambda: explain(stack, later)["state"] == "queue_down")
     cut_off("aid_dispatcher")

@@ -10,6 +10,7 @@ import struct
 import subprocess
 from pathlib import Path
 
+import pytest
 from harness import AID, DEVELOPMENT, children_of, environment, is_running, outcome, pause, until
 from samples import PROSE
 
@@ -17,8 +18,9 @@ from samples import PROSE
 SLOW = bz2.compress(PROSE * 120) * 1000
 
 
-def launcher_of(stack):
-    (launcher,) = children_of(stack.pid("worker"))
+def launcher_of(stack, name="aid-inspector"):
+    children = children_of(stack.pid("worker"))
+    (launcher,) = [pid for pid in children if Path(f"/proc/{pid}/comm").read_text().strip() == name]
     return launcher
 
 
@@ -56,17 +58,36 @@ def test_a_child_that_hangs_is_killed_at_the_deadline(start_on, clamd):
     until(lambda: not is_running(child))
 
 
-def test_the_launcher_has_no_credential_and_is_replaced_when_it_dies(start):
-    stack = start({"AID_MAX_ATTEMPTS": 1})
-    launcher = launcher_of(stack)
+def test_only_a_file_with_something_to_unpack_needs_the_inspector(start_on, clamd):
+    stack = start_on(clamd.address)
+    pause(launcher := launcher_of(stack))
+    packed = stack.client.upload(bz2.compress(PROSE))
+    assert outcome(stack.client.scanned(PROSE)) == ("clean", None)
+    assert stack.client.content(packed).status == 409
+    os.kill(launcher, signal.SIGCONT)
+    assert stack.client.verdict(packed)["media_type"] == "application/x-bzip2"
+
+
+def test_triage_loads_none_of_the_large_parsers(start):
+    mapped = Path(f"/proc/{launcher_of(start(), 'aid-triage')}/maps").read_text()
+    assert "libmagic" in mapped
+    assert [
+        name for name in ("libarchive", "libqpdf", "libgmime", "libgsf") if name in mapped
+    ] == []
+
+
+@pytest.mark.parametrize("name", ["aid-triage", "aid-inspector"])
+def test_a_launcher_has_no_credential_and_is_replaced_when_it_dies(start_on, clamd, name):
+    stack = start_on(clamd.address, AID_MAX_ATTEMPTS=1)
+    launcher = launcher_of(stack, name)
     assert Path(f"/proc/{launcher}/environ").read_bytes() == b""
     # Beside the standard three: its orders, and its signals.
     assert len(list(Path(f"/proc/{launcher}/fd").iterdir())) == 5
 
     os.kill(launcher, signal.SIGKILL)
     until(lambda: not is_running(launcher))
-    assert outcome(stack.client.scanned()) == ("clean", None)
-    launcher = launcher_of(stack)
+    assert outcome(stack.client.scanned(bz2.compress(PROSE))) == ("clean", None)
+    launcher = launcher_of(stack, name)
     stack.kill_and_await_restart("worker")
     until(lambda: not is_running(launcher))
 

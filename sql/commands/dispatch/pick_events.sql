@@ -26,6 +26,8 @@ BEGIN
          LATERAL (SELECT
                   FROM aid.domain_event_outbox
                   WHERE status = 'pending' AND NOT bypasses_window AND kind = job_kind.kind
+                  -- From the end, since the start is full of rows that are sent and not vacuumed.
+                  ORDER BY is_bulk DESC, workspace_id DESC, next_attempt_at DESC
                   LIMIT 1) AS has_work
     ORDER BY kind
   LOOP

@@ -1,5 +1,9 @@
 #include "adapters/postgres/postgres_queue.h"
 
+#include <map>
+#include <mutex>
+
+#include "adapters/postgres/cursor.h"
 #include "base/map.h"
 #include "db/listener.h"
 
@@ -27,7 +31,7 @@ std::vector<Result<T>> for_each_item(const Result<db::Rows>& rows, std::size_t i
 
 class PostgresQueue final : public Queue {
  public:
-  explicit PostgresQueue(db::Pool& pool) : pool_(pool) {}
+  PostgresQueue(db::Pool& pool, Duration sweep_every) : pool_(pool), sweep_every_(sweep_every) {}
 
   [[nodiscard]] std::size_t sends_at_once() const override { return kSendsAtOnce; }
 
@@ -41,7 +45,16 @@ class PostgresQueue final : public Queue {
 
   Result<std::vector<Delivery>> receive(std::string_view queue, std::size_t most,
                                         Duration visibility) override {
-    AID_LET(rows, pool_.call("receive_messages", {queue, most, visibility}));
+    std::unique_lock lock(mutex_);
+    QueueCursor& cursor = cursors_.try_emplace(std::string(queue), sweep_every_).first->second;
+    const Instant began = now();
+    const std::optional<Duration> lookback = cursor.lookback(began);
+    lock.unlock();
+    AID_LET(rows, pool_.call("receive_messages", {queue, most, visibility, lookback}));
+    lock.lock();
+    cursor.advance(began, now(), Duration(rows.empty() ? 0 : rows.back().integer("waited_ms")));
+    lock.unlock();
+
     return map(rows, [](const db::Row& row) {
       return Delivery{
           .receipt = {.message_id = row.text("message_id"), .token = row.text("receipt")},
@@ -86,12 +99,15 @@ class PostgresQueue final : public Queue {
 
  private:
   db::Pool& pool_;
+  Duration sweep_every_;
+  std::mutex mutex_;
+  std::map<std::string, QueueCursor> cursors_;
 };
 
 }  // namespace
 
-std::unique_ptr<Queue> make_postgres_queue(db::Pool& pool) {
-  return std::make_unique<PostgresQueue>(pool);
+std::unique_ptr<Queue> make_postgres_queue(db::Pool& pool, Duration sweep_every) {
+  return std::make_unique<PostgresQueue>(pool, sweep_every);
 }
 
 }  // namespace aid::adapters

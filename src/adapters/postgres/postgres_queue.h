@@ -7,7 +7,8 @@
 
 namespace aid::adapters {
 
-// The queue in the table aid.queue_message. The pool's login decides what it may do.
-[[nodiscard]] std::unique_ptr<Queue> make_postgres_queue(db::Pool& pool);
+// The queue in the table aid.queue_message. The pool's login decides what it may do. Between two
+// sweeps a receive goes by a QueueCursor.
+[[nodiscard]] std::unique_ptr<Queue> make_postgres_queue(db::Pool& pool, Duration sweep_every = {});
 
 }  // namespace aid::adapters

@@ -1,0 +1,6 @@
+CREATE FUNCTION aid.queue_of(kind text, event_type text) RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN CASE event_type
+         WHEN 'background_job.needs_attention' THEN 'aid-poison'
+         ELSE 'aid-' || kind
+       END;
