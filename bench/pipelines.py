@@ -3,6 +3,7 @@
 import http.client
 import os
 import random
+import re
 import signal
 import socket
 import statistics
@@ -11,11 +12,11 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from stack import HERE, Stack, peak_mib, psql, until
+from stack import HERE, Stack, psql, until
 
 KIB = 1 << 10
 MIB = 1 << 20
@@ -37,6 +38,9 @@ class Pipeline:
     # The processes that take a file from its upload to its verdict, and all of them.
     working: list[int]
     processes: list[int]
+    # The MiB that the former hold at the end of each load: their summed RSS, and PSS.
+    resident: list[float] = field(default_factory=list)
+    proportional: list[float] = field(default_factory=list)
 
     def sql(self, statement: str) -> str:
         return psql(self.database, "-c", statement)
@@ -63,6 +67,8 @@ class Pipeline:
         ).stdout
         if "Non-2xx" in report or "Socket errors" in report:
             sys.exit(f"Some uploads failed:\n{report}")
+        self.resident.append(self.mib_of("Rss"))
+        self.proportional.append(self.mib_of("Pss"))
 
     def judged_since(self, began: float) -> tuple[int, float]:
         """How many files there were, and the seconds until the last one had its verdict."""
@@ -112,8 +118,9 @@ class Pipeline:
         spans = [float(end) - start for start, end in zip(starts, ends, strict=True)]
         return statistics.median(spans) * 1000
 
-    def resident_mib(self) -> float:
-        return sum(map(peak_mib, self.working))
+    def mib_of(self, measure: str) -> float:
+        rollups = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in self.working)
+        return sum(map(int, re.findall(rf"^{measure}: +(\d+) kB", rollups, re.MULTILINE))) / KIB
 
     @contextmanager
     def paused(self) -> Iterator[None]:

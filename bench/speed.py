@@ -71,8 +71,12 @@ def main(program: str) -> None:
     for label, size in SIZES.items():
         with both(program, size) as (_, aid, baseline):
             in_turn(f"Verdicts a second, {label}", aid, baseline, lambda one: one.rate(size))
-            peaks = {"AID": [aid.resident_mib()], "baseline": [baseline.resident_mib()]}
-            report(f"Peak resident MiB, {label}", peaks)
+            sides = {"AID": aid, "baseline": baseline}
+            report(f"Resident MiB, {label}", {x: sides[x].resident[1:] for x in sides})
+            report(
+                f"The same with shared pages counted once, {label}",
+                {x: sides[x].proportional[1:] for x in sides},
+            )
 
     with both(program, 64 * KIB) as (stack, aid, baseline):
         title = "Idle upload to verdict, ms"

@@ -36,7 +36,10 @@ packages_for() {
     package) echo dpkg-dev file ;;
     lint) echo clang-format-19 clang-tidy-22 shellcheck black python3-flake8 python3-mypy ;;
     fuzz) echo clang-19 libclang-rt-19-dev ;;
-    bench) echo python3 time ;;
+    bench)
+      echo procps python3 time wrk
+      command -v npm >/dev/null || echo nodejs npm ca-certificates
+      ;;
   esac
 }
 

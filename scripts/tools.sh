@@ -18,7 +18,7 @@ unpack_promtool() {
 
 # install_from_npm FOLDER PACKAGE...
 install_from_npm() {
-  echo "Installing ${*:2} with npm into $1"
+  echo "Installing with npm into $*"
   npm install --silent --ignore-scripts --no-audit --no-fund --no-update-notifier --prefix "$@"
 }
 
@@ -34,6 +34,20 @@ install_standardwebhooks() {
 install_web_linters() {
   [[ -x $1/linters/node_modules/.bin/redocly ]] ||
     install_from_npm "$1/linters" eslint@9.39.1 @eslint/js@9.39.1 globals@16.4.0 @redocly/cli@1.34.5
+}
+
+# install_baseline FOLDER SOURCE
+install_baseline() {
+  if [[ ! -x $1/node/bin/node ]] && (($(node -p 'parseInt(process.versions.node)') < 22)); then
+    if ! command -v micromamba >/dev/null; then
+      echo "The baseline needs Node.js 22 or later on the PATH, or micromamba to fetch it." >&2
+      return 1
+    fi
+    echo "Installing Node.js from conda-forge into $1"
+    micromamba create --quiet --yes --prefix "$1/node" --channel conda-forge nodejs=22
+  fi
+  install -D -m 644 -t "$1/baseline" "$2"/*
+  install_from_npm "$1/baseline"
 }
 
 install_seaweedfs() {

@@ -1,6 +1,7 @@
 import base64
 import hashlib
 import os
+import re
 import socket
 import subprocess
 import uuid
@@ -210,6 +211,19 @@ def test_expect_continue_is_answered_and_the_connection_reused(client):
             assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
             connection.sendall(b"x")
             assert read_reply(connection).status == 201
+
+
+def test_bodies_sent_back_to_back_stay_apart(client):
+    bodies = [b"short", os.urandom(64 << 10), b"", os.urandom((2 << 20) + 1), b"POST / HTTP/1.1"]
+    requests = b"".join(
+        client.head_of("POST /v1/documents?name=a", f"Content-Length: {len(body)}") + body
+        for body in bodies
+    )
+    with client.connect() as connection:
+        connection.sendall(requests + client.head_of("GET /healthz", "Connection: close"))
+        replies = connection.makefile("rb").read().decode()
+    digests = [hashlib.sha256(body).hexdigest() for body in bodies]
+    assert re.findall(r'"sha256":"(\w+)"', replies) == digests
 
 
 def test_idempotency_key_replays_one_version(stack, client):

@@ -1,0 +1,62 @@
+"""Draws the ratios that the last benchmarks have left in build/bench.json.
+
+Usage: chart.py > docs/performance.svg
+"""
+
+import json
+import statistics
+from html import escape
+
+from pairs import RESULTS
+
+# For each measure, whether more is better.
+SHOWN = {
+    "Verdicts a second, 4 KiB": True,
+    "Verdicts a second, 64 KiB": True,
+    "Verdicts a second, 8 MiB": True,
+    "Resident MiB, 64 KiB": False,
+    "Resident MiB, 8 MiB": False,
+    "Idle upload to verdict, ms": False,
+    "Jobs a second without uploads": True,
+}
+WIDTH, LEFT, TOP, ROW, UNIT = 780, 240, 44, 30, 60
+
+
+def text(x: float, y: float, words: str, anchor: str = "start") -> str:
+    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{escape(words)}</text>'
+
+
+def row(top: int, title: str, ours: list[float], theirs: list[float]) -> list[str]:
+    gains = [a / b if SHOWN[title] else b / a for a, b in zip(ours, theirs, strict=True)]
+    median = statistics.median(gains)
+    colour = "#2a7ab0" if median >= 1 else "#c8701e"
+    least, most = (LEFT + UNIT * pick(gains) for pick in (min, max))
+    return [
+        text(LEFT - 10, top + 15, title, "end"),
+        f'<rect x="{LEFT}" y="{top}" width="{UNIT * median:.0f}" height="20" fill="{colour}"/>',
+        f'<path d="M{least:.0f} {top + 10}H{most:.0f}" stroke="#222" stroke-width="2"/>',
+        text(max(most, LEFT + UNIT) + 8, top + 15, f"{median:.2f}×"),
+    ]
+
+
+def main() -> None:
+    results = json.loads(RESULTS.read_text())
+    bottom = TOP + ROW * len(SHOWN)
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 26}"'
+        ' font-family="sans-serif" font-size="14" fill="#222">',
+        '<rect width="100%" height="100%" fill="#fff"/>',
+        text(12, 24, "How many times better than the baseline: the median pair, and the range"),
+    ]
+    for place, title in enumerate(SHOWN):
+        lines += row(TOP + ROW * place, title, results[title]["AID"], results[title]["baseline"])
+    lines += [
+        f'<path d="M{LEFT + UNIT} {TOP - 6}V{bottom}" stroke="#222" stroke-dasharray="3"/>',
+        text(LEFT + UNIT, bottom + 16, "the baseline", "middle"),
+        "</svg>",
+    ]
+    print("\n".join(lines))
+
+
+if __name__ == "__main__":
+    main()
