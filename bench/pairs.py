@@ -14,7 +14,8 @@ Measure = Callable[[], float]
 
 
 def spread(values: list[float], digits: int) -> str:
-    median, least, most = (f"{pick(values):,.{digits}f}" for pick in (statistics.median, min, max))
+    picked = (statistics.median(values), min(values), max(values))
+    median, least, most = (f"{value:,.{digits}f}" for value in picked)
     return f"{median} ({least} to {most})"
 
 

@@ -1,6 +1,7 @@
 #include "api/json_body.h"
 
 #include "api/problems.h"
+#include "base/text.h"
 #include "base/units.h"
 
 namespace aid::api {
@@ -31,10 +32,7 @@ struct JsonBody : std::enable_shared_from_this<JsonBody> {
     if (text.empty() && body == Body::kOptional) {
       return answer(json::Object());
     }
-    // Windows programs put it in front of UTF-8.
-    constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-    const auto object = json::parse_object(
-        text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+    const auto object = json::parse_object(without_byte_order_mark(text));
     if (!object) {
       return refuse("malformed_json", "The body must be one JSON object, in UTF-8.");
     }

@@ -84,6 +84,10 @@ std::string percent_encode(std::string_view bytes) {
   return text;
 }
 
+std::string percent_encode_path(std::string_view path) {
+  return replace_all(percent_encode(path), "%2F", "/");
+}
+
 std::string percent_decode(std::string_view text) {
   std::string bytes;
   while (!text.empty()) {

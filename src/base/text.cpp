@@ -35,6 +35,11 @@ std::string on_one_line(std::string_view text) {
   return std::string(trim(line));
 }
 
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view kMark = "\xef\xbb\xbf";
+  return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
+}
+
 std::string to_lower(std::string_view text) {
   return shift_letters(text, 'A', 'a');
 }

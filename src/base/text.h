@@ -18,6 +18,8 @@ namespace aid {
 }
 
 [[nodiscard]] std::string_view trim(std::string_view text);
+// Windows programs put one in front of UTF-8.
+[[nodiscard]] std::string_view without_byte_order_mark(std::string_view text);
 [[nodiscard]] std::string to_lower(std::string_view text);
 [[nodiscard]] std::string to_upper(std::string_view text);
 [[nodiscard]] std::string replace_all(std::string text, std::string_view from, std::string_view to);

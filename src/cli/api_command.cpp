@@ -67,8 +67,7 @@ Result<> run_api(const Invocation& invocation) {
   log::info("started", {{"address", server->address().text()}});
   announce_ready();
 
-  while (!stop.wait(1h)) {
-  }
+  stop.wait();
   server->begin_drain();
   service.verdicts.cut_all_short();
   const auto deadline = Deadline::after(kDrainTimeout);

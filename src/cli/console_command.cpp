@@ -9,8 +9,6 @@
 namespace aid::cli {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr std::size_t kMostConnections = 256;
 constexpr std::size_t kThreads = 2;
 constexpr std::size_t kShortestToken = 16;
@@ -82,8 +80,7 @@ Result<> run_console(const Invocation& invocation) {
   log::info("started", {{"address", server->address().text()}});
   announce_ready();
 
-  while (!stop.wait(1h)) {
-  }
+  stop.wait();
   server->stop();
   blocking.stop();
   log::info("stopped");

@@ -23,8 +23,7 @@ Result<> run_dispatcher(const Invocation& invocation) {
   log::info("started");
   announce_ready();
 
-  while (!stop.wait(std::chrono::hours(1))) {
-  }
+  stop.wait();
   log::info("stopped");
   return {};
 }

@@ -27,6 +27,11 @@ bool StopSignals::wait(Duration patience) const {
   return sigtimedwait(&signals_, nullptr, &timeout) > 0;
 }
 
+void StopSignals::wait() const {
+  while (!wait(std::chrono::hours(1))) {
+  }
+}
+
 void announce_ready() {
   std::string path = process_environment()["NOTIFY_SOCKET"];
   sockaddr_un address{.sun_family = AF_UNIX};

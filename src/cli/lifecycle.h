@@ -14,6 +14,7 @@ class StopSignals {
 
   // Whether one arrived within `patience`.
   [[nodiscard]] bool wait(Duration patience) const;
+  void wait() const;
 
  private:
   sigset_t signals_{};

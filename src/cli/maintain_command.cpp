@@ -65,8 +65,7 @@ Result<> run_maintain(const Invocation& invocation) {
   log::info("started");
   announce_ready();
 
-  while (!stop.wait(1h)) {
-  }
+  stop.wait();
   log::info("stopped");
   return {};
 }

@@ -39,12 +39,11 @@ std::optional<std::string> text_of(const toml::node& value) {
 }  // namespace
 
 Result<std::string> read_text_file(const std::string& path) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   AID_LET(content, read_small_file(path));
   if (!is_utf8(content) || content.contains('\0')) {
     return fail(Fault::kInvalid, "not_utf8", "the file is not UTF-8 text: save it as UTF-8");
   }
-  return content.substr(content.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  return std::string(without_byte_order_mark(content));
 }
 
 Result<Variables> read_settings_file(const std::string& path) {

@@ -11,7 +11,7 @@
 #include "db/database.h"
 #include "db/schema.h"
 
-// From settings to objects: the only place that picks adapters.
+// From settings to objects.
 namespace aid::cli {
 
 // A pool on a login that has passed its self-certification.

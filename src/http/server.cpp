@@ -9,7 +9,6 @@
 #include <thread>
 
 #include "base/log.h"
-#include "base/text.h"
 #include "http/session.h"
 
 namespace aid::http {

@@ -17,8 +17,7 @@ bool starts_with_header(Bytes bytes) {
 }  // namespace
 
 Bytes without_preamble(Bytes bytes) {
-  constexpr Bytes kByteOrderMark = "\xef\xbb\xbf";
-  bytes = slice(bytes, bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  bytes = without_byte_order_mark(bytes);
   return slice(bytes, slice(bytes, 0, kKiB).find_first_not_of("\r\n"));
 }
 

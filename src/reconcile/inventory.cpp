@@ -111,7 +111,7 @@ Result<Findings> check_references(db::Database& database, BlobStore& store,
 // Somebody else chose the key of a foreign object.
 std::string printable_key(std::string_view key) {
   constexpr std::size_t kLongestShown = 200;
-  return replace_all(percent_encode(key.substr(0, kLongestShown)), "%2F", "/");
+  return percent_encode_path(key.substr(0, kLongestShown));
 }
 
 Result<Findings> check_listing(db::Database& database, BlobStore& store,

@@ -11,6 +11,12 @@ from uuid import UUID, uuid4
 CLEAN, TEXT = "document_version.clean", "document_version.text_extracted"
 FIRST, DIGEST = UUID(int=0), bytes(range(32))
 SERIAL = count(1)
+READS_BY_LEASE = {
+    "text": "open_content_for_text",
+    "automation": "fence_subject",
+    "webhook": "open_delivery",
+    "erasure": "open_erasure",
+}
 
 
 def new_id():
@@ -133,13 +139,7 @@ class Job:
         return self
 
     def read(self, kind=None):
-        command = {
-            "text": "open_content_for_text",
-            "automation": "fence_subject",
-            "webhook": "open_delivery",
-            "erasure": "open_erasure",
-        }[kind or self.kind]
-        return self.db.call(command, self.id, self.token)
+        return self.db.call(READS_BY_LEASE[kind or self.kind], self.id, self.token)
 
     def plan(self, rule, *steps):
         (fence,) = self.read()

@@ -2,16 +2,11 @@
 
 import psycopg
 import pytest
+from actors import READS_BY_LEASE
 from harness import LOGINS, REPORTERS, WORKERS
 from psycopg.errors import InsufficientPrivilege
 
 BACKGROUND = "SET app.background_service = 'true'"
-READS_BY_LEASE = {
-    "text": "open_content_for_text",
-    "automation": "fence_subject",
-    "webhook": "open_delivery",
-    "erasure": "open_erasure",
-}
 ONLY_FOR = {
     "commit_uploads": {"api"},
     "authenticate_keys": {"api"},

@@ -1,5 +1,6 @@
 """A worker's cursor on its queue may pass a message over, but cannot strand it."""
 
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -14,7 +15,7 @@ def test_a_message_that_lands_behind_the_cursor_is_received(start, is_busy):
     late = client.upload()
     hide = "UPDATE aid.queue_message SET visible_at = 'infinity' RETURNING message_id"
     ((message,),) = until(lambda: stack.sql(hide))
-    stack.resume("worker")
+    stack.signal("worker", signal.SIGCONT)
     client.scanned()
 
     def keep_busy(_):

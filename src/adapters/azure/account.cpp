@@ -97,7 +97,7 @@ Result<web::Request> Account::sign(std::string_view resource, std::string_view p
     return fail(Fault::kDenied, "credential_unavailable",
                 fmt::format("AID_AZURE_SAS_URLS has no URL for {}", resource));
   }
-  target.path += path.empty() ? "" : '/' + web::encode_path(path);
+  target.path += path.empty() ? "" : '/' + percent_encode_path(path);
   const std::string fields = web::encode_fields(query);
   request.url = target.base();
   for (const std::string& part : {fields, target.query}) {

@@ -53,7 +53,7 @@ class S3Bucket final : public ObjectService {
     AID_LET(digest, digest_of_body(request));
     request.headers["x-amz-content-sha256"] = digest;
     request.headers["host"] = bucket_.origin.substr(bucket_.origin.rfind('/') + 1);
-    const std::string path = bucket_.path + '/' + web::encode_path(call.key);
+    const std::string path = bucket_.path + '/' + percent_encode_path(call.key);
     const std::string query = web::encode_fields(call.query);
     request.url = bucket_.origin + path + (query.empty() ? "" : "?") + query;
     const auto sign = [&]() -> Result<web::Request> {

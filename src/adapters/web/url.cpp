@@ -8,7 +8,6 @@
 #include <memory>
 
 #include "base/encoding.h"
-#include "base/text.h"
 
 namespace aid::web {
 
@@ -46,10 +45,6 @@ std::string encode_fields(const Fields& fields) {
     text += fmt::format("{}{}={}", text.empty() ? "" : "&", name, percent_encode(value));
   }
   return text;
-}
-
-std::string encode_path(std::string_view path) {
-  return replace_all(percent_encode(path), "%2F", "/");
 }
 
 std::optional<std::int64_t> parse_time(const std::string& text) {

@@ -25,8 +25,6 @@ struct Endpoint {
 
 // NAME=VALUE&NAME=VALUE, for a query or a form.
 [[nodiscard]] std::string encode_fields(const Fields& fields);
-// Slashes stay.
-[[nodiscard]] std::string encode_path(std::string_view path);
 
 // Milliseconds since 1970, of a time in UTC as HTTP or as ISO 8601 writes it.
 [[nodiscard]] std::optional<std::int64_t> parse_time(const std::string& text);
