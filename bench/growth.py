@@ -15,7 +15,9 @@ from pipelines import KIB, Pipeline, aid_in
 from stack import HERE, Stack, local_stack, psql
 
 PER_WORKSPACE = 100
+ACTIVE = 50
 SECONDS = 1.5
+LIST, SEARCH = "limit=50", "q=overdue+invoice&limit=10"
 WORKSPACES = """
     INSERT INTO aid.workspace (name) SELECT number FROM generate_series(2, {}) AS number;
     INSERT INTO aid.api_key (workspace_id, key_sha256, label, scopes)
@@ -46,20 +48,24 @@ class Grown:
         psql(stack.database, "-v", f"count={versions}", *scripts, "-c", "VACUUM ANALYZE")
         aid = aid_in(stack)
         keys = aid.sql("SELECT workspace_id FROM aid.workspace WHERE name <> 'local'").split()
+        random.shuffle(keys)
         jobs = aid.sql("SELECT job_id FROM aid.background_job ORDER BY random() LIMIT 1000").split()
         aid.rate(4 * KIB, seconds=1)
         return cls(stack, aid, keys, jobs)
 
-    def pages_a_second(self, query: str) -> float:
-        connection = self.aid.connect()
+    def pages_a_second(self, query: str, active: int | None = None) -> float:
+        """Of a few workspaces that have been read just before, or of any."""
+        connection, keys = self.aid.connect(), self.keys[:active]
 
-        def read_page() -> None:
-            headers = {"Authorization": f"Bearer {random.choice(self.keys)}"}
+        def read_page(key: str) -> None:
+            headers = {"Authorization": f"Bearer {key}"}
             connection.request("GET", f"/v1/documents?{query}", headers=headers)
             if not json.load(connection.getresponse())["items"]:
                 sys.exit(f"Nothing was found for {query}.")
 
-        return calls_a_second(read_page)
+        for key in keys if active else []:
+            read_page(key)
+        return calls_a_second(lambda: read_page(random.choice(keys)))
 
     def explanations_a_second(self) -> float:
         def explain() -> None:
@@ -70,8 +76,12 @@ class Grown:
 
 
 MEASURES: dict[str, Callable[[Grown], float]] = {
-    "Lists a second": lambda one: one.pages_a_second("limit=50"),
-    "Searches a second": lambda one: one.pages_a_second("q=overdue+invoice&limit=10"),
+    f"Lists a second, {ACTIVE} active workspaces": lambda one: one.pages_a_second(LIST, ACTIVE),
+    "Lists a second, any workspace": lambda one: one.pages_a_second(LIST),
+    f"Searches a second, {ACTIVE} active workspaces": lambda one: one.pages_a_second(
+        SEARCH, ACTIVE
+    ),
+    "Searches a second, any workspace": lambda one: one.pages_a_second(SEARCH),
     "Runs of `aid job explain` a second": Grown.explanations_a_second,
     "Verdicts a second as it grows, 4 KiB": lambda one: one.aid.rate(4 * KIB, seconds=3),
 }

@@ -38,7 +38,7 @@ class Pipeline:
     # The processes that take a file from its upload to its verdict, and all of them.
     working: list[int]
     processes: list[int]
-    # The MiB that the former hold at the end of each load: their summed RSS, and PSS.
+    # The MiB that the former hold late in each load: their summed RSS, and PSS.
     resident: list[float] = field(default_factory=list)
     proportional: list[float] = field(default_factory=list)
 
@@ -58,17 +58,18 @@ class Pipeline:
         body = self.folder / "body"
         body.write_bytes(random.Random(size).randbytes(size))
         options = [f"-c{CONNECTIONS}", "-t1", f"-d{seconds}s", "--timeout=60s"]
-        report = subprocess.run(
+        with subprocess.Popen(
             ["wrk", *options, "-s", str(HERE / script), self.url],
             env=os.environ | {"BODY": str(body), "KEY": self.key},
-            check=True,
             stdout=subprocess.PIPE,
             text=True,
-        ).stdout
-        if "Non-2xx" in report or "Socket errors" in report:
+        ) as wrk:
+            time.sleep(seconds * 0.8)
+            self.resident.append(self.mib_of("Rss"))
+            self.proportional.append(self.mib_of("Pss"))
+            report = wrk.communicate()[0]
+        if wrk.returncode != 0 or "Non-2xx" in report or "Socket errors" in report:
             sys.exit(f"Some uploads failed:\n{report}")
-        self.resident.append(self.mib_of("Rss"))
-        self.proportional.append(self.mib_of("Pss"))
 
     def judged_since(self, began: float) -> tuple[int, float]:
         """How many files there were, and the seconds until the last one had its verdict."""

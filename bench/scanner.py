@@ -17,7 +17,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from pairs import compare
+from pairs import compare, spread
 from pipelines import KIB, MIB, SECONDS, Pipeline, aid_in
 from stack import local_stack
 
@@ -67,6 +67,8 @@ def main(program: str, signatures: str = "") -> None:
                         "bare clamd": lambda: bare_rate(aid, address, size),
                     },
                 )
+            print(f"Resident MiB  {spread(aid.resident, 1)}")
+            print(f"The same with shared pages counted once  {spread(aid.proportional, 1)}")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from pairs import PAIRS, compare, report
 from pipelines import KIB, MIB, Pipeline, aid_in, baseline_beside
-from stack import Stack, local_stack, until
+from stack import Stack, local_stack
 
 SIZES = {"4 KiB": 4 * KIB, "64 KiB": 64 * KIB, "8 MiB": 8 * MIB}
 NO_OP_JOBS = 30_000
@@ -42,6 +42,7 @@ def in_turn(
 
 def scans_a_second(stack: Stack, aid: Pipeline) -> float:
     """Each still opens and hashes a file, and writes a verdict and a fact."""
+    aid.settle()
     stack.operate("job", "pause", "scan")
     began = time.time()
     aid.load(16, seconds=2)
@@ -56,14 +57,17 @@ def scans_a_second(stack: Stack, aid: Pipeline) -> float:
 
 
 def no_ops_a_second(baseline: Pipeline) -> float:
+    """The database times it, so that no client's polling takes anything from it."""
+    baseline.settle()
     baseline.sql(
         "SELECT count(*) FROM graphile_worker.add_jobs(ARRAY("
         " SELECT ROW('nothing', '{}', NULL, NULL, NULL, NULL, NULL, NULL)::graphile_worker.job_spec"
         f" FROM generate_series(1, {NO_OP_JOBS})))"
     )
-    began = time.time()
-    until(lambda: baseline.sql(baseline.is_drained) == "t", every=0.05)
-    return NO_OP_JOBS / (time.time() - began)
+    loop = f"WHILE NOT ({baseline.is_drained}) LOOP PERFORM pg_sleep(0.05); END LOOP"
+    wait = f"DO $$ BEGIN {loop}; END $$"
+    seconds = baseline.sql(f"{wait}; SELECT extract(epoch FROM clock_timestamp() - now())")
+    return NO_OP_JOBS / float(seconds)
 
 
 def main(program: str) -> None:

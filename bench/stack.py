@@ -21,12 +21,12 @@ def psql(url: str, *words: str) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
 
-def until(condition: Callable[[], object], every: float = 0.3) -> None:
+def until(condition: Callable[[], object]) -> None:
     deadline = time.monotonic() + PATIENCE
     while not condition():
         if time.monotonic() > deadline:
             sys.exit("The benchmark has waited in vain.")
-        time.sleep(every)
+        time.sleep(0.3)
 
 
 def peak_mib(pid: int) -> float:

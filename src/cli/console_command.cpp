@@ -9,6 +9,8 @@
 namespace aid::cli {
 namespace {
 
+using namespace std::chrono_literals;
+
 constexpr std::size_t kMostConnections = 256;
 constexpr std::size_t kThreads = 2;
 constexpr std::size_t kShortestToken = 16;

@@ -40,9 +40,11 @@ Dispatcher::Event Dispatcher::event_of(const db::Row& row) {
 Result<DispatchCounts> Dispatcher::run_pass() {
   if (options_.relays) {
     // Step by step, a send that fails is recorded and backs off, and holds up no other.
-    if (auto relayed = relay(); relayed || relayed.error().fault == Fault::kOutcomeUnknown) {
+    auto relayed = relay();
+    if (relayed || relayed.error().fault == Fault::kOutcomeUnknown) {
       return relayed;
     }
+    log::warning("relay_failed", {relayed.error()});
   }
   return claim_and_send();
 }

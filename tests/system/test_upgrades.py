@@ -40,6 +40,11 @@ def migrate_until(admin, migration):
         admin.execute(earlier.read_text())
         checksum = hashlib.sha256(earlier.read_bytes()).hexdigest()
         admin.execute("INSERT INTO aid.schema_migration VALUES (%s, %s)", [earlier.name, checksum])
+    if migration.name.startswith("0014"):
+        for signature in Path(__file__).with_name("earlier_commands.txt").open():
+            if not signature.startswith("#"):
+                stub = "LANGUAGE plpgsql SET jit = off AS 'BEGIN END'"
+                admin.execute(f"CREATE FUNCTION aid.{signature} {stub}")
     admin.execute("COMMIT")
 
 

@@ -46,9 +46,15 @@ BEGIN
       LIMIT p_limit);
   END IF;
 
+  -- Not through latest_of: starting its plan takes far longer than reading one row.
   RETURN QUERY
   SELECT latest.*
-  FROM unnest(page) AS listed (document_id), aid.latest_of(listed.document_id) AS latest
+  FROM unnest(page) AS listed (document_id),
+       LATERAL (SELECT *
+                FROM aid.document_detail
+                WHERE document_id = listed.document_id
+                ORDER BY workspace_id DESC, version_number DESC, rescan_number DESC
+                LIMIT 1) AS latest
   ORDER BY latest.document_id DESC;
 END
 $$;

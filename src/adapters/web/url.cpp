@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "base/encoding.h"
+#include "base/text.h"
 
 namespace aid::web {
 

@@ -4,6 +4,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstring>
 
 #include "base/units.h"
@@ -38,6 +39,14 @@ std::uint64_t most_unpacked(std::uint64_t size, std::uint64_t largest_part) {
 // The slowest honest decoders make a few megabytes a second.
 std::uint64_t cpu_seconds(std::uint64_t size) {
   return 30 + size / kMiB;
+}
+
+// Only to spare the commonest ones a triage that would pass them on.
+bool starts_as_a_container(const Descriptor& file) {
+  std::array<char, 4> start{};
+  const std::string_view bytes(start.data(), start.size());
+  return pread(file.get(), start.data(), start.size(), 0) > 0 &&
+         (bytes == "%PDF" || bytes == "PK\3\4" || bytes == "\xd0\xcf\x11\xe0");
 }
 
 Result<> read_answer(std::string_view answer, const inspector::Request& request,
@@ -123,7 +132,7 @@ Result<Inspection> Inspector::inspect(const Descriptor& file, std::uint64_t size
   if (!options_.unpacks || size > largest_part) {
     return triage(file, size, false, deadline);
   }
-  if (size <= kLargestForTriage) {
+  if (size <= kLargestForTriage && !starts_as_a_container(file)) {
     AID_LET(first, triage(file, size, true, deadline));
     if (first.obstacle == Obstacle::kNone) {
       return std::move(first);

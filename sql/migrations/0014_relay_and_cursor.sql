@@ -4,3 +4,6 @@ RETURN CASE event_type
          WHEN 'background_job.needs_attention' THEN 'aid-poison'
          ELSE 'aid-' || kind
        END;
+
+-- It gains a parameter.
+DROP FUNCTION IF EXISTS aid.receive_messages(text, integer, interval);
