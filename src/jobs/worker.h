@@ -39,6 +39,7 @@ class Worker : Pinned {
   [[nodiscard]] Result<std::size_t> settle();
 
   [[nodiscard]] bool breaker_is_open() const { return breaker_.is_open(); }
+  [[nodiscard]] std::size_t free_slots() const { return attempts_.free_slots(); }
   [[nodiscard]] bool is_idle() const { return attempts_.empty(); }
   [[nodiscard]] bool holds_leases() const { return !attempts_.leased().empty(); }
   // A consumer has ignored its deadline. Only ending the process gets its thread back.

@@ -20,8 +20,8 @@ WorkerService::WorkerService(Worker& worker)
       claim_backoff_(100ms, 2s),
       renew_backoff_(20ms, 1s),
       settle_backoff_(20ms, 1s),
-      // While some slots are still busy, and well before results hold up further claims.
       claim_pace_(worker.options().slots * 3 / 4, kLongestPause),
+      // Well before results hold up further claims.
       settle_pace_(worker.options().slots * 3 / 2, kLongestPause),
       slots_(worker.options().slots) {
   settling_.start([this] { return settle(); });
@@ -53,6 +53,20 @@ void WorkerService::note_room() {
   if (!has_caught_up_) {
     claiming_.wake();
   }
+  if (runs_short()) {
+    const std::lock_guard lock(mutex_);
+    ran_short_.notify_one();
+  }
+}
+
+// Messages wait, and what is left in the slots lasts about as long as a claim takes.
+bool WorkerService::runs_short() const {
+  return !has_caught_up_ && worker_.free_slots() >= worker_.options().slots * 5 / 8;
+}
+
+void WorkerService::let_slots_free_up(Pace::Span longest) {
+  std::unique_lock lock(mutex_);
+  ran_short_.wait_for(lock, longest, [this] { return runs_short(); });
 }
 
 Duration WorkerService::claim() {
@@ -80,7 +94,7 @@ Duration WorkerService::claim() {
     });
   }
   claims_resolved_ = draining && !worker_.has_unresolved_claims();
-  claim_pace_.rest(counts->messages, began);
+  let_slots_free_up(claim_pace_.pause_after(counts->messages, began, now()));
   if (counts->messages == 0) {
     return idle_poll_.next();
   }

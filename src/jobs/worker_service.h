@@ -1,6 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
+#include <mutex>
 
 #include "base/loop.h"
 #include "base/pace.h"
@@ -26,6 +28,8 @@ class WorkerService : Pinned {
 
  private:
   void note_room();
+  [[nodiscard]] bool runs_short() const;
+  void let_slots_free_up(Pace::Span longest);
   Duration claim();
   Duration renew();
   Duration settle();
@@ -43,6 +47,8 @@ class WorkerService : Pinned {
   Backoff settle_backoff_;
   Pace claim_pace_;
   Pace settle_pace_;
+  std::mutex mutex_;
+  std::condition_variable ran_short_;
   // Attempts that have ended since the last pass that settles.
   std::atomic<std::size_t> ended_ = 0;
   Loop claiming_;
