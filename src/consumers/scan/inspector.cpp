@@ -114,15 +114,17 @@ Result<std::unique_ptr<Inspector>> Inspector::start(InspectorOptions options) {
   if (!empty) {
     return fail(Fault::kInvalid, "invalid_setting", empty.error().detail);
   }
-  AID_TRY(inspector->for_triage_.start(is_waived, [&]() -> Result<> {
+  const auto try_triage = [&]() -> Result<> {
     AID_TRY(inspector->triage(*empty, 0, false, Deadline::after(60s)));
     return {};
-  }));
+  };
+  const auto try_unpacking = [&]() -> Result<> {
+    AID_TRY(inspector->unpack(*empty, 0, kMiB, Deadline::after(60s)));
+    return {};
+  };
+  AID_TRY(inspector->for_triage_.start(is_waived, try_triage));
   if (inspector->options_.unpacks) {
-    AID_TRY(inspector->for_unpacking_.start(is_waived, [&]() -> Result<> {
-      AID_TRY(inspector->unpack(*empty, 0, kMiB, Deadline::after(60s)));
-      return {};
-    }));
+    AID_TRY(inspector->for_unpacking_.start(is_waived, try_unpacking));
   }
   return inspector;
 }
