@@ -17,7 +17,7 @@ from stack import HERE, Stack, local_stack, psql
 PER_WORKSPACE = 100
 ACTIVE = 50
 SECONDS = 1.5
-LIST, SEARCH = "limit=50", "q=overdue+invoice&limit=10"
+LIST, SEARCH = "limit=50", "q=overdue+invoic*&limit=10"
 WORKSPACES = """
     INSERT INTO aid.workspace (name) SELECT number FROM generate_series(2, {}) AS number;
     INSERT INTO aid.api_key (workspace_id, key_sha256, label, scopes)

@@ -7,6 +7,4 @@ INSERT INTO aid.version_text (version_id, workspace_id, passages, folded, is_tru
 SELECT id, workspace_id, ARRAY[words], ARRAY[' ' || words, ' |'], false, false FROM written;
 
 INSERT INTO aid.search_entry (version_id, workspace_id, words)
-SELECT id, workspace_id,
-       to_tsvector('simple', words) || array_to_tsvector(ARRAY[workspace_id::text])
-FROM written;
+SELECT id, workspace_id, to_tsvector('simple', words) FROM written;

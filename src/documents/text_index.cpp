@@ -23,6 +23,7 @@ class Lexemes {
   void add(const std::vector<Word>& words, std::string_view weight) {
     for (const Word& word : words) {
       const auto known = positions_.find(word.folded);
+      // A new word's five bytes also cover its prefix in the index, which keeps no positions.
       const std::size_t cost = known == positions_.end() ? word.folded.size() + 5 : 2;
       position_ = position_ % kLastPosition + 1;
       if (bytes_ + cost <= kMostBytes &&

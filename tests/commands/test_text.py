@@ -1,6 +1,6 @@
 """Text, previews and search, all behind the content gate."""
 
-from actors import TEXT, Job, extraction, new_id, report
+from actors import TEXT, Job, Tenant, extraction, new_id, report
 
 
 def test_text_is_requested_only_for_what_is_released_and_once(db, own):
@@ -78,7 +78,18 @@ def test_search_heeds_phrases_and_shows_the_best_passage(own):
     assert own.search("red & wine", " list red ") == own.search("red", without=[" wine "]) == []
 
 
-def test_text_cannot_plant_itself_in_another_workspaces_search(db, own, other):
-    other.extract(other.scanned(), "word", str(own.id))
-    assert own.search("word") == []
+def test_workspaces_that_share_a_prefix_in_the_index_share_no_hit(db):
+    by_prefix = {}
+    while True:
+        own = Tenant(db)
+        other = by_prefix.setdefault(db.sql("SELECT aid.word_prefix(%s)", own.id)[0][0], own)
+        if other is not own:
+            break
+    other.extract(other.scanned(), "word")
+    assert other.search("word") and own.search("word") == []
     assert db.sql("SELECT * FROM aid.match_words(%s, 'word')", own.id) == []
+
+
+def test_the_workspaces_id_in_an_older_entry_is_no_word(own):
+    own.extract(own.scanned(), "word", str(own.id))
+    assert own.search("wor:*") and own.search(f"{str(own.id)[:4]}:*") == []

@@ -1,5 +1,8 @@
 """GET /v1/documents?q="""
 
+from itertools import islice, product
+from string import ascii_lowercase
+
 import pytest
 
 TEXTS = {
@@ -35,6 +38,7 @@ def library(stack):
         ('"cafe au', ["menu.txt"]),
         ("rechn*", ["Straße.txt"]),
         ("rechn", []),
+        ("01*", []),
         ("GRÖSSE", ["Straße.txt"]),
         ("strasse", ["Straße.txt"]),
         ("发票", ["cjk.txt"]),
@@ -80,6 +84,14 @@ def test_a_document_is_found_by_its_newest_released_version(stack, client):
     assert (hits("draft"), hits("agreement")) == ([], [new["version_id"]])
     stack.withdraw(new)
     assert (hits("final"), hits("agreement")) == ([], [old["version_id"]])
+
+
+def test_a_text_with_more_words_than_an_entry_holds_is_found_by_those_that_fit(stack, client):
+    client.change("workspace", extract_text=True)
+    words = ["".join(letters) for letters in islice(product(ascii_lowercase, repeat=4), 200_000)]
+    client.scanned(" ".join(reversed(words)).encode())
+    stack.settle(client)
+    assert len(client.items("documents", q=f"{words[-1]} {words[-100_000]}")) == 1
 
 
 def test_search_reads_by_its_index(stack, library):

@@ -6,16 +6,20 @@ LANGUAGE plpgsql AS $$
 #variable_conflict use_column
 DECLARE
   most_ranked CONSTANT integer := 5000;
-  every_word tsquery := p_query::tsquery && quote_literal(p_workspace_id)::tsquery;
+  -- In a tsquery's own text, a word starts at each quote that no word stands before.
+  every_word tsquery := regexp_replace(p_query::tsquery::text, '(^| )''',
+                                       '\&' || aid.word_prefix(p_workspace_id), 'g');
   -- Ranking by this one counts occurrences. By the other it would count only their closeness.
   any_word tsquery := replace(p_query, ' & ', ' | ')::tsquery;
 BEGIN
   -- Only a bitmap scan can read a full-text index.
   SET LOCAL enable_bitmapscan = on;
+  -- A bitmap that outgrows this has the words of its rows prefixed again, which is slow.
+  SET LOCAL work_mem = '64MB';
 
   RETURN QUERY
   WITH matched AS MATERIALIZED (
-    SELECT * FROM aid.search_entry WHERE words @@ every_word
+    SELECT * FROM aid.search_entry WHERE aid.indexed_words(workspace_id, words) @@ every_word
   )
   SELECT version_id, ts_rank(words, any_word, 1)
   FROM (SELECT *

@@ -24,8 +24,7 @@ BEGIN
   END IF;
 
   INSERT INTO aid.search_entry (version_id, workspace_id, words)
-  VALUES (p_job.version_id, p_job.workspace_id,
-          (p_result ->> 'words')::tsvector || array_to_tsvector(ARRAY[p_job.workspace_id::text]));
+  VALUES (p_job.version_id, p_job.workspace_id, (p_result ->> 'words')::tsvector);
 
   IF derived.obstacle IS NULL THEN
     PERFORM aid.publish_facts(p_job.workspace_id, ARRAY[p_job.version_id],
