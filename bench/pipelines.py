@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from stack import HERE, Stack, psql, until
+from stack import HERE, PATIENCE, Stack, psql, until
 
 KIB = 1 << 10
 MIB = 1 << 20
@@ -46,7 +46,10 @@ class Pipeline:
         return psql(self.database, "-c", statement)
 
     def drain(self) -> None:
-        until(lambda: self.sql(self.is_drained) == "t")
+        """The database polls, since a new psql each time would take from what is measured."""
+        loop = f"WHILE NOT ({self.is_drained}) LOOP PERFORM pg_sleep(0.05); COMMIT; END LOOP"
+        patience = f"SET statement_timeout = '{PATIENCE}s'"
+        psql(self.database, "-c", patience, "-c", f"DO $$ BEGIN {loop}; END $$")
 
     def settle(self) -> None:
         """No run pays for the writes of the one before."""

@@ -57,17 +57,15 @@ def scans_a_second(stack: Stack, aid: Pipeline) -> float:
 
 
 def no_ops_a_second(baseline: Pipeline) -> float:
-    """The database times it, so that no client's polling takes anything from it."""
     baseline.settle()
     baseline.sql(
         "SELECT count(*) FROM graphile_worker.add_jobs(ARRAY("
         " SELECT ROW('nothing', '{}', NULL, NULL, NULL, NULL, NULL, NULL)::graphile_worker.job_spec"
         f" FROM generate_series(1, {NO_OP_JOBS})))"
     )
-    loop = f"WHILE NOT ({baseline.is_drained}) LOOP PERFORM pg_sleep(0.05); END LOOP"
-    wait = f"DO $$ BEGIN {loop}; END $$"
-    seconds = baseline.sql(f"{wait}; SELECT extract(epoch FROM clock_timestamp() - now())")
-    return NO_OP_JOBS / float(seconds)
+    began = time.monotonic()
+    baseline.drain()
+    return NO_OP_JOBS / (time.monotonic() - began)
 
 
 def main(program: str) -> None:
