@@ -19,7 +19,7 @@ SHOWN = {
     "Idle upload to verdict, ms": False,
     "Jobs a second without uploads": True,
 }
-WIDTH, LEFT, TOP, ROW, UNIT = 780, 240, 44, 30, 60
+WIDTH, LEFT, TOP, ROW, UNIT = 780, 240, 44, 30, 70
 
 
 def text(x: float, y: float, words: str, anchor: str = "start") -> str:
