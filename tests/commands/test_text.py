@@ -1,5 +1,7 @@
 """Text, previews and search, all behind the content gate."""
 
+from random import Random
+
 from actors import TEXT, Job, Tenant, extraction, new_id, report
 
 
@@ -76,6 +78,17 @@ def test_search_heeds_phrases_and_shows_the_best_passage(own):
     assert own.search("red & wine", " red wine ", " list ")[0].passage == "dred wine"
     assert own.search("red", " red ", without=[" beer "])
     assert own.search("red & wine", " list red ") == own.search("red", without=[" wine "]) == []
+
+
+def test_search_reads_a_long_text_a_few_times_and_not_once_for_each_passage(db, own):
+    passages = [Random(place).randbytes(500).hex() for place in range(200)]
+    own.extract(own.scanned(), "word", passages=passages, folded=passages)
+    search = "SELECT * FROM aid.search_documents(%s, '{}', 'word', '{\" word \"}', '{}', 0, 10)"
+    # The first one also reads the catalogue.
+    assert db.sql(search, own.id)
+    plan = db.column(f"EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) {search}", own.id)[0][0]["Plan"]
+    blocks_of_text = 2 * sum(map(len, passages)) / 8192
+    assert plan["Shared Hit Blocks"] + plan["Shared Read Blocks"] < 10 * blocks_of_text
 
 
 def test_workspaces_that_share_a_prefix_in_the_index_share_no_hit(db):

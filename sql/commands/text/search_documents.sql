@@ -13,6 +13,7 @@ DECLARE
   version aid.version_with_hold;
   words text;
   hits integer := 0;
+  best integer;
 BEGIN
   PERFORM aid.enter_workspace(p_workspace_id);
 
@@ -39,18 +40,23 @@ BEGIN
     hits := hits + 1;
     CONTINUE WHEN hits <= p_offset;
 
+    -- Chosen apart from its use, since each use of the array reads the whole text again.
+    best := (SELECT place
+             FROM aid.version_text,
+                  unnest(passages, folded) WITH ORDINALITY AS piece (passage, folded_words, place)
+             WHERE version_id = candidate.version_id AND passage IS NOT NULL
+             ORDER BY (SELECT count(*)
+                       FROM unnest(p_needles) AS needle
+                       WHERE strpos(folded_words || ' ', needle) > 0) DESC,
+                      place
+             LIMIT 1);
+
     RETURN QUERY
     SELECT latest.*, candidate.version_id, candidate.rank,
            -- With its neighbours, since a hit may lie at its edge.
-           (SELECT array_to_string(passages[place::integer - 1 : place::integer + 1], '')
-            FROM aid.version_text,
-                 unnest(passages, folded) WITH ORDINALITY AS piece (passage, folded_words, place)
-            WHERE version_id = candidate.version_id AND passage IS NOT NULL
-            ORDER BY (SELECT count(*)
-                      FROM unnest(p_needles) AS needle
-                      WHERE strpos(folded_words || ' ', needle) > 0) DESC,
-                     place
-            LIMIT 1)
+           (SELECT array_to_string(passages[best - 1 : best + 1], '')
+            FROM aid.version_text
+            WHERE version_id = candidate.version_id)
     FROM aid.latest_of(version.document_id) AS latest;
     EXIT WHEN hits = p_offset + p_limit;
   END LOOP;
