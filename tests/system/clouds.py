@@ -159,7 +159,10 @@ class SeaweedFs(Server):
         )
 
     def answers(self):
-        return self.call("PUT", "/ready")[0] < 500 and self.call("PUT", "/ready/a", b"a")[0] == 200
+        # Its first write may pass while it still warms up. The next then stalls for up to 15 s.
+        return self.call("PUT", "/ready")[0] < 500 and all(
+            self.call("PUT", f"/ready/{key}", b"a")[0] == 200 for key in ("first", "second")
+        )
 
     def settings(self, port=None):
         return {

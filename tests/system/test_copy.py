@@ -15,6 +15,7 @@ def copy(stack, target, *flags, **settings):
     result = aid(
         "blobs", "copy", "--to", target, *flags, "--data-dir", stack.folder, "--json", **settings
     )
+    assert result.stdout, (result.returncode, result.stderr)
     tally = json.loads(result.stdout)
     problems = {name: found["count"] for name, found in tally["problems"].items()}
     assert result.returncode == (3 if problems else 0)
