@@ -9,17 +9,17 @@ from html import escape
 
 from pairs import RESULTS
 
-# For each measure, whether more is better.
-SHOWN = {
-    "Verdicts a second, 4 KiB": True,
-    "Verdicts a second, 64 KiB": True,
-    "Verdicts a second, 8 MiB": True,
-    "Resident MiB, 64 KiB": False,
-    "Resident MiB, 8 MiB": False,
-    "Idle upload to verdict, ms": False,
-    "Jobs a second without uploads": True,
-}
-WIDTH, LEFT, TOP, ROW, UNIT = 780, 240, 44, 30, 70
+SHOWN = (
+    "Verdicts a second, 4 KiB",
+    "Verdicts a second, 64 KiB",
+    "Verdicts a second, 8 MiB",
+    "Idle upload to verdict, ms",
+    "Resident MiB, 4 KiB",
+    "Resident MiB, 64 KiB",
+    "Resident MiB, 8 MiB",
+    "Jobs a second without uploads",
+)
+WIDTH, LEFT, TOP, ROW, UNIT = 820, 240, 44, 30, 190
 
 
 def text(x: float, y: float, words: str, anchor: str = "start") -> str:
@@ -27,15 +27,16 @@ def text(x: float, y: float, words: str, anchor: str = "start") -> str:
 
 
 def row(top: int, title: str, ours: list[float], theirs: list[float]) -> list[str]:
-    gains = [a / b if SHOWN[title] else b / a for a, b in zip(ours, theirs, strict=True)]
-    median = statistics.median(gains)
-    colour = "#2a7ab0" if median >= 1 else "#c8701e"
-    least, most = (LEFT + UNIT * pick(gains) for pick in (min, max))
+    ratios = [a / b for a, b in zip(ours, theirs, strict=True)]
+    median = statistics.median(ratios)
+    is_a_rate = "a second" in title
+    colour, outcome = ("#2a7ab0", "better") if (median >= 1) == is_a_rate else ("#c8701e", "worse")
+    least, most = (LEFT + UNIT * pick(ratios) for pick in (min, max))
     return [
         text(LEFT - 10, top + 15, title, "end"),
         f'<rect x="{LEFT}" y="{top}" width="{UNIT * median:.0f}" height="20" fill="{colour}"/>',
         f'<path d="M{least:.0f} {top + 10}H{most:.0f}" stroke="#222" stroke-width="2"/>',
-        text(max(most, LEFT + UNIT) + 8, top + 15, f"{median:.2f}×"),
+        text(max(most, LEFT + UNIT) + 8, top + 15, f"{median:.2f}×, {outcome}"),
     ]
 
 
@@ -46,7 +47,7 @@ def main() -> None:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 26}"'
         ' font-family="sans-serif" font-size="14" fill="#222">',
         '<rect width="100%" height="100%" fill="#fff"/>',
-        text(12, 24, "How many times better than the baseline: the median pair, and the range"),
+        text(12, 24, "AID divided by the baseline: the median pair, and the range"),
     ]
     for place, title in enumerate(SHOWN):
         lines += row(TOP + ROW * place, title, results[title]["AID"], results[title]["baseline"])
