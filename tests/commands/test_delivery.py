@@ -120,6 +120,14 @@ def test_only_the_latest_wakeups_count_against_a_window(db, own):
     assert len(dispatch(db).jobs) == 1
 
 
+def test_wakeup_that_backs_off_does_not_wait_for_the_window(db, own):
+    db.set_policy("scan", "smallest_window = 1, largest_window = 1, window_patience = '1min'")
+    own.upload(), dispatch(db), own.upload()
+    assert Dispatcher(db).is_waiting
+    db.sql("UPDATE aid.domain_event_outbox SET next_attempt_at = next_attempt_at + '1min'")
+    assert not Dispatcher(db).is_waiting
+
+
 def test_rearmed_wakeup_takes_no_place_in_the_window(db, own):
     lost = Job(db, own.upload())
     dispatch(db), db.rearm_wakeups([lost.id])

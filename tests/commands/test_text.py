@@ -81,7 +81,7 @@ def test_search_heeds_phrases_and_shows_the_best_passage(own):
 
 
 def test_search_reads_a_long_text_a_few_times_and_not_once_for_each_passage(db, own):
-    passages = [Random(place).randbytes(500).hex() for place in range(200)]
+    passages = [" word " + Random(place).randbytes(500).hex() for place in range(200)]
     own.extract(own.scanned(), "word", passages=passages, folded=passages)
     search = "SELECT * FROM aid.search_documents(%s, '{}', 'word', '{\" word \"}', '{}', 0, 10)"
     # The first one also reads the catalogue.
