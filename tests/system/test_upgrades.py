@@ -63,7 +63,8 @@ def test_old_states_end_after_the_upgrade(folder, running, postgres, migration):
     jobs = "SELECT job_id, attempts FROM aid.background_job"
     before = dict(postgres.sql(jobs)) if old else {}
 
-    deployment = running(Deployment(folder, postgres, AID_RECOVERY_GRACE="0", AID_LEASE="60s"))
+    # Without grace, repair sends duplicates. One can wait out a lease, and hides a loss till then.
+    deployment = running(Deployment(folder, postgres, AID_RECOVERY_GRACE="0", AID_LEASE="20s"))
     assert dict(postgres.sql(jobs)) == before, "the upgrade charges and refunds nothing"
     deployment.check()
     deployment.start().settle()
