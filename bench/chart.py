@@ -7,7 +7,7 @@ import json
 import statistics
 from html import escape
 
-from pairs import RESULTS
+from pairs import RESULTS, ratios_of
 
 SHOWN = (
     "Verdicts a second, 4 KiB",
@@ -27,7 +27,7 @@ def text(x: float, y: float, words: str, anchor: str = "start") -> str:
 
 
 def row(top: int, title: str, ours: list[float], theirs: list[float]) -> list[str]:
-    ratios = [a / b for a, b in zip(ours, theirs, strict=True)]
+    ratios = ratios_of(ours, theirs)
     median = statistics.median(ratios)
     is_a_rate = "a second" in title
     colour, outcome = ("#2a7ab0", "better") if (median >= 1) == is_a_rate else ("#c8701e", "worse")

@@ -5,13 +5,11 @@ Usage: cpu.py PROGRAM
 
 import os
 import sys
-import time
-from collections import defaultdict
 from pathlib import Path
 
-from pairs import PAIRS, spread
-from pipelines import KIB, SECONDS, Pipeline, children_of
-from speed import both
+from pairs import spread
+from pipelines import KIB, Pipeline, children_of
+from speed import both, in_turn
 
 SIZES = {"4 KiB": 4 * KIB, "64 KiB": 64 * KIB}
 MICROSECONDS_A_TICK = 1e6 / os.sysconf("SC_CLK_TCK")
@@ -43,9 +41,8 @@ def ticks_by_part(pipeline: Pipeline, postgres: int) -> dict[str, int]:
 
 def costs_of_a_file(pipeline: Pipeline, postgres: int, size: int) -> dict[str, float]:
     pipeline.settle()
-    before, began = ticks_by_part(pipeline, postgres), time.time()
-    pipeline.load(size, SECONDS)
-    count, span = pipeline.judged_since(began)
+    before = ticks_by_part(pipeline, postgres)
+    count, span = pipeline.judged_under_load(size)
     after = ticks_by_part(pipeline, postgres)
     costs = {part: (after[part] - before[part]) * MICROSECONDS_A_TICK / count for part in after}
     return costs | {"(files a second)": count / span}
@@ -55,16 +52,11 @@ def main(program: str) -> None:
     for label, size in SIZES.items():
         with both(program, size) as (stack, aid, baseline):
             postgres = stack.described["pids"]["postgres"]
-            runs: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-            for _ in range(PAIRS):
-                for name, running, resting in (("AID", aid, baseline), ("baseline", baseline, aid)):
-                    with resting.paused():
-                        for part, cost in costs_of_a_file(running, postgres, size).items():
-                            runs[name][part].append(cost)
-        for name, parts in runs.items():
+            sides = in_turn(aid, baseline, lambda one: costs_of_a_file(one, postgres, size))
+        for name, runs in sides.items():
             print(f"Microseconds for each file, {name}, {label}")
-            for part, costs in parts.items():
-                print(f"  {part:22} {spread(costs, 0)}", flush=True)
+            for part in runs[0]:
+                print(f"  {part:22} {spread([costs[part] for costs in runs], 0)}", flush=True)
 
 
 if __name__ == "__main__":

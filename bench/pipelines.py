@@ -87,11 +87,16 @@ class Pipeline:
             sys.exit(f"Only {clean} of {count} uploads ended clean.")
         return int(count), float(last) - began
 
-    def rate(self, size: int, seconds: int = SECONDS, script: str = "upload.lua") -> float:
-        self.settle()
+    def judged_under_load(
+        self, size: int, seconds: int = SECONDS, script: str = "upload.lua"
+    ) -> tuple[int, float]:
         began = time.time()
         self.load(size, seconds, script)
-        count, span = self.judged_since(began)
+        return self.judged_since(began)
+
+    def rate(self, size: int, seconds: int = SECONDS, script: str = "upload.lua") -> float:
+        self.settle()
+        count, span = self.judged_under_load(size, seconds, script)
         return count / span
 
     def upload(self, connection: http.client.HTTPConnection, body: bytes) -> None:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from pairs import PAIRS, compare, report
+from pairs import PAIRS, Result, interleave, report
 from pipelines import KIB, MIB, Pipeline, aid_in, baseline_beside
 from stack import Stack, local_stack
 
@@ -31,13 +31,15 @@ def both(program: str, size: int) -> Iterator[tuple[Stack, Pipeline, Pipeline]]:
 
 
 def in_turn(
-    title: str, aid: Pipeline, baseline: Pipeline, measure: Callable[[Pipeline], float]
-) -> None:
-    def alone(running: Pipeline, resting: Pipeline) -> float:
+    aid: Pipeline, baseline: Pipeline, measure: Callable[[Pipeline], Result]
+) -> dict[str, list[Result]]:
+    def alone(running: Pipeline, resting: Pipeline) -> Result:
         with resting.paused():
             return measure(running)
 
-    compare(title, {"AID": lambda: alone(aid, baseline), "baseline": lambda: alone(baseline, aid)})
+    return interleave(
+        {"AID": lambda: alone(aid, baseline), "baseline": lambda: alone(baseline, aid)}
+    )
 
 
 def scans_a_second(stack: Stack, aid: Pipeline) -> float:
@@ -72,7 +74,8 @@ def main(program: str) -> None:
     print(f"Medians of {PAIRS} interleaved pairs, with the least and the most.")
     for label, size in SIZES.items():
         with both(program, size) as (_, aid, baseline):
-            in_turn(f"Verdicts a second, {label}", aid, baseline, lambda one: one.rate(size))
+            rates = in_turn(aid, baseline, lambda one: one.rate(size))
+            report(f"Verdicts a second, {label}", rates)
             sides = {"AID": aid, "baseline": baseline}
             report(f"Resident MiB, {label}", {x: sides[x].resident[1:] for x in sides})
             report(
@@ -81,14 +84,14 @@ def main(program: str) -> None:
             )
 
     with both(program, 64 * KIB) as (stack, aid, baseline):
-        title = "Idle upload to verdict, ms"
-        in_turn(title, aid, baseline, lambda one: one.idle_milliseconds(64 * KIB))
-        in_turn(
-            "Jobs a second without uploads",
+        waits = in_turn(aid, baseline, lambda one: one.idle_milliseconds(64 * KIB))
+        report("Idle upload to verdict, ms", waits)
+        rates = in_turn(
             aid,
             baseline,
             lambda one: scans_a_second(stack, aid) if one is aid else no_ops_a_second(baseline),
         )
+        report("Jobs a second without uploads", rates)
 
 
 if __name__ == "__main__":
