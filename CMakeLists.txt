@@ -43,9 +43,12 @@ find_package(spdlog CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 find_package(BZip2 REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(libseccomp REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(parsers REQUIRED IMPORTED_TARGET
-  gmime-3.0 libarchive libbrotlidec libgsf-1 liblzma>=5.4 libmagic libqpdf>=11 libzstd zlib)
+  gmime-3.0 libarchive libbrotlidec libgsf-1 liblzma>=5.4 libmagic libqpdf>=11 libzstd sqlite3>=3.36 zlib)
+find_file(AID_SEVEN_ZIP 7z.so PATHS /usr/lib/7zip /usr/lib/p7zip /usr/libexec/7zip /usr/libexec/p7zip
+          REQUIRED)
 pkg_check_modules(readers REQUIRED IMPORTED_TARGET
   lept libarchive libexif poppler-cpp tesseract>=5 uchardet)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)

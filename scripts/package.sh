@@ -10,6 +10,11 @@ package() {
   libraries=$(cd "$staged" && dpkg-shlibdeps -O "$1"/{aid,aid_inspector,aid_extractor} 2>"$staged/log") ||
     { cat "$staged/log" >&2 && return 1; }
   rm -rf "$staged" "$output"
+  # 7-Zip's library is loaded by its path. Debian 12's package has had the current one since 25.01.
+  case $(seven_zip_package) in
+    p7zip-full) libraries+=", p7zip-full (>= 16.02+really25)" ;;
+    *) libraries+=", 7zip (>= 23)" ;;
+  esac
 
   cpack --config "$1/CPackConfig.cmake" -B "$output" >/dev/null \
     -D CPACK_DEBIAN_PACKAGE_DEPENDS="${libraries#shlibs:Depends=}, tesseract-ocr-eng"

@@ -10,6 +10,15 @@ boost_packages() {
   fi
 }
 
+# The one with 7-Zip's library, 7z.so.
+seven_zip_package() {
+  if grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release; then
+    echo p7zip-full
+  else
+    echo 7zip
+  fi
+}
+
 packages_for() {
   case $1 in
     build)
@@ -18,7 +27,8 @@ packages_for() {
         libarchive-dev libbrotli-dev libbz2-dev libgmime-3.0-dev libgsf-1-dev liblzma-dev \
         libcurl4-openssl-dev libpugixml-dev libre2-dev \
         libexif-dev libleptonica-dev libpoppler-cpp-dev libtesseract-dev libuchardet-dev \
-        libmagic-dev libqpdf-dev libzstd-dev zlib1g-dev "$(boost_packages)"
+        libmagic-dev libqpdf-dev libsqlite3-dev libzstd-dev zlib1g-dev \
+        "$(boost_packages)" "$(seven_zip_package)"
       ;;
     run)
       echo curl jq fonts-liberation poppler-data tesseract-ocr-eng
@@ -29,7 +39,7 @@ packages_for() {
       echo libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-psycopg faketime \
         c-icap libc-icap-mod-virus-scan pgbouncer strace python3-pil tesseract-ocr-deu \
         chromium chromium-driver python3-selenium python3-jsonschema \
-        brotli gcab libarchive-tools lz4 lzip ncompress openssl p7zip-full qpdf zip zstd
+        brotli gcab git libarchive-tools lz4 lzip ncompress openssl qpdf zip zstd
       # A Node.js from elsewhere brings its own npm, and conflicts with Debian's.
       command -v npm >/dev/null || echo nodejs npm ca-certificates
       ;;

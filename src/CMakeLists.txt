@@ -1,7 +1,7 @@
 # One library for each folder. Includes point one way, in the order in which they appear here.
 function(aid_library name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(main|registry)\\.cpp$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} ${ARGN})
 endfunction()
@@ -41,19 +41,22 @@ aid_library(aid_rules rules PUBLIC aid_metadata aid_tenants PRIVATE PkgConfig::r
 aid_library(aid_webhooks webhooks PUBLIC aid_documents)
 aid_library(aid_sandbox sandbox PUBLIC aid_base PRIVATE PkgConfig::libseccomp)
 
-aid_library(aid_parsers inspector PUBLIC aid_sandbox BZip2::BZip2 PkgConfig::parsers)
-target_compile_definitions(aid_parsers PRIVATE POINTERHOLDER_TRANSITION=4)
+aid_library(aid_formats formats
+  PUBLIC aid_sandbox BZip2::BZip2 OpenSSL::Crypto PkgConfig::parsers pugixml::pugixml)
+target_compile_definitions(aid_formats PRIVATE POINTERHOLDER_TRANSITION=4)
+set_source_files_properties(formats/archives/seven_zip.cpp
+  PROPERTIES COMPILE_DEFINITIONS AID_SEVEN_ZIP="${AID_SEVEN_ZIP}")
 # From C++20 on, Clang refuses the headers of qpdf 11.3.
-set_source_files_properties(inspector/pdf.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
+set_source_files_properties(formats/pdf/pdf.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
 aid_library(aid_readers extractor PUBLIC aid_sandbox PkgConfig::readers pugixml::pugixml)
 
-aid_library(aid_consumers consumers PUBLIC aid_jobs aid_rules aid_sandbox aid_tenants aid_webhooks)
+aid_library(aid_scan scan PUBLIC aid_contracts aid_sandbox)
+aid_library(aid_consumers consumers PUBLIC aid_jobs aid_rules aid_scan aid_tenants aid_webhooks)
 
-# Builds a folder's program for a sandbox, and has aid_consumers carry it.
-function(aid_confined_program folder library)
-  set(name aid_${folder})
-  set(image ${CMAKE_CURRENT_BINARY_DIR}/${folder}_image.cpp)
-  add_executable(${name} ${folder}/main.cpp)
+# Builds a program for a sandbox from the further arguments, and has `carrier` carry it.
+function(aid_confined_program name library carrier)
+  set(image ${CMAKE_CURRENT_BINARY_DIR}/${name}_image.cpp)
+  add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE ${library})
   add_custom_command(
     OUTPUT ${image}
@@ -61,14 +64,16 @@ function(aid_confined_program folder library)
             -P ${PROJECT_SOURCE_DIR}/cmake/embed_program.cmake
     DEPENDS ${name} ${PROJECT_SOURCE_DIR}/cmake/embed_program.cmake
     VERBATIM)
-  target_sources(aid_consumers PRIVATE ${image})
+  target_sources(${carrier} PRIVATE ${image})
 endfunction()
-aid_confined_program(inspector aid_parsers)
-aid_confined_program(triage aid_parsers)
-aid_confined_program(extractor aid_readers)
+aid_confined_program(aid_inspector aid_formats aid_scan inspector/main.cpp formats/registry.cpp)
+aid_confined_program(aid_triage aid_formats aid_scan inspector/main.cpp formats/registry.cpp)
+target_compile_definitions(aid_triage PRIVATE AID_TRIAGE)
+aid_confined_program(aid_extractor aid_readers aid_consumers extractor/main.cpp)
 
 aid_library(aid_reconcile reconcile PUBLIC aid_documents aid_jobs)
-aid_library(aid_adapters adapters PUBLIC aid_contracts aid_db PRIVATE CURL::libcurl pugixml::pugixml)
+aid_library(aid_adapters adapters PUBLIC aid_contracts aid_db
+  PRIVATE CURL::libcurl OpenSSL::Crypto pugixml::pugixml ZLIB::ZLIB)
 aid_library(aid_api api PUBLIC aid_http aid_rules aid_webhooks)
 aid_library(aid_console console PUBLIC aid_http aid_reconcile)
 aid_library(aid_client client PUBLIC aid_adapters aid_documents PRIVATE CURL::libcurl)

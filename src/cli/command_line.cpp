@@ -26,6 +26,7 @@ class CommandLine : Pinned {
     app_.set_version_flag("--version", "aid " AID_VERSION);
     app_.require_subcommand(0, 1);
     add_processes();
+    add_scan();
     add_clients();
     add_operator_commands();
     add_second_scans();
@@ -104,6 +105,13 @@ class CommandLine : Pinned {
         ->check(CLI::Range(0, UINT16_MAX));
     local.add_option("--scanner", arguments_.scanner, "development gives NO MALWARE PROTECTION")
         ->check(CLI::IsMember({"development", "clamd", "icap"}));
+  }
+
+  void add_scan() {
+    CLI::App& scan = add(app_, "scan", "Examine files on the spot, with no database and no server",
+                         kForScan, run_scan);
+    scan.add_option("PATH", arguments_.files, "Files, and folders to go through")->required();
+    scan.add_flag("--json", arguments_.json, "Print one line of JSON for each file");
   }
 
   void add_clients() {

@@ -79,6 +79,7 @@ struct Invocation {
 [[nodiscard]] Result<> run_worker(const Invocation& invocation);
 [[nodiscard]] Result<> run_scan_worker(const Invocation& invocation, ScanEngine& engine);
 [[nodiscard]] Result<> run_console(const Invocation& invocation);
+[[nodiscard]] Result<> run_scan(const Invocation& invocation);
 [[nodiscard]] Result<> run_upload(const Invocation& invocation);
 [[nodiscard]] Result<> run_download(const Invocation& invocation);
 [[nodiscard]] Result<> run_import(const Invocation& invocation);

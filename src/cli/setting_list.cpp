@@ -13,6 +13,7 @@ constexpr unsigned kForProcesses =
     unsigned{kForApi} | kForDispatcher | kForWorker | kForMaintain | kForReconcile | kForConsole;
 constexpr unsigned kApi = unsigned{kForApi} | kForLocal;
 constexpr unsigned kWorker = unsigned{kForWorker} | kForLocal;
+constexpr unsigned kScanner = kWorker | kForScan;
 constexpr unsigned kMaintain = unsigned{kForMaintain} | kForLocal;
 constexpr unsigned kReconcile = unsigned{kForReconcile} | kForConsole | kForLocal;
 constexpr unsigned kStores = kApi | kWorker | kReconcile | kForStores;
@@ -44,26 +45,28 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"AID_WORKER_SLOTS", kNumber, "32", "1 1024", kWorker, "Jobs that one worker runs at once"},
     {"AID_WEBHOOK_SLOTS", kNumber, "128", "1 1024", kWorker,
      "The same for webhooks, which mostly wait"},
-    {"AID_SCAN_ENGINE", kChoice, "clamd", "clamd icap development", kForWorker, "The scanner"},
-    {"AID_CLAMD_ADDRESS", kText, "", "", kWorker, "clamd's HOST:PORT, or the path of its socket"},
-    {"AID_CLAMD_SIGNATURES", kText, "/var/lib/clamav", "", kForLocal,
-     "The signatures for a private clamd"},
-    {"AID_ICAP_URL", kText, "", "", kWorker, "The ICAP service, as icap://HOST:1344/SERVICE"},
-    {"AID_ICAP_PROBE_EVERY", kDuration, "0s", "0 1d", kWorker,
+    {"AID_SCAN_ENGINE", kChoice, "clamd", "clamd icap development", unsigned{kForWorker} | kForScan, "The scanner"},
+    {"AID_CLAMD_ADDRESS", kText, "", "", kScanner, "clamd's HOST:PORT, or the path of its socket"},
+    {"AID_CLAMD_SIGNATURES", kText, "/var/lib/clamav", "", kScanner,
+     "The signatures for a private clamd; for another, where its allowed files can be read"},
+    {"AID_ICAP_URL", kText, "", "", kScanner, "The ICAP service, as icap://HOST:1344/SERVICE"},
+    {"AID_ICAP_PROBE_EVERY", kDuration, "0s", "0 1d", kScanner,
      "How often the ICAP server proves that it still scans; 0 is after each clean file"},
-    {"AID_SCANNER_CONNECTIONS", kNumber, "8", "1 256", kWorker,
+    {"AID_SCANNER_CONNECTIONS", kNumber, "8", "1 256", kScanner,
      "Scans that one worker has the scanner run at once"},
-    {"AID_MAX_SCAN_SIZE", kSize, "100MiB", "1 1TiB", kWorker,
+    {"AID_MAX_SCAN_SIZE", kSize, "100MiB", "1 1TiB", kScanner,
      "The most that the scanner reads of one file; a private clamd follows the upload limit"},
-    {"AID_MAX_ARCHIVE_MEMBERS", kNumber, "10000", "1 1000000", kWorker,
+    {"AID_SCAN_IN_WINDOWS", kChoice, "true", "true false", kScanner,
+     "Also show large files in pieces, for a scanner with low limits; false for a private clamd"},
+    {"AID_MAX_ARCHIVE_MEMBERS", kNumber, "10000", "1 1000000", kScanner,
      "The most files that one upload may hold"},
-    {"AID_MAX_SIGNATURE_AGE", kDuration, "7d", "0 3650d", kWorker,
+    {"AID_MAX_SIGNATURE_AGE", kDuration, "7d", "0 3650d", kScanner,
      "Files wait while the signatures are older; 0 for no limit"},
     {"AID_BREAKER_PAUSE", kDuration, "6h", "0 365d", kWorker,
      "How long jobs wait out an outage before they start to fail; 0 for not at all"},
-    {"AID_SCRATCH_DIR", kText, "/var/tmp", "", kApi | kWorker,
+    {"AID_SCRATCH_DIR", kText, "/var/tmp", "", kApi | kScanner,
      "Where archives are unpacked, and parts of remote blobs wait"},
-    {"AID_ALLOW_UNCONFINED_PARSING", kChoice, "false", "true false", kWorker,
+    {"AID_ALLOW_UNCONFINED_PARSING", kChoice, "false", "true false", kScanner,
      "Parse files even where the kernel cannot confine the parser"},
     {"AID_RECHECK_RECENT", kDuration, "2d", "0 3650d", kWorker,
      "New signatures recheck the versions of this long; 0 for none"},

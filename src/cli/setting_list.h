@@ -23,6 +23,7 @@ enum Audience : std::uint16_t {
   kForStores = 1U << 10U,
   kForConsole = 1U << 11U,
   kForClient = 1U << 12U,
+  kForScan = 1U << 13U,
 };
 
 struct Setting {

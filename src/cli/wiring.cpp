@@ -64,16 +64,18 @@ Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings) {
       .address = address,
       .connections = settings.number("AID_SCANNER_CONNECTIONS"),
       .largest_content = settings.number("AID_MAX_SCAN_SIZE"),
-      .max_signature_age = settings.duration("AID_MAX_SIGNATURE_AGE")};
+      .max_signature_age = settings.duration("AID_MAX_SIGNATURE_AGE"),
+      .has_silent_limits = settings.text("AID_SCAN_IN_WINDOWS") == "true"};
   return engine == "icap"
              ? adapters::make_icap_engine(options, settings.duration("AID_ICAP_PROBE_EVERY"))
-             : adapters::make_clamd_engine(options);
+             : adapters::make_clamd_engine(options, settings.text("AID_CLAMD_SIGNATURES"));
 }
 
 Result<std::unique_ptr<scan::Inspector>> start_inspector(const Settings& settings, bool unpacks) {
   return scan::Inspector::start(
       {.scratch_dir = settings.text("AID_SCRATCH_DIR"),
        .unpacks = unpacks,
+       .largest_part = unpacks ? settings.number("AID_MAX_SCAN_SIZE") : UINT64_MAX,
        .most_members = settings.number("AID_MAX_ARCHIVE_MEMBERS"),
        .may_run_unconfined = settings.text("AID_ALLOW_UNCONFINED_PARSING") == "true"});
 }

@@ -4,7 +4,7 @@
 
 #include "api/options.h"
 #include "cli/commands.h"
-#include "consumers/scan/inspector.h"
+#include "scan/inspector.h"
 #include "contracts/blob_store.h"
 #include "contracts/queue.h"
 #include "db/certification.h"

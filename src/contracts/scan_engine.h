@@ -11,14 +11,16 @@ namespace aid {
 
 enum class Verdict : std::uint8_t { kClean, kMalicious, kUnscannable };
 
+// What an engine could not open, if it has searched the rest of the content and found no threat.
+enum class StoppedAt : std::uint8_t { kOther, kEncryptedPdf, kEncryptedOffice, kUnpackingLimit };
+
 struct ScanReport {
   Verdict verdict = Verdict::kUnscannable;
   // Why the content is unscannable, as a stable snake_case word.
   std::optional<std::string> reason;
   std::optional<std::string> threat;
   std::optional<std::string> signatures;
-  // It searched the content and found no threat, but could not decrypt a PDF in it.
-  bool stopped_at_pdf = false;
+  StoppedAt stopped_at = StoppedAt::kOther;
 };
 
 // Callable from any thread.
@@ -27,6 +29,15 @@ class ScanEngine : public Interface {
   [[nodiscard]] virtual std::string_view name() const = 0;
   // Anything larger is unscannable.
   [[nodiscard]] virtual std::uint64_t largest_content() const = 0;
+
+  // Whether it may pass a file of some types without searching its bytes as they are.
+  [[nodiscard]] virtual bool skips_some_types() const { return false; }
+  // Whether it may leave out a way of searching for large content, and not say so.
+  [[nodiscard]] virtual bool has_silent_limits() const { return false; }
+
+  // Whether its signatures list exactly this content as a known false positive. False if they
+  // cannot be read.
+  [[nodiscard]] virtual Result<bool> allows(SizedStream& /*content*/) { return false; }
 
   // Whether a scan could be believed now, found out without anybody's file. Returns the version
   // of the signatures. kInvalid names a setting that must change.

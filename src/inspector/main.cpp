@@ -1,33 +1,32 @@
-// The program that the scan worker's sandbox runs: it names a file's type and unpacks it.
+// The program that a scanner's sandbox runs: it names a file's type and unpacks it.
 #include <iconv.h>
 
 #include <clocale>
 #include <cstdio>
 
-#include "inspector/inspect.h"
-#include "inspector/openers.h"
+#include "formats/inspect.h"
+#include "formats/registry.h"
 #include "sandbox/child/launcher.h"
 
-namespace aid::inspector {
 namespace {
 
 // Once confined, the C library can no longer load these.
 void load_character_sets() {
   std::ignore = std::setlocale(LC_CTYPE, "C.UTF-8");  // NOLINT(concurrency-mt-unsafe): one thread.
-  for (const char* name : {"UTF-16LE", "UTF-16BE", "CP437", "CP932", "ISO-8859-1"}) {
+#ifndef AID_TRIAGE
+  for (const char* name : {"UTF-16LE", "UTF-16BE", "CP437", "CP932", "ISO-8859-1", "CP1252"}) {
     std::ignore = iconv_open("UTF-8", name);
   }
+#endif
 }
 
 }  // namespace
-}  // namespace aid::inspector
 
 int main() try {
-  using namespace aid::inspector;
+  using namespace aid::formats;
   load_character_sets();
   const TypeDetector detector;
-  prepare_compound_files();
-  prepare_mail();
+  prepare_formats();
   return aid::sandbox::serve(
       [&](const aid::sandbox::Order& order) { return inspect(detector, order); });
 } catch (const std::exception& error) {

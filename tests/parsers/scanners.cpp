@@ -41,11 +41,11 @@ bool check_clamd(std::string_view bytes) {
 
 bool check_icap(std::string_view bytes) {
   adapters::Line line = saying(bytes);
-  const auto reply = adapters::read_icap_head(line, kLater);
+  auto reply = adapters::read_icap_head(line, kLater);
   if (!reply) {
     return false;
   }
-  std::ignore = adapters::skip_icap_body(*reply, line, kLater);
+  std::ignore = adapters::read_icap_body(*reply, line, kLater);
   const auto report = adapters::verdict_of(*reply);
   if (is_clean(report)) {
     const std::string head = to_lower(bytes.substr(0, bytes.find("\r\n\r\n")));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "consumers/scan/inspector.h"
+#include "scan/inspector.h"
 #include "consumers/text/text_consumer.h"
 #include "db/certification.h"
 #include "simulation/network.h"

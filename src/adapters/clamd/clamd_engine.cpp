@@ -6,6 +6,7 @@
 #include <cstring>
 #include <vector>
 
+#include "adapters/clamd/allow_list.h"
 #include "adapters/clamd/clamd_reply.h"
 #include "adapters/scanner/probe_files.h"
 #include "base/address.h"
@@ -23,15 +24,19 @@ using namespace clamd;
 constexpr std::uint64_t kLargestProbe = 101 * kMiB;
 // Each probe is a line in clamd's log. An old label only causes a recheck too many.
 constexpr Duration kLabelLifetime = 15s;
+constexpr std::string_view kFirstLineWins =
+    "Change the line that is there already: clamd ignores a second one.";
 
 class ClamdSession final : public Session {
  public:
   explicit ClamdSession(Line line) : line_(std::move(line)) {}
 
   Result<Signatures> greet(Deadline deadline) override {
-    AID_TRY(line_.send(commands_ == 0 ? "zIDSESSION\0zVERSION\0"sv : "zVERSION\0"sv, deadline));
+    // From ClamAV 1.5 on VERSION can be switched off, as Ubuntu does. This one cannot.
+    AID_TRY(line_.send(commands_ == 0 ? "zIDSESSION\0zVERSIONCOMMANDS\0"sv : "zVERSIONCOMMANDS\0"sv,
+                       deadline));
     AID_LET(version, read_reply(deadline));
-    if (!version.starts_with("ClamAV ") && version != "COMMAND UNAVAILABLE") {
+    if (!version.starts_with("ClamAV ")) {
       return unknown_reply("what listens at AID_CLAMD_ADDRESS does not answer as clamd does");
     }
     Signatures signatures = signatures_in(version);
@@ -65,10 +70,10 @@ class ClamdSession final : public Session {
     if (hides_limits || hides_encryption) {
       return misconfigured(fmt::format(
           "clamd answers OK for content that it has not read: in clamd.conf set {}{}{} (and leave "
-          "ScanArchive and HeuristicAlerts on), and restart it",
+          "ScanArchive and HeuristicAlerts on), and restart it. {}",
           hides_limits ? "`AlertExceedsMax yes`" : "",
           hides_limits && hides_encryption ? " and " : "",
-          hides_encryption ? "`AlertEncrypted yes`" : ""));
+          hides_encryption ? "`AlertEncrypted yes`" : "", kFirstLineWins));
     }
     AID_LET(of_both, probe(ProbeStream(eicar_behind_encryption()), deadline));
     if (of_eicar != kOk && threat_in(of_both).starts_with("Heuristics.")) {
@@ -85,8 +90,8 @@ class ClamdSession final : public Session {
     if (reply == kStreamTooLong || threat_in(reply).starts_with("Heuristics.Limits.Exceeded")) {
       return misconfigured(fmt::format(
           "clamd reads less of a file than AID_MAX_SCAN_SIZE: lower that, or in clamd.conf set "
-          "`StreamMaxLength {0}M`, `MaxFileSize {0}M` and `MaxScanSize {1}M`, and restart it",
-          (size + kMiB - 1) / kMiB, std::min<std::uint64_t>(4 * ((size + kMiB - 1) / kMiB), 4000)));
+          "`StreamMaxLength {0}M`, `MaxFileSize {0}M` and `MaxScanSize {1}M`, and restart it. {2}",
+          (size + kMiB - 1) / kMiB, std::min<std::uint64_t>(4 * ((size + kMiB - 1) / kMiB), 4000), kFirstLineWins));
     }
     if (reply != kOk) {
       return verdict_missing(reply);
@@ -119,12 +124,36 @@ class ClamdSession final : public Session {
       listening = taken;
       last = size;
     }
-    AID_LET(reply, read_reply(deadline));
-    is_spent_ = !listening || reply.ends_with("ERROR");
+    AID_LET(reply, listening ? await_verdict(deadline) : read_reply(deadline));
+    is_spent_ = !listening || has_stray_reply_ || reply.ends_with("ERROR");
     if (!listening && reply == kOk) {
       return unknown_reply("clamd answered before it had all of the content");
     }
     return reply;
+  }
+
+  // A scan can take minutes, but clamd answers other commands of the session meanwhile. So a PING
+  // tells a slow scan from a connection that has died without closing.
+  Result<std::string> await_verdict(Deadline deadline) {
+    const std::uint64_t scan = ++commands_;
+    while (true) {
+      AID_LET(is_heard, line_.hears_something(deadline));
+      AID_LET(is_pinged, is_heard ? false : line_.send("zPING\0"sv, deadline));
+      if (!is_pinged) {
+        return clamd::read_reply(line_, scan, deadline);
+      }
+      const std::string pong = fmt::format("{}: PONG", ++commands_) + '\0';
+      const Deadline soon = deadline.within(kSignOfLife);
+      const auto is_pong = line_.skip_if_next(pong, soon);
+      if (!is_pong && is_pong.error().fault == Fault::kTimeout && !deadline.passed()) {
+        return gone_silent();
+      }
+      if (is_pong != true) {
+        AID_LET(verdict, clamd::read_reply(line_, scan, deadline));
+        has_stray_reply_ = line_.skip_if_next(pong, soon) != true;
+        return verdict;
+      }
+    }
   }
 
   Result<std::string> read_reply(Deadline deadline) {
@@ -137,6 +166,7 @@ class ClamdSession final : public Session {
   std::vector<char> chunk_ = std::vector<char>(kReadSize);
   std::uint64_t commands_ = 0;
   bool is_spent_ = false;
+  bool has_stray_reply_ = false;
   bool has_official_signatures_ = false;
   std::optional<std::string> label_;
   Instant labelled_at_;
@@ -144,7 +174,7 @@ class ClamdSession final : public Session {
 
 }  // namespace
 
-Result<std::unique_ptr<ScanEngine>> make_clamd_engine(ScannerOptions options) {
+Result<std::unique_ptr<ScanEngine>> make_clamd_engine(ScannerOptions options, std::string signature_folder) {
   if (!Address::parse(options.address) &&
       (!options.address.contains('/') || options.address.contains("://"))) {
     return fail(Fault::kInvalid, "invalid_setting",
@@ -154,10 +184,12 @@ Result<std::unique_ptr<ScanEngine>> make_clamd_engine(ScannerOptions options) {
     return fail(Fault::kInvalid, "invalid_setting",
                 "AID_MAX_SCAN_SIZE must be at most 2000MiB: clamd cannot read more of one file");
   }
-  return make_remote_engine(std::move(options),
-                            {.name = "clamd", .begin = [](Line line) {
-                               return std::make_unique<ClamdSession>(std::move(line));
-                             }});
+  return make_remote_engine(
+      std::move(options),
+      {.name = "clamd",
+       .begin = [](Line line) { return std::make_unique<ClamdSession>(std::move(line)); },
+       .allows = [list = std::make_shared<AllowList>(std::move(signature_folder))](
+                     SizedStream& content) { return list->has(content); }});
 }
 
 }  // namespace aid::adapters

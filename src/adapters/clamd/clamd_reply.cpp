@@ -23,7 +23,7 @@ Result<std::string> read_reply(Line& line, std::uint64_t command, Deadline deadl
   if (reply->starts_with(number)) {
     return reply->substr(number.size());
   }
-  if (!reply->ends_with("ERROR") && *reply != "COMMAND UNAVAILABLE") {
+  if (!reply->ends_with("ERROR")) {
     return unknown_reply("clamd's reply is not to the command that was sent");
   }
   return reply;
@@ -40,7 +40,7 @@ std::string_view threat_in(std::string_view reply) {
 }
 
 Signatures signatures_in(std::string_view reply) {
-  const auto [number, date] = cut(cut(reply, '/').second, '/');
+  const auto [number, date] = cut(cut(cut(reply, '|').first, '/').second, '/');
   std::tm built{.tm_isdst = -1};
   if (!parse_unsigned(number) ||
       strptime(std::string(date).c_str(), "%a %b %d %T %Y", &built) == nullptr) {

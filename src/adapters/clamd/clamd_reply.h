@@ -16,8 +16,8 @@ inline constexpr std::string_view kStreamTooLong = "INSTREAM size limit exceeded
 // Empty unless the reply is "stream: NAME FOUND".
 [[nodiscard]] std::string_view threat_in(std::string_view reply);
 
-// "ClamAV 1.4.6/27500/Fri Dec 25 08:00:00 2026". Without official signatures it ends before the
-// first slash.
+// "ClamAV 1.4.6/27500/Fri Dec 25 08:00:00 2026| COMMANDS: SCAN ...". Without official signatures
+// it has no number and no date.
 [[nodiscard]] Signatures signatures_in(std::string_view reply);
 
 // Only kOk is clean.

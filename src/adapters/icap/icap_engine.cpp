@@ -7,6 +7,7 @@
 #include "adapters/icap/icap_reply.h"
 #include "adapters/scanner/probe_files.h"
 #include "base/address.h"
+#include "base/tar.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -24,10 +25,15 @@ std::string chunk_of(std::string_view bytes) {
   return fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes);
 }
 
+// Some servers never name what they block.
+bool is_detection(const ScanReport& report) {
+  return report.verdict == Verdict::kMalicious || report.reason == "refused_by_scanner";
+}
+
 class IcapSession final : public Session {
  public:
-  IcapSession(Line line, std::string url, std::string host)
-      : line_(std::move(line)), url_(std::move(url)), host_(std::move(host)) {}
+  IcapSession(Line line, std::string address, std::string url, std::string host)
+      : line_(std::move(line)), address_(std::move(address)), url_(std::move(url)), host_(std::move(host)) {}
 
   Result<Signatures> greet(Deadline deadline) override {
     AID_TRY(line_.send(request_head("OPTIONS", "null-body=0"), deadline));
@@ -53,7 +59,7 @@ class IcapSession final : public Session {
     if (reply.status != 200 && reply.status != 204) {
       AID_TRY(report);
     }
-    if (!report || report->verdict != Verdict::kMalicious) {
+    if (!report || !is_detection(*report)) {
       return misconfigured(
           "the service at AID_ICAP_URL does not report the EICAR test file in a tar archive: check "
           "that it is a virus scanner, has its engine and signatures, and scans archives");
@@ -82,7 +88,7 @@ class IcapSession final : public Session {
     const std::uint64_t zeros = (std::max(size, overhead) - overhead) / kTarBlock * kTarBlock;
     ProbeStream large(tar_header(zeros), zeros, tail);
     const auto report = scan(large, deadline);
-    if (report ? report->verdict != Verdict::kMalicious
+    if (report ? !is_detection(*report)
                : report.error().code == "scanner_reply_unknown") {
       return misconfigured(
           "the service at AID_ICAP_URL does not scan all of a file of AID_MAX_SCAN_SIZE: lower "
@@ -133,6 +139,7 @@ class IcapSession final : public Session {
       listening = taken;
       last = size;
     }
+    AID_TRY(await_reply(deadline));
     AID_LET(reply, read_reply(listening, deadline));
     if (!listening && reply.status == 204) {
       return unknown_reply("the ICAP server passed the content before it had all of it");
@@ -140,15 +147,34 @@ class IcapSession final : public Session {
     return reply;
   }
 
+  // ICAP takes one request at a time, so a slow scan is told from a hung server on another
+  // connection. This one is watched by TCP's keepalive.
+  Result<> await_reply(Deadline deadline) {
+    while (true) {
+      AID_LET(is_heard, line_.hears_something(deadline));
+      if (is_heard) {
+        return {};
+      }
+      const Deadline soon = deadline.within(kSignOfLife);
+      auto other = Line::open(address_, soon);
+      if ((!other || !other->send(request_head("OPTIONS", "null-body=0"), soon) ||
+           !read_icap_head(*other, soon)) &&
+          !deadline.passed() && line_.hears_something(Deadline::after(Duration(1))) != true) {
+        return gone_silent();
+      }
+    }
+  }
+
   Result<IcapReply> read_reply(bool request_is_whole, Deadline deadline) {
     AID_LET(reply, read_icap_head(line_, deadline));
     ++replies_;
     is_spent_ = !request_is_whole || to_lower(reply.header("connection")) == "close" ||
-                !skip_icap_body(reply, line_, deadline);
+                !read_icap_body(reply, line_, deadline);
     return reply;
   }
 
   Line line_;
+  std::string address_;
   std::string url_;
   std::string host_;
   std::vector<char> buffer_ = std::vector<char>(kReadSize);
@@ -175,14 +201,12 @@ Result<std::unique_ptr<ScanEngine>> make_icap_engine(ScannerOptions options,
                 "AID_MAX_SCAN_SIZE must be above 2KiB and at most 8GiB for ICAP");
   }
   options.largest_content -= kEnvelopeSize;
-  return make_remote_engine(std::move(options), {.name = "icap",
-                                                 .begin =
-                                                     [url, host](Line line) {
-                                                       return std::make_unique<IcapSession>(
-                                                           std::move(line), url, host);
-                                                     },
-                                                 .proof_lifetime = proof_lifetime,
-                                                 .retires_connections = true});
+  const auto begin = [address = options.address, url, host](Line line) {
+    return std::make_unique<IcapSession>(std::move(line), address, url, host);
+  };
+  return make_remote_engine(
+      std::move(options),
+      {.name = "icap", .begin = begin, .proof_lifetime = proof_lifetime, .retires_connections = true});
 }
 
 }  // namespace aid::adapters

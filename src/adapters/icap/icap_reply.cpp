@@ -30,6 +30,56 @@ std::string_view parameter_in(std::string_view value, std::string_view name) {
   return {};
 }
 
+// Symantec answers 201 for content that it has replaced.
+bool carries_a_message(const IcapReply& reply) {
+  return reply.status == 200 || reply.status == 201 || reply.status == 403;
+}
+
+bool is_blocked(const IcapReply& reply) {
+  return reply.status == 201 || reply.status == 403 ||
+         (reply.status == 200 && reply.http_status == 403);
+}
+
+void add_headers(std::string_view head, IcapReply& reply) {
+  std::string name;
+  for (const std::string_view text : split(cut(head, '\n').second, '\n')) {
+    const bool is_folded = text.starts_with(' ') || text.starts_with('\t');
+    name = is_folded ? name : to_lower(trim(cut(text, ':').first));
+    std::string& value = reply.headers[name];
+    value.append(value.empty() ? "" : "\n").append(trim(is_folded ? text : cut(text, ':').second));
+  }
+}
+
+// Of a page that tells a person why the content was blocked. Content that comes back repaired is
+// still the tar archive that was sent, and its words are a user's.
+std::string_view threat_in_page(std::string_view page) {
+  constexpr std::size_t kLongestName = 100;
+  const auto is_of_a_name = [](char c) {
+    return is_alphanumeric(c) || std::string_view("._-/!@#:").contains(c);
+  };
+  if (page.contains('\0')) {
+    return {};
+  }
+  const std::string lower = to_lower(page);
+  for (const std::string_view label :
+       {"infected with", "virus name:", "threat name:", "malware name:", "virus found:", "virus:", "threat:"}) {
+    std::string_view rest = page.substr(std::min(page.size(), lower.find(label)));
+    rest.remove_prefix(std::min(rest.size(), label.size()));
+    // Past markup, quotes and the words that some put in front of the name.
+    for (int words = 0; !rest.empty() && words < 4;) {
+      const std::size_t size = std::ranges::find_if_not(rest, is_of_a_name) - rest.begin();
+      std::string_view word = rest.substr(0, size);
+      word = word.substr(0, word.find_last_not_of(".:") + 1);
+      if (word.size() <= kLongestName && word.find_first_of("._-/") != std::string_view::npos) {
+        return word;
+      }
+      words += size > 0 ? 1 : 0;
+      rest = rest.starts_with('<') ? cut(rest, '>').second : rest.substr(std::max<std::size_t>(size, 1));
+    }
+  }
+  return {};
+}
+
 // No header for it is standard. Empty if the reply names no threat.
 std::string_view threat_in(const IcapReply& reply) {
   // A count, and then four lines for each: the file, the threat, and two numbers.
@@ -41,7 +91,7 @@ std::string_view threat_in(const IcapReply& reply) {
       return name;
     }
   }
-  return {};
+  return is_blocked(reply) ? threat_in_page(reply.body) : "";
 }
 
 }  // namespace
@@ -57,26 +107,25 @@ Result<IcapReply> read_icap_head(Line& line, Deadline deadline) {
   if (reply.status == 0) {
     return unknown_reply("what listens at AID_ICAP_URL does not answer in ICAP");
   }
-  std::string name;
-  for (const std::string_view text : split(cut(head, '\n').second, '\n')) {
-    const bool is_folded = text.starts_with(' ') || text.starts_with('\t');
-    name = is_folded ? name : to_lower(trim(cut(text, ':').first));
-    std::string& value = reply.headers[name];
-    value.append(value.empty() ? "" : "\n").append(trim(is_folded ? text : cut(text, ':').second));
-  }
+  add_headers(head, reply);
   // Some servers list the sections of the request in a 204, which has none.
   for (const std::string_view section : {"req-hdr", "res-hdr"}) {
-    if (reply.status == 200 && reply.header("encapsulated").contains(section)) {
+    if (carries_a_message(reply) && reply.header("encapsulated").contains(section)) {
       AID_LET(http_head, line.read_until(kEndOfHead, deadline));
+      IcapReply inner;
+      add_headers(http_head, inner);
+      inner.headers.erase("connection");
+      reply.headers.merge(inner.headers);
       reply.http_status = status_in(http_head, "HTTP/");
     }
   }
   return reply;
 }
 
-Result<> skip_icap_body(const IcapReply& reply, Line& line, Deadline deadline) {
+Result<> read_icap_body(IcapReply& reply, Line& line, Deadline deadline) {
+  constexpr std::size_t kMostKept = std::size_t{64} * 1024;
   const std::string_view sections = reply.header("encapsulated");
-  if (reply.status != 200 || !sections.contains("-body") || sections.contains("null-body")) {
+  if (!carries_a_message(reply) || !sections.contains("-body") || sections.contains("null-body")) {
     return {};
   }
   for (std::uint64_t size = 1; size > 0;) {
@@ -84,7 +133,8 @@ Result<> skip_icap_body(const IcapReply& reply, Line& line, Deadline deadline) {
     if (std::from_chars(text.data(), text.data() + text.size(), size, 16).ec != std::errc()) {
       return unknown_reply("the body of the ICAP reply is not chunked");
     }
-    AID_TRY(line.skip(size, deadline));
+    AID_LET(chunk, line.read(size, kMostKept - reply.body.size(), deadline));
+    reply.body += chunk;
     AID_TRY(line.read_until(kEndOfLine, deadline));
   }
   return {};
@@ -99,8 +149,11 @@ Result<ScanReport> verdict_of(const IcapReply& reply) {
   if (const std::string_view threat = threat_in(reply); !threat.empty()) {
     return report_of_threat(threat);
   }
-  if (!infection.empty() || reply.http_status == 403) {
+  if (!infection.empty()) {
     return report_of_threat("unnamed");
+  }
+  if (is_blocked(reply)) {
+    return ScanReport{.reason = "refused_by_scanner"};
   }
   if (reply.status == 204) {
     return ScanReport{.verdict = Verdict::kClean};

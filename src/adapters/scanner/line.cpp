@@ -18,6 +18,7 @@ namespace aid::adapters {
 namespace {
 
 constexpr std::size_t kLongestReply = 64 * kKiB;
+constexpr Duration kLongestSilence = std::chrono::seconds(3);
 
 std::unexpected<Error> timed_out() {
   return fail(Fault::kTimeout, "scanner_timeout", "the scanner did not answer in time");
@@ -35,7 +36,12 @@ Descriptor connect_to(const sockaddr* address, socklen_t size, Deadline deadline
     getsockopt(line.get(), SOL_SOCKET, SO_ERROR, &error, &error_size);
   }
   const int on = 1;
-  setsockopt(line.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  setsockopt(line.get(), SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
+  // A host or a route that has gone is noticed after 3 s and five probes, a second apart.
+  for (const auto& [option, value] : {std::pair{TCP_NODELAY, 1}, {TCP_KEEPIDLE, 3}, {TCP_KEEPINTVL, 1},
+                                     {TCP_KEEPCNT, 5}, {TCP_USER_TIMEOUT, 8000}}) {
+    setsockopt(line.get(), IPPROTO_TCP, option, &value, sizeof value);
+  }
   errno = error;
   return error == 0 ? std::move(line) : Descriptor();
 }
@@ -76,6 +82,14 @@ Descriptor connect_to_host(const Address& address, Deadline deadline) {
 
 }  // namespace
 
+std::unexpected<Error> gone_silent() {
+  return fail(Fault::kUnavailable, "scanner_unavailable", "the scanner's connection went silent");
+}
+
+bool has_gone_silent(const Error& error) {
+  return error.detail == gone_silent().error().detail;
+}
+
 Result<Line> Line::open(const std::string& address, Deadline deadline) {
   const auto host = Address::parse(address);
   Descriptor socket = host ? connect_to_host(*host, deadline) : connect_to_path(address, deadline);
@@ -101,8 +115,8 @@ Result<bool> Line::send(std::string_view bytes, Deadline deadline) {
       bytes.remove_prefix(size);
     } else if (errno != EAGAIN) {
       return false;
-    } else if (!await(socket_, POLLIN | POLLOUT, deadline)) {
-      return timed_out();
+    } else if (!await(socket_, POLLIN | POLLOUT, deadline.within(kLongestSilence + kSignOfLife))) {
+      return deadline.passed() ? timed_out() : gone_silent();
     }
   }
   return true;
@@ -121,13 +135,34 @@ Result<std::string> Line::read_until(std::string_view terminator, Deadline deadl
   return text;
 }
 
-Result<> Line::skip(std::uint64_t size, Deadline deadline) {
-  while (unread_.size() < size) {
-    size -= std::exchange(unread_, {}).size();
+Result<bool> Line::hears_something(Deadline deadline) {
+  if (!unread_.empty() || await(socket_, POLLIN, deadline.within(kLongestSilence))) {
+    return true;
+  }
+  return deadline.passed() ? Result<bool>(timed_out()) : false;
+}
+
+Result<bool> Line::skip_if_next(std::string_view expected, Deadline deadline) {
+  while (unread_.size() < expected.size() && expected.starts_with(unread_)) {
     AID_TRY(receive(deadline));
   }
-  unread_.erase(0, size);
-  return {};
+  const bool is_next = unread_.starts_with(expected);
+  unread_.erase(0, is_next ? expected.size() : 0);
+  return is_next;
+}
+
+Result<std::string> Line::read(std::uint64_t size, std::size_t most_kept, Deadline deadline) {
+  std::string kept;
+  while (true) {
+    const std::size_t taken = std::min(size, unread_.size());
+    kept.append(unread_, 0, std::min(taken, most_kept - kept.size()));
+    unread_.erase(0, taken);
+    size -= taken;
+    if (size == 0) {
+      return kept;
+    }
+    AID_TRY(receive(deadline));
+  }
 }
 
 Result<> Line::receive(Deadline deadline) {
@@ -141,6 +176,8 @@ Result<> Line::receive(Deadline deadline) {
     // Scanners write a reply in pieces, and hold back the rest until the first is acknowledged.
     const int on = 1;
     setsockopt(socket_.get(), IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
+  } else if (size < 0 && errno == ETIMEDOUT) {
+    return gone_silent();
   } else if (size == 0 || errno != EAGAIN) {
     return fail(Fault::kCrashed, "scanner_hung_up", "the scanner closed the connection");
   }

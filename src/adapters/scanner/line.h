@@ -23,7 +23,15 @@ class Line {
 
   // What comes before the next `terminator`, which is dropped. kCrashed if the scanner hangs up.
   [[nodiscard]] Result<std::string> read_until(std::string_view terminator, Deadline deadline);
-  [[nodiscard]] Result<> skip(std::uint64_t size, Deadline deadline);
+  // Waits until it is clear whether `expected` comes next, and drops it if so.
+  [[nodiscard]] Result<bool> skip_if_next(std::string_view expected, Deadline deadline);
+  // Takes `size` bytes, and returns the first of them.
+  [[nodiscard]] Result<std::string> read(std::uint64_t size, std::size_t most_kept,
+                                         Deadline deadline);
+
+  // Waits for the start of a reply. False if none has come for as long as a scanner may be silent
+  // before it is asked whether it is alive.
+  [[nodiscard]] Result<bool> hears_something(Deadline deadline);
 
   // What has arrived and was not read.
   [[nodiscard]] std::string_view unread() const { return unread_; }
@@ -34,6 +42,13 @@ class Line {
   Descriptor socket_;
   std::string unread_;
 };
+
+// How long a scanner has to show that it is alive, once it is asked.
+inline constexpr Duration kSignOfLife = std::chrono::seconds(5);
+
+// A connection that stays open and passes nothing on.
+[[nodiscard]] std::unexpected<Error> gone_silent();
+[[nodiscard]] bool has_gone_silent(const Error& error);
 
 // No reply is repeated in a fault: a scanner may quote the content.
 [[nodiscard]] inline std::unexpected<Error> unknown_reply(std::string detail) {

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
+
+#include "base/tar.h"
 
 namespace aid::adapters {
 namespace {
@@ -57,29 +58,6 @@ std::string bottomless_zip() {
     zip = zip_of(zip, false);
   }
   return zip;
-}
-
-std::string tar_header(std::uint64_t size) {
-  std::string header(kTarBlock, '\0');
-  const auto put = [&](std::size_t offset, std::string_view field) {
-    header.replace(offset, field.size(), field);
-  };
-  put(0, "content");
-  put(100, "0000644");
-  put(108, "0000000");
-  put(116, "0000000");
-  put(124, fmt::format("{:011o}", size));
-  put(136, "00000000000");
-  put(148, "        0");
-  put(257, "ustar");
-  put(263, "00");
-  put(148, fmt::format("{:06o}", std::accumulate(header.begin(), header.end(), 0)) + '\0');
-  return header;
-}
-
-std::string tar_trailer(std::uint64_t size) {
-  std::string trailer((kTarBlock - size % kTarBlock) % kTarBlock + 2 * kTarBlock, '\0');
-  return trailer;
 }
 
 Result<std::size_t> ProbeStream::read(std::span<char> buffer) {

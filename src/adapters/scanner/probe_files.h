@@ -22,11 +22,6 @@ inline constexpr std::string_view kLabelPrefix = "AID.Signatures.";
 // Nested deeper than clamd can be set to go.
 [[nodiscard]] std::string bottomless_zip();
 
-inline constexpr std::uint64_t kTarBlock = 512;
-[[nodiscard]] std::string tar_header(std::uint64_t size);
-// What ends a tar archive after a member of this size.
-[[nodiscard]] std::string tar_trailer(std::uint64_t size);
-
 // `head`, then zeros, then `tail`.
 class ProbeStream final : public SizedStream {
  public:

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <condition_variable>
@@ -30,6 +31,12 @@ class RemoteEngine final : public ScanEngine {
 
   [[nodiscard]] std::string_view name() const override { return protocol_.name; }
   [[nodiscard]] std::uint64_t largest_content() const override { return options_.largest_content; }
+  [[nodiscard]] bool skips_some_types() const override { return true; }
+  [[nodiscard]] bool has_silent_limits() const override { return options_.has_silent_limits; }
+
+  Result<bool> allows(SizedStream& content) override {
+    return protocol_.allows ? protocol_.allows(content) : false;
+  }
 
   Result<std::string> check() override {
     const std::lock_guard lock(watch_mutex_);
@@ -78,9 +85,15 @@ class RemoteEngine final : public ScanEngine {
   // is the one that was proven.
   Result<Signatures> watch() {
     const auto deadline = Deadline::after(kCapacityTimeout);
-    if (trusted_ && watched_.session && !watched_.session->is_spent() &&
-        greet(watched_, deadline)) {
-      return watched_.signatures;
+    if (trusted_ && watched_.session && !watched_.session->is_spent()) {
+      const Result<> greeted = greet(watched_, deadline);
+      if (greeted) {
+        return watched_.signatures;
+      }
+      // Trying another connection first would double the time that it takes to say so.
+      if (greeted.error().fault == Fault::kTimeout) {
+        return std::unexpected(greeted.error());
+      }
     }
     const bool is_same_scanner = trusted_ && watched_.session && was_retired(*watched_.session);
     AID_LET(link, connect(deadline));
@@ -146,11 +159,18 @@ class RemoteEngine final : public ScanEngine {
     lock.unlock();
 
     // The greeting finds out whether the scanner has closed it, before a file could be blamed.
-    if (!link->session || !greet(*link, deadline) || link->session->is_spent()) {
+    const Result<> greeted = link->session ? greet(*link, deadline) : Result<>();
+    if (!greeted && greeted.error().fault == Fault::kTimeout) {
+      close_idle_connections();
+    }
+    if (!link->session || !greeted || link->session->is_spent()) {
       link = connect(deadline);
     }
     Result<T> result = link ? use(*link) : std::unexpected(link.error());
-    if (!result && result.error().fault == Fault::kCrashed && protocol_.retires_connections) {
+    // The file had no part in either.
+    if (link && !result &&
+        (has_gone_silent(result.error()) ||
+         (result.error().fault == Fault::kCrashed && protocol_.retires_connections))) {
       link = connect(deadline);
       if (link) {
         result = use(*link);
@@ -167,6 +187,12 @@ class RemoteEngine final : public ScanEngine {
     --busy_;
     released_.notify_one();
     return result;
+  }
+
+  // What has silenced one of them has most likely silenced all.
+  void close_idle_connections() {
+    const std::lock_guard lock(pool_mutex_);
+    idle_.clear();
   }
 
   [[nodiscard]] Result<> require_fresh(const Signatures& signatures) const {
@@ -203,22 +229,31 @@ std::unique_ptr<ScanEngine> make_remote_engine(ScannerOptions options, Protocol 
   return std::make_unique<RemoteEngine>(std::move(options), std::move(protocol));
 }
 
-ScanReport report_of_threat(std::string_view name) {
-  if (name.starts_with("Heuristics.Encrypted.")) {
-    return {.reason = "encrypted", .stopped_at_pdf = name == "Heuristics.Encrypted.PDF"};
+Result<ScanReport> report_of_threat(std::string_view name) {
+  struct Alert {
+    std::string_view start;
+    const char* reason;
+    StoppedAt stopped_at = StoppedAt::kOther;
+  };
+  constexpr auto kAlerts = std::to_array<Alert>({
+      {"Heuristics.Encrypted.PDF", "encrypted", StoppedAt::kEncryptedPdf},
+      {"Heuristics.Encrypted.OLE2", "encrypted", StoppedAt::kEncryptedOffice},
+      {"Heuristics.Encrypted.", "encrypted"},
+      {"Heuristics.Limits.Exceeded.MaxRecursion", "too_deep", StoppedAt::kUnpackingLimit},
+      {"Heuristics.Limits.Exceeded.MaxFiles", "too_many_members", StoppedAt::kUnpackingLimit},
+      {"Heuristics.Limits.Exceeded", "too_large"},
+  });
+  if (name.starts_with("Heuristics.Limits.Exceeded.MaxScanTime")) {
+    return fail(Fault::kTimeout, "scanner_timeout", "the scanner gave up at its MaxScanTime");
   }
-  if (name.starts_with("Heuristics.Limits.Exceeded.MaxRecursion")) {
-    return {.reason = "too_deep"};
-  }
-  if (name.starts_with("Heuristics.Limits.Exceeded.MaxFiles")) {
-    return {.reason = "too_many_members"};
-  }
-  if (name.starts_with("Heuristics.Limits.Exceeded")) {
-    return {.reason = "too_large"};
+  for (const Alert& alert : kAlerts) {
+    if (name.starts_with(alert.start)) {
+      return ScanReport{.reason = alert.reason, .stopped_at = alert.stopped_at};
+    }
   }
   std::string printable(name);
   std::ranges::replace_if(printable, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return {.verdict = Verdict::kMalicious, .threat = printable};
+  return ScanReport{.verdict = Verdict::kMalicious, .threat = printable};
 }
 
 }  // namespace aid::adapters

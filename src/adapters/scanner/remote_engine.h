@@ -39,6 +39,8 @@ struct ScannerOptions {
   std::uint64_t largest_content = 0;
   // Zero for no limit.
   Duration max_signature_age{};
+  // False only where somebody vouches that no limit of the scanner is below `largest_content`.
+  bool has_silent_limits = true;
 };
 
 struct Protocol {
@@ -48,6 +50,8 @@ struct Protocol {
   std::optional<Duration> proof_lifetime;
   // Whether the scanner may close a connection after any reply, without saying so.
   bool retires_connections = false;
+  // See ScanEngine::allows. Empty if the signatures cannot be read.
+  std::function<Result<bool>(SizedStream&)> allows;
 };
 
 // Connects only once it is used.
@@ -55,8 +59,8 @@ struct Protocol {
                                                              Protocol protocol);
 
 // The verdict for a name that a scanner has reported. ClamAV also reports, as names, what it could
-// not read.
-[[nodiscard]] ScanReport report_of_threat(std::string_view name);
+// not read. One that says that its time ran out is a fault, since it may do better another time.
+[[nodiscard]] Result<ScanReport> report_of_threat(std::string_view name);
 
 [[nodiscard]] inline std::unexpected<Error> misconfigured(std::string what_to_change) {
   return fail(Fault::kInvalid, "scanner_misconfigured", std::move(what_to_change));

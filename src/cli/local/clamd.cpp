@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
 
+#include "adapters/clamd/clamd_engine.h"
 #include "adapters/scanner/line.h"
 #include "adapters/scanner/probe_files.h"
 #include "base/crypto.h"
@@ -22,6 +24,7 @@ namespace fs = std::filesystem;
 using Stamps = std::map<std::string, std::string>;
 
 constexpr Duration kPatience = std::chrono::seconds(1);
+constexpr std::string_view kFolderPrefix = "/tmp/aid-clamd-";
 
 // Without the suffixes of the files that freshclam keeps beside them.
 bool is_signature_file(const fs::path& path) {
@@ -71,7 +74,7 @@ std::string own_signatures(const Stamps& stamps) {
                                                            sha256(custom).hex().substr(0, 12)));
 }
 
-std::string configuration(const Settings& settings) {
+std::string configuration(const Settings& settings, const std::string& folder) {
   const std::uint64_t largest = std::max(settings.number("AID_MAX_SCAN_SIZE"), kMiB);
   // Beyond what the coverage check lets through, so that it decides and not clamd.
   return fmt::format(
@@ -85,13 +88,19 @@ std::string configuration(const Settings& settings) {
       "AlertEncrypted yes\n"
       "StreamMaxLength {largest}\n"
       "MaxFileSize {largest}\n"
+      "MaxEmbeddedPE {largest}\n"
+      "MaxHTMLNormalize {largest}\n"
+      "MaxHTMLNoTags {largest}\n"
+      "MaxScriptNormalize {largest}\n"
+      "MaxZipTypeRcg {largest}\n"
+      "PCREMaxFileSize {largest}\n"
       "MaxScanSize {total}\n"
       "MaxRecursion 40\n"
       "MaxFiles {files}\n"
       "MaxScanTime {milliseconds}\n"
       "MaxThreads {threads}\n"
       "ReadTimeout 3600\n",
-      fmt::arg("folder", kInheritedFolder), fmt::arg("largest", largest),
+      fmt::arg("folder", folder), fmt::arg("largest", largest),
       fmt::arg("total", std::min(8 * largest, 4000 * kMiB)),
       fmt::arg("files", 10 * settings.number("AID_MAX_ARCHIVE_MEMBERS")),
       fmt::arg("milliseconds", settings.duration("AID_ATTEMPT_TIMEOUT").count() + 1000),
@@ -113,36 +122,90 @@ Result<std::string> find_clamd() {
 
 }  // namespace
 
-Result<> PrivateClamd::check_installed(const Settings& settings) {
+// It stays ours. clamd's account gets only `home` inside it.
+class PrivateClamd::Folder : Pinned {
+ public:
+  explicit Folder(std::string log_link) : log_link_(std::move(log_link)) {
+    std::error_code ignored;
+    const fs::path left = fs::read_symlink(log_link_, ignored).parent_path();
+    if (struct stat status{}; left.native().starts_with(kFolderPrefix) &&
+                              left.parent_path() == "/tmp" && lstat(left.c_str(), &status) == 0 &&
+                              S_ISDIR(status.st_mode) && status.st_uid == geteuid()) {
+      // The copy of a running stack's data folder has the link too.
+      if (const Descriptor lock = take(left)) {
+        fs::remove_all(left, ignored);
+      }
+    }
+    if (mkdtemp(path_.data()) != nullptr && chmod(path_.c_str(), 0711) == 0) {
+      lock_ = take(path_);
+      fs::remove(log_link_, ignored);
+      fs::create_symlink(log(), log_link_, ignored);
+    }
+  }
+
+  ~Folder() {
+    std::error_code ignored;
+    if (lock_) {
+      fs::remove(log_link_, ignored);
+      fs::copy_file(log(), log_link_, ignored);
+      fs::remove_all(path_, ignored);
+    }
+  }
+
+  [[nodiscard]] bool exists() const { return static_cast<bool>(lock_); }
+  [[nodiscard]] std::string home() const { return path_ + "/home"; }
+  [[nodiscard]] std::string log() const { return path_ + "/clamd.log"; }
+
+ private:
+  // The lock also keeps systemd from clearing the folder out as old.
+  static Descriptor take(const fs::path& folder) {
+    Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    return lock && flock(lock.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(lock) : Descriptor();
+  }
+
+  std::string path_ = std::string(kFolderPrefix) + "XXXXXX";
+  std::string log_link_;
+  Descriptor lock_;
+};
+
+bool PrivateClamd::is_wanted(const Settings& settings) {
+  return settings.text("AID_SCAN_ENGINE") == "clamd" && !settings.is_given("AID_CLAMD_ADDRESS");
+}
+
+Result<> PrivateClamd::complete(Settings& settings) {
   AID_TRY(find_clamd());
   AID_TRY(stamps_in(fs::absolute(settings.text("AID_CLAMD_SIGNATURES"))));
+  settings.set_unless_given(
+      "AID_MAX_SCAN_SIZE",
+      std::to_string(std::min(settings.number("AID_MAX_UPLOAD_SIZE"), adapters::kLargestForClamd)));
+  settings.set_unless_given("AID_SCAN_IN_WINDOWS", "false");
   return {};
 }
 
-Result<PrivateClamd> PrivateClamd::prepare(const DataFolder& folder, const Settings& settings) {
+Result<PrivateClamd> PrivateClamd::prepare(const Settings& settings, const std::string& log) {
   AID_LET(program, find_clamd());
-  const std::string home = folder.path("clamd");
   PrivateClamd clamd;
   clamd.source_ = fs::absolute(settings.text("AID_CLAMD_SIGNATURES"));
-
-  // Nothing in it is worth keeping, and a killed clamd leaves copies of files in it.
-  std::error_code ignored;
-  fs::remove_all(home, ignored);
+  clamd.folder_ = std::make_shared<Folder>(log);
+  const std::string home = clamd.folder_->home();
   for (const std::string& path : {home, home + "/signatures", home + "/tmp"}) {
-    if (mkdir(path.c_str(), 0700) != 0) {
-      return fail_system("create " + path);
+    if (!clamd.folder_->exists() || mkdir(path.c_str(), 0700) != 0) {
+      return fail_system("create a folder for clamd in /tmp");
     }
   }
   AID_LET(account, unprivileged_account("clamav"));
-  clamd.server_ = {.words = {program, fmt::format("--config-file={}/clamd.conf", kInheritedFolder)},
-                   .log = folder.log_of("clamd"),
-                   .folder = home,
+  clamd.server_ = {.words = {program, fmt::format("--config-file={}/clamd.conf", home)},
+                   .log = clamd.folder_->log(),
                    .account = account};
-  AID_TRY(write_private_file(home + "/clamd.conf", configuration(settings)));
+  AID_TRY(write_private_file(home + "/clamd.conf", configuration(settings, home)));
   AID_TRY(hand_over(home, account));
   clamd.home_ = Descriptor(open(home.c_str(), O_PATH | O_CLOEXEC));
   AID_TRY(clamd.copy_signatures());
   return clamd;
+}
+
+std::string PrivateClamd::address() const {
+  return folder_->home() + "/socket";
 }
 
 Result<> PrivateClamd::probe() const {
@@ -196,16 +259,16 @@ Result<bool> PrivateClamd::copy_signatures() {
     return false;
   }
   // Staged where clamd cannot write, so that it cannot have us follow a link of its making.
-  const fs::path staged = server_.folder + ".new";
+  const fs::path staged = folder_->home() + ".new";
   const Descriptor copies(
       openat(home_.get(), "signatures", O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
   if (!copies) {
-    return fail_system("open " + server_.folder);
+    return fail_system("open " + folder_->home());
   }
   const auto publish = [&](const std::string& name) -> Result<> {
     if (chmod(staged.c_str(), 0644) != 0 ||
         renameat(AT_FDCWD, staged.c_str(), copies.get(), name.c_str()) != 0) {
-      return fail_system("copy signatures to " + server_.folder);
+      return fail_system("copy signatures to " + folder_->home());
     }
     return {};
   };

@@ -1,28 +1,37 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
-#include "cli/local/data_folder.h"
+#include "base/file.h"
 #include "cli/local/process.h"
 
 namespace aid::cli::local {
 
-// A clamd for `aid local`, with its limits and alerts set as the workers need them.
+// A clamd for `aid local` and `aid scan`, with its limits and alerts set as the workers need them.
 //
 // It runs on a copy of the signatures, which an unprivileged user can read wherever the originals
 // are. The copy has two more: EICAR's, and the label by which workers notice custom signatures
 // change.
+//
+// All of its files lie under /tmp for as long as this lives, since the AppArmor profile of Debian's
+// and Ubuntu's clamd lets it write nowhere else that is ours.
 class PrivateClamd {
  public:
-  // Whether the program and some signatures are there. It changes nothing.
-  [[nodiscard]] static Result<> check_installed(const Settings& settings);
-  [[nodiscard]] static Result<PrivateClamd> prepare(const DataFolder& folder,
-                                                    const Settings& settings);
+  // Whether the settings ask for one.
+  [[nodiscard]] static bool is_wanted(const Settings& settings);
+  // Fails unless the program and some signatures are there. Fills in the settings that follow from
+  // having one, other than its address.
+  [[nodiscard]] static Result<> complete(Settings& settings);
+  // With `log`, that path leads to its log while it runs, and has a copy afterwards. It also leads
+  // the next one to the files that a killed one has left.
+  [[nodiscard]] static Result<PrivateClamd> prepare(const Settings& settings,
+                                                    const std::string& log = {});
 
   [[nodiscard]] const Program& server() const { return server_; }
-  [[nodiscard]] std::string address() const { return server_.folder + "/socket"; }
+  [[nodiscard]] std::string address() const;
   // Whether it takes connections.
   [[nodiscard]] Result<> probe() const;
 
@@ -30,11 +39,14 @@ class PrivateClamd {
   void follow_signatures();
 
  private:
+  class Folder;
+
   // Says whether any had changed.
   [[nodiscard]] Result<bool> copy_signatures();
   [[nodiscard]] Result<> reload();
   void look_for_failed_reload();
 
+  std::shared_ptr<Folder> folder_;
   Descriptor home_;
   bool must_reload_ = false;
   // How far its log has been read, from the first reload on.

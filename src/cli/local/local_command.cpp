@@ -103,10 +103,10 @@ class LocalStack {
   }
 
   Result<> start_clamd() {
-    if (!local::wants_private_clamd(settings_)) {
+    if (!local::PrivateClamd::is_wanted(settings_)) {
       return {};
     }
-    AID_LET(clamd, local::PrivateClamd::prepare(folder_, settings_));
+    AID_LET(clamd, local::PrivateClamd::prepare(settings_, folder_.log_of("clamd")));
     AID_TRY(supervisor_.start("clamd", clamd.server(), [&] { return clamd.probe(); }));
     settings_.set("AID_CLAMD_ADDRESS", clamd.address());
     AID_TRY(local::try_scanner(settings_));

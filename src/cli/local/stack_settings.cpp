@@ -4,16 +4,11 @@
 
 #include <filesystem>
 
-#include "adapters/clamd/clamd_engine.h"
 #include "cli/local/clamd.h"
 #include "cli/store_places.h"
 #include "cli/wiring.h"
 
 namespace aid::cli::local {
-
-bool wants_private_clamd(const Settings& settings) {
-  return settings.text("AID_SCAN_ENGINE") == "clamd" && !settings.is_given("AID_CLAMD_ADDRESS");
-}
 
 Result<> try_scanner(const Settings& settings) {
   AID_LET(engine, make_scan_engine(settings));
@@ -37,17 +32,18 @@ Result<Settings> stack_settings(const Invocation& invocation) {
     settings.set_unless_given("DEPLOYMENT_ENVIRONMENT", "local");
     settings.set_unless_given("ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE", "true");
   }
-  if (wants_private_clamd(settings)) {
-    AID_TRY(PrivateClamd::check_installed(settings));
-    settings.set_unless_given("AID_MAX_SCAN_SIZE",
-                              std::to_string(std::min(settings.number("AID_MAX_UPLOAD_SIZE"),
-                                                      adapters::kLargestForClamd)));
-  } else if (settings.is_given("AID_CLAMD_SIGNATURES")) {
+  // The processes run in another folder.
+  if (settings.is_given("AID_CLAMD_SIGNATURES")) {
+    settings.set("AID_CLAMD_SIGNATURES",
+                 std::filesystem::absolute(settings.text("AID_CLAMD_SIGNATURES")));
+  }
+  if (PrivateClamd::is_wanted(settings)) {
+    AID_TRY(PrivateClamd::complete(settings));
+  } else if (settings.is_given("AID_CLAMD_SIGNATURES") &&
+             settings.text("AID_SCAN_ENGINE") != "clamd") {
     return fail(Fault::kInvalid, "invalid_setting",
-                "AID_CLAMD_SIGNATURES is only for a private clamd, which takes --scanner clamd and "
-                "no AID_CLAMD_ADDRESS");
+                "AID_CLAMD_SIGNATURES is only for clamd, which takes --scanner clamd");
   } else {
-    // The processes run in another folder.
     if (const std::string address = settings.text("AID_CLAMD_ADDRESS");
         address.contains('/') && !address.contains("://")) {
       settings.set("AID_CLAMD_ADDRESS", std::filesystem::absolute(address));

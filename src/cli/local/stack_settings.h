@@ -5,8 +5,6 @@
 // The settings of an `aid local`: what it takes, and what it hands on.
 namespace aid::cli::local {
 
-[[nodiscard]] bool wants_private_clamd(const Settings& settings);
-// A scanner that is only down is no reason not to start: files wait for it.
 [[nodiscard]] Result<> try_scanner(const Settings& settings);
 // What the processes would refuse is refused here, before anything starts.
 [[nodiscard]] Result<Settings> stack_settings(const Invocation& invocation);

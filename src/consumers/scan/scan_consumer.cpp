@@ -3,8 +3,10 @@
 #include <array>
 
 #include "base/json.h"
-#include "base/log.h"
 #include "base/metrics.h"
+#include "scan/examine.h"
+#include "scan/verdict.h"
+#include "tenants/file_policy.h"
 
 namespace aid::scan {
 namespace {
@@ -14,18 +16,6 @@ constexpr auto kBounds = std::to_array<double>(
 constexpr metrics::Histogram kUploadToVerdict{
     "aid_upload_to_verdict_seconds", "From an upload's commit to its verdict's, whatever that is.",
     kBounds};
-
-std::string_view status_of(Verdict verdict) {
-  switch (verdict) {
-    case Verdict::kClean:
-      return "clean";
-    case Verdict::kMalicious:
-      return "malicious";
-    case Verdict::kUnscannable:
-      return "unscannable";
-  }
-  stop_on_bug("every verdict has a status");
-}
 
 }  // namespace
 
@@ -68,16 +58,28 @@ Result<std::string> ScanConsumer::run(const jobs::Grant& grant) {
     return fail(Fault::kConflict, "digest_mismatch", "the blob's size is not the upload's");
   }
 
-  const auto policy = tenants::FilePolicy::from_stored(subject);
-  AID_LET(finding, Examiner(inspector_, engine_).examine(*blob, policy, grant));
-  const ScanReport& report = finding.report;
-  return json::serialize(json::Object{{"status", status_of(report.verdict)},
-                                      {"sha256", json::string_or_null(finding.sha256)},
-                                      {"media_type", json::string_or_null(finding.media_type)},
-                                      {"reason", json::string_or_null(report.reason)},
-                                      {"threat", json::string_or_null(report.threat)},
-                                      {"engine", engine_.name()},
-                                      {"signatures", json::string_or_null(report.signatures)}});
+  AID_LET(file, blob->file(grant.deadline));
+  AID_LET(report, examine({.content = *blob, .file = *file}, inspector_, engine_,
+                          {.deadline = grant.deadline, .abandoned = grant.abandoned}));
+  const auto types = tenants::FilePolicy::from_stored(subject);
+  const Decision decision =
+      apply({.admits = [&](std::string_view type) { return types.admits(type); }}, report);
+
+  const auto unless_empty = [](const std::string& text) {
+    return text.empty() ? json::Value() : json::Value(text);
+  };
+  return json::serialize(json::Object{
+      {"status", status_of(decision.verdict)},
+      {"sha256", unless_empty(report.parts.front().sha256)},
+      {"media_type", unless_empty(report.parts.front().media_type)},
+      {"reason", json::string_or_null(decision.reason)},
+      {"threat", json::string_or_null(decision.threat)},
+      {"where", decision.verdict == Verdict::kClean
+                    ? json::Value()
+                    : json::Array(decision.where.begin(), decision.where.end())},
+      {"by_setting", decision.is_by_setting},
+      {"engine", engine_.name()},
+      {"signatures", json::string_or_null(report.signatures)}});
 }
 
 }  // namespace aid::scan

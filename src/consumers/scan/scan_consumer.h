@@ -2,7 +2,9 @@
 
 #include <functional>
 
-#include "consumers/scan/examiner.h"
+#include "contracts/blob_store.h"
+#include "jobs/consumer.h"
+#include "scan/inspector.h"
 
 namespace aid::scan {
 

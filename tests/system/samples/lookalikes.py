@@ -5,6 +5,7 @@ import bz2
 import hashlib
 import json
 import struct
+import zlib
 
 from . import mail, media, office, pdfs, zips
 from .archives import tar_of
@@ -82,6 +83,11 @@ def _tar_with_links() -> bytes:
     return through(["sh", "-c", script], {"note.txt": PROSE}, "out")
 
 
+def log_of_values(last: bytes = b"done") -> bytes:
+    values = [b'{"request": %d, "state": "paid"}' % number for number in range(11_999)] + [last]
+    return b"".join(b"2026-03-02 body=%s\n" % base64.b64encode(gz(value)) for value in values)
+
+
 LOOKALIKES = {
     "mentions-pk.txt": _text(b"A zip file starts with PK, as in PK\\x03\\x04."),
     "mentions-pdf.txt": _text(b"A PDF starts with %PDF-1.7, may say /Encrypt and ends in %%EOF."),
@@ -128,6 +134,9 @@ LOOKALIKES = {
     "about-encryption.odt": lambda: office.odt(b"Look for manifest:encryption-data.", {}),
     "about-encryption.doc": lambda: office.doc("EncryptedPackage".encode("utf-16-le") + PROSE),
     "unencrypted.xls": lambda: office.xls(PROSE),
+    "1700-recipients.msg": lambda: office.circular(1700),
+    "12000-values.log": log_of_values,
+    "blank-scans.pdf": lambda: pdfs.with_pictures(*[zlib.compress(b"\xff" * 18_000_000)] * 20),
     "no-attachment.eml": lambda: mail.message(mail.text_part(PROSE)),
     # These hold the signatures of the formats that they write.
     "zip-program.elf": lambda: media.program("zip"),

@@ -5,7 +5,7 @@ import binascii
 import hashlib
 
 from .payloads import PASSWORD, noise, pieces
-from .tools import ciphertext, piped
+from .tools import ciphertext, piped, through
 
 _HEADERS = (
     b"From: Ada <ada@example.org>\nTo: Ben <ben@example.org>\nSubject: Invoice\n"
@@ -96,3 +96,13 @@ def smime_enveloped(text: bytes) -> bytes:
     # A password as the recipient saves generating a key pair.
     command = ["openssl", "cms", "-encrypt", "-aes256", "-pwri_password", PASSWORD]
     return _HEADERS + piped(command, text_part(text))
+
+
+def signed_opaquely(part: bytes, *options: str) -> bytes:
+    script = (
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key "
+        "-out certificate -subj /CN=Ada 2>log && openssl cms -sign -nodetach -binary -in part "
+        '-signer certificate -inkey key -out out "$@"'
+    )
+    signed = through(["sh", "-c", script, "sh", *options], {"part": part}, "out")
+    return signed if "DER" in options else _HEADERS + signed

@@ -150,3 +150,21 @@ def rtf_with_object(kind: bytes, native: bytes) -> bytes:
 
 def rtf_with_file(name: bytes, body: bytes) -> bytes:
     return rtf_with_object(b"Package", _packager_data(name, body))
+
+
+def compressed_rtf_message(body: bytes) -> bytes:
+    """Its body is in Outlook's own compression, here as literals with a flag byte before each 8."""
+    packed = b"".join(b"\0" + piece for piece in pieces(body, 8))
+    stream = struct.pack("<II4sI", len(packed) + 12, len(body), b"LZFu", 0) + packed
+    return compound_file({"__properties_version1.0": bytes(32), "__substg1.0_10090102": stream})
+
+
+def circular(recipients: int, last_name: bytes = b"") -> bytes:
+    def recipient(number: int) -> dict[str, bytes]:
+        tags = ("3001", "3002", "3003", "39FE", "5FF6")
+        name = (last_name if number == recipients - 1 else b"") + b"Member %d " % number
+        streams = {f"__substg1.0_{tag}001E": name + tag.encode() for tag in tags}
+        return streams | {"__properties_version1.0": struct.pack("<8xQ", number)}
+
+    listed = {f"__recip_version1.0_#{n:08X}": recipient(n) for n in range(recipients)}
+    return compound_file({"__substg1.0_1000001E": b"All are invited.\r\n"} | listed)

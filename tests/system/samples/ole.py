@@ -17,12 +17,13 @@ class _Entry:
     kind: int
     start: int = 0
     size: int = 0
+    left: int = _NONE
     right: int = _NONE
     child: int = _NONE
 
     def packed(self) -> bytes:
         name = (self.name + "\0").encode("utf-16-le") if self.name else b""
-        links = (_NONE, self.right, self.child)
+        links = (self.left, self.right, self.child)
         return struct.pack(
             "<64sHBB3I36xIQ", name, len(name), self.kind, 1, *links, self.start, self.size
         )
@@ -58,12 +59,21 @@ def compound_file(tree: dict, fragmented: bool = False) -> bytes:
     entries = [root]
 
     def add_children(parent: _Entry, children: dict) -> None:
-        # Siblings form a search tree in this order; readers accept one that only leans right.
-        for name in sorted(children, key=lambda name: (len(name), name.upper()), reverse=True):
-            content = children[name]
-            entry = _Entry(name, _STORAGE, right=parent.child)
-            parent.child = len(entries)
-            entries.append(entry)
+        # Siblings form a search tree in this order. Readers go down it by recursion.
+        names = sorted(children, key=lambda name: (len(name), name.upper()))
+        first = len(entries)
+        entries.extend(_Entry(name, _STORAGE) for name in names)
+
+        def link(start: int, end: int) -> int:
+            if start == end:
+                return _NONE
+            middle = (start + end) // 2
+            entries[middle].left, entries[middle].right = link(start, middle), link(middle + 1, end)
+            return middle
+
+        parent.child = link(first, len(entries))
+        for entry in entries[first:]:
+            content = children[entry.name]
             if isinstance(content, dict):
                 add_children(entry, content)
             else:

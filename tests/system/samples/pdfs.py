@@ -122,3 +122,32 @@ def print_restricted_for_the_web(document: bytes) -> bytes:
     """ClamAV cannot open this one, though it needs no password."""
     command = ["qpdf", "--linearize", "--allow-weak-crypto", "--encrypt", "", "owner", "40", "--"]
     return through([*command, "in", "out.pdf"], {"in": document}, "out.pdf")
+
+
+def with_string(written: bytes) -> bytes:
+    return _document(_one_page(_flate(_showing(b"Cover")), b"/Note " + written))
+
+
+def with_contents(contents: bytes) -> bytes:
+    return _document(_one_page(_flate(contents)))
+
+
+def with_pictures(*pictures: bytes) -> bytes:
+    """Each is 2,000 pixels wide, and is given compressed."""
+    keys = b"/Subtype/Image/Width 2000/Height 3000/BitsPerComponent 8/Filter/FlateDecode"
+    return _document([*_one_page(_flate(_showing(b"Scan"))), *[_stream(p, keys) for p in pictures]])
+
+
+def with_jpeg_in_ascii85(jpeg: bytes) -> bytes:
+    picture = _stream(base64.a85encode(jpeg) + b"~>", b"/Filter[/ASCII85Decode/DCTDecode]")
+    return _document([*_one_page(_flate(_showing(b"Photo"))), picture])
+
+
+def with_plain_trailer(document: bytes) -> bytes:
+    """A further revision, whose trailer leaves /Encrypt out."""
+    trailer = b"xref\n0 0\ntrailer\n<</Size 7/Root 1 0 R/Prev %s>>\n" % document.split()[-2]
+    return document + trailer + _END % len(document)
+
+
+def without_header(document: bytes) -> bytes:
+    return document.replace(b"%PDF-", b"%XYZ-")

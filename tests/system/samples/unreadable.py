@@ -6,6 +6,7 @@ import struct
 import zlib
 
 from . import mail, media, office, pdfs, zips
+from . import protected_workbooks as workbooks
 from .archives import ar, bsdtar, pax_sparse_tar, seven_zip, tar_of
 from .basic import numbered_members
 from .compressors import brotli, gz, lzma_alone, nested_gz, unprimed_zstd, xz
@@ -72,6 +73,14 @@ def _disguised_pdf(old: bytes, new: bytes):
     return lambda: b" " + pdfs.locked(pdfs.pdf_of(PROSE), PASSWORD).replace(old, new)
 
 
+def _locked() -> bytes:
+    return pdfs.locked(pdfs.pdf_of(PROSE), PASSWORD)
+
+
+def _restricted() -> bytes:
+    return pdfs.print_restricted_for_the_web(pdfs.flate(b"Statement"))
+
+
 def _xz_with_dictionary_of_2_gib() -> bytes:
     stream = bytearray(xz(PROSE))
     block = stream[12:20]
@@ -109,6 +118,27 @@ _BY_REASON = {
         "escaped-name.pdf": _disguised_pdf(b"/Encrypt ", b"/Encr#79pt "),
         "no-startxref.pdf": _disguised_pdf(b"startxref", b"startxxxx"),
         "second-header.pdf": _disguised_pdf(b"trailer", b"%PDF-1.7\ntrailer"),
+        "locked-then-restricted.pdf": lambda: _locked() + _restricted(),
+        "restricted-then-locked.pdf": lambda: _restricted() + _locked(),
+        "restricted-then-no-header.pdf": lambda: _restricted() + pdfs.without_header(_locked()),
+        "no-header-then-restricted.pdf": lambda: pdfs.without_header(_locked()) + _restricted(),
+        "plain-trailer.pdf": lambda: pdfs.with_plain_trailer(_locked()),
+        "plain-trailer-beside-restricted.zip": lambda: zips.zip_of(
+            {"b.pdf": pdfs.with_plain_trailer(_locked()), "a.pdf": _restricted()}
+        ),
+        "locked-in-restricted.pdf": lambda: pdfs.print_restricted_for_the_web(
+            pdfs.with_attachment(b"a.pdf", _locked())
+        ),
+        "no-header.pdf": lambda: pdfs.without_header(_locked()),
+        "no-header-after.jpg": lambda: media.jpeg() + pdfs.without_header(_locked()),
+        "standard-password.xlsx": lambda: workbooks.standard_xlsx(PROSE, PASSWORD),
+        "agile-password.xlsx": lambda: workbooks.agile_xlsx(PROSE, PASSWORD),
+        "rc4-password.xls": lambda: workbooks.rc4_xls(PROSE, PASSWORD),
+        "crypto-api-password.xls": lambda: workbooks.crypto_api_xls(PROSE, PASSWORD),
+        "xor-password.xls": lambda: workbooks.xor_xls(PROSE, "fifteen letters"),
+        "password-beside-protected.zip": lambda: zips.zip_of(
+            {"a.xls": workbooks.rc4_xls(PROSE), "b.xls": workbooks.rc4_xls(PROSE, PASSWORD)}
+        ),
         "encrypted-zip-inside.tar.gz": lambda: tar_of({"note.zip": zipcrypto(PROSE)}),
         "encrypted-zip-attached.eml": lambda: mail.with_attachment(b"note.zip", zipcrypto(PROSE)),
         "encrypted-zip-after.jpg": lambda: media.jpeg() + zipcrypto(PROSE),
@@ -118,6 +148,9 @@ _BY_REASON = {
         "cut-short.xz": _cut_short(xz),
         "cut-short.zst": _cut_short(unprimed_zstd),
         "cut-short.bz2": _cut_short(bz2.compress),
+        "cut-short.lzma": _cut_short(lzma_alone),
+        "cut-short.p7m": _cut_short(lambda body: mail.signed_opaquely(body, "-outform", "DER")),
+        "flipped-byte-deflate64.zip": lambda: _flipped(zips.by_7z(_varied(), "-mm=Deflate64")),
         "cut-short.7z": _cut_short(lambda body: seven_zip({"note.txt": body})),
         "cut-short.tar": _cut_short(lambda body: tar_of({"note.txt": body}, "w")),
         "cut-short.zip": _cut_short(note_zip),
@@ -129,7 +162,7 @@ _BY_REASON = {
         "image.squashfs": _squashfs,
         "note.arj": _arj,
         "image.wim": _wim,
-        "deflate64.zip": lambda: zips.by_7z(PROSE, "-mm=Deflate64"),
+        "unknown-method.zip": lambda: note_zip(PROSE).replace(b"\0\0\x08\0", b"\0\0\x13\0"),
     },
     "too_large": {
         "10-gib.gz": lambda: gz(_block()) * _BLOCKS_IN_10_GIB,

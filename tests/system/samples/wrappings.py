@@ -10,7 +10,8 @@ import tarfile
 import zipfile
 import zlib
 
-from . import archives, compressors, mail, media, office, pdfs, zips
+from . import archives, compressors, mail, media, office, old_zips, pdfs, stores, zips
+from . import protected_workbooks as workbooks
 from .archives import bsdtar, seven_zip, tar_of
 from .compressors import gz, lz4, xz, zstd
 from .ole import MINI_CUTOFF, compound_file
@@ -49,6 +50,19 @@ def _beyond_mini_stream(body: bytes) -> bytes:
     return xz(noise(2 * MINI_CUTOFF).hex().encode() + body)
 
 
+def _with_tail(body: bytes) -> bytes:
+    return body + noise(2000).hex().encode()
+
+
+def _among_junk(wrap):
+    return lambda body: noise(1501) + wrap(body) + noise(300, seed=2)
+
+
+def _in_a_scan(body: bytes) -> bytes:
+    white = b"\xff" * 1_000_001
+    return pdfs.with_pictures(zlib.compress(white + body + white))
+
+
 def _after(start: bytes):
     return lambda body: start + body
 
@@ -79,6 +93,11 @@ _ZIP = {
     "bzip2.zip": lambda body: zip_of({"note.txt": body}, zipfile.ZIP_BZIP2),
     "lzma.zip": lambda body: zip_of({"note.txt": body}, zipfile.ZIP_LZMA),
     "ppmd.zip": lambda body: zips.by_7z(body, "-mm=PPMd"),
+    "deflate64.zip": lambda body: zips.by_7z(body, "-mm=Deflate64"),
+    "shrunk.zip": old_zips.shrunk,
+    "reduced-1.zip": lambda body: old_zips.reduced(1, body),
+    "reduced-4.zip": lambda body: old_zips.reduced(4, body),
+    "imploded.zip": old_zips.imploded,
     "zip64.zip": lambda body: zips.info_zip(body, "-fz"),
     "streamed.zip": lambda body: zips.streamed(_among_others(body)),
     "streamed-stored.zip": lambda body: zips.streamed({"note.xz": xz(body)}, zipfile.ZIP_STORED),
@@ -91,6 +110,8 @@ _ARCHIVES = {
     "default.7z": lambda body: seven_zip({"note.txt": body}),
     "ppmd.7z": lambda body: seven_zip({"note.txt": body}, "-m0=PPMd"),
     "bzip2.7z": lambda body: seven_zip({"note.txt": body}, "-m0=BZip2"),
+    "arm64.7z": lambda body: seven_zip({"note.txt": body}, "-mf=ARM64"),
+    "bcj2.7z": lambda body: seven_zip({"note.txt": body}, "-mf=BCJ2"),
     "solid.7z": lambda body: seven_zip(_among_others(body), "-ms=on"),
     "stored-gz.7z": lambda body: seven_zip({"note.gz": gz(body)}, "-m0=Copy"),
     "v7.tar": lambda body: bsdtar("v7", {"note.xz": xz(body)}),
@@ -107,6 +128,11 @@ _ARCHIVES = {
     "disc.iso": lambda body: bsdtar("iso9660", {"note.zst": zstd(body)}),
     "mszip.cab": lambda body: archives.cab(_among_others(body)),
     "installer.xar": lambda body: bsdtar("xar", {"note.txt": body}),
+    "repository.bundle": stores.git_bundle,
+    "delta-by-offset.pack": lambda body: stores.git_pack_with_delta(body, by_id=False),
+    "delta-by-id.pack": lambda body: stores.git_pack_with_delta(body, by_id=True),
+    "files.sqlar": stores.sqlar,
+    "wal-mode.sqlite": lambda body: stores.in_wal_mode(xz(noise(3000).hex().encode() + body)),
     "crawl.warc": lambda body: bsdtar("warc", {"note.xz": xz(body)}),
 }
 
@@ -130,6 +156,8 @@ _COMPRESSORS = {
     "signed.gpg": lambda body: b"\xa3\x02" + zlib.compress(body),
     "note.zlib": zlib.compress,
     "note.br": compressors.brotli,
+    "cut-short.br": lambda body: compressors.brotli(_with_tail(body))[:-500],
+    "cut-short.deflate": lambda body: zlib.compress(_with_tail(body), wbits=-15)[:-500],
 }
 
 _TEXT = {
@@ -151,6 +179,13 @@ _TEXT = {
     "quoted-printable-crlf.eml": lambda body: mail.crlf(mail.quoted_printable(body)),
     "forwarded.eml": lambda body: mail.forwarded(mail.with_attachment(b"note.zst", zstd(body))),
     "tar-zst-attachment.eml": lambda body: mail.with_attachment(b"a.tar.zst", _tar_zst(body)),
+    "signed-opaquely.eml": lambda body: mail.signed_opaquely(_attached(body)),
+    "signed-as-a-stream.eml": lambda body: mail.signed_opaquely(_attached(body), "-stream"),
+    "signed.p7m": lambda body: mail.signed_opaquely(
+        xz(noise(9000).hex().encode() + body), "-stream", "-outform", "DER"
+    ),
+    "hex-lines.txt": lambda body: b"\n".join(pieces(note_zip(body).hex().encode(), 64)),
+    "hex-value.sql": lambda body: b"INSERT INTO t VALUES (x'%s');" % body.hex().encode(),
     "three-messages.mbox": _mailbox,
 }
 
@@ -166,6 +201,42 @@ _DOCUMENTS = {
     "owner-linearized.pdf": lambda body: pdfs.print_restricted_for_the_web(pdfs.flate(body)),
     "contents-as-picture.pdf": pdfs.contents_as_picture,
     "superseded-revision.pdf": pdfs.superseded,
+    "zip-in-hex-string.pdf": lambda body: pdfs.with_string(
+        b"<%s>" % note_zip(body).hex(" ").encode()
+    ),
+    "zip-in-escaped-string.pdf": lambda body: pdfs.with_string(
+        b"(%s)" % b"".join(b"\\%03o" % byte for byte in note_zip(body))
+    ),
+    "zip-in-page-string.pdf": lambda body: pdfs.with_contents(
+        b"BT <%s> Tj ET" % note_zip(body).hex().encode()
+    ),
+    "large-picture.pdf": _in_a_scan,
+    "zip-in-large-picture.pdf": lambda body: _in_a_scan(note_zip(body)),
+    "ascii85-jpeg.pdf": lambda body: pdfs.with_jpeg_in_ascii85(media.jpeg() + body),
+    "no-header.pdf": lambda body: pdfs.without_header(pdfs.ascii85_flate(body)),
+    "restricted-without-header.pdf": lambda body: pdfs.without_header(_owner_locked(256)(body)),
+    "first-of-two.pdf": lambda body: pdfs.ascii85_flate(body) + pdfs.flate(b"Cover"),
+    "first-of-two-restricted.pdf": lambda body: (
+        pdfs.print_restricted_for_the_web(pdfs.flate(body))
+        + pdfs.print_restricted_for_the_web(pdfs.flate(b"Cover"))
+    ),
+    "restricted-with-plain-trailer.pdf": lambda body: pdfs.with_plain_trailer(
+        pdfs.locked(pdfs.flate(body), "")
+    ),
+    "restricted-in-zip-in.eml": lambda body: mail.with_attachment(
+        b"a.zip", note_zip(pdfs.print_restricted_for_the_web(pdfs.flate(body)))
+    ),
+    "restricted-in.msg": lambda body: office.outlook_message(
+        "a.pdf", pdfs.print_restricted_for_the_web(pdfs.flate(_with_tail(_with_tail(body))))
+    ),
+    "standard-protection.xlsx": workbooks.standard_xlsx,
+    "agile-protection.xlsx": workbooks.agile_xlsx,
+    "rc4-protection.xls": workbooks.rc4_xls,
+    "crypto-api-protection.xls": workbooks.crypto_api_xls,
+    "40-bit-protection.xls": lambda body: workbooks.crypto_api_xls(body, key_bits=40),
+    "xor-protection.xls": workbooks.xor_xls,
+    "protected-in.zip": lambda body: note_zip(workbooks.rc4_xls(body)),
+    "compressed-body.msg": office.compressed_rtf_message,
     "mini-stream.ole": lambda body: compound_file({"Contents": zstd(body)}),
     "fragmented-mini-stream.ole": lambda body: compound_file({"Contents": xz(body)}, True),
     "fragmented-sectors.ole": lambda body: compound_file(
@@ -198,6 +269,15 @@ _AWKWARD = {
     "zip-after.gz": lambda body: gz(_OTHER) + note_zip(body),
     "xz-after.tar": lambda body: tar_of({"a.txt": _OTHER}, "w") + xz(body),
     "wide-zst-after.elf": lambda body: media.program() + _wide_zstd(body),
+    "lzma-among-junk.bin": _among_junk(compressors.lzma_alone),
+    "zlib-among-junk.bin": _among_junk(zlib.compress),
+    "compress-among-junk.bin": _among_junk(compressors.unix_compress),
+    **{
+        f"{kind}-among-junk.bin": _among_junk(
+            lambda body, kind=kind: bsdtar(kind, {"a": _OTHER, "b.br": compressors.brotli(body)})
+        )
+        for kind in ("newc", "odc", "bin", "ustar", "ar", "iso9660", "xar")
+    },
     "second-of-two.tar": lambda body: (
         tar_of({"a.txt": _OTHER}, "w") + tar_of({"note.lzma": compressors.lzma_alone(body)}, "w")
     ),

@@ -1,0 +1,162 @@
+#include <glib.h>
+
+#include <array>
+#include <bit>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "formats/archives/archives.h"
+#include "formats/compression/decoders.h"
+
+namespace aid::formats {
+namespace {
+
+constexpr std::array<Bytes, 5> kKindNames{"", "commit", "tree", "blob", "tag"};
+constexpr unsigned kBlob = 3;
+constexpr unsigned kDeltaByOffset = 6;
+constexpr unsigned kDeltaById = 7;
+constexpr std::size_t kIdSize = 20;
+
+unsigned take_byte(Bytes& bytes) {
+  const auto byte = static_cast<unsigned>(number_at(bytes, 0, 1));
+  bytes = slice(bytes, 1);
+  return byte;
+}
+
+void skip_number(Bytes& bytes) {
+  while (take_byte(bytes) >= 0x80) {
+  }
+}
+
+struct Object {
+  unsigned kind = 0;
+  Bytes content;
+
+  [[nodiscard]] std::string id() const {
+    const std::unique_ptr<GChecksum, void (*)(GChecksum*)> sum(g_checksum_new(G_CHECKSUM_SHA1),
+                                                               g_checksum_free);
+    const std::string head = std::string(kKindNames.at(kind)) + ' ' + std::to_string(content.size());
+    g_checksum_update(sum.get(), unsigned_data(head), std::ssize(head) + 1);
+    g_checksum_update(sum.get(), unsigned_data(content), std::ssize(content));
+    std::array<guint8, kIdSize> digest{};
+    gsize size = digest.size();
+    g_checksum_get_digest(sum.get(), digest.data(), &size);
+    return std::string(bytes_at(digest.data(), size));
+  }
+};
+
+// Each instruction copies a range of the base, or inserts the bytes that follow it.
+void apply_delta(Bytes delta, Bytes base, Container& container) {
+  skip_number(delta);
+  skip_number(delta);
+  while (!delta.empty() && !container.is_stopped()) {
+    const unsigned instruction = take_byte(delta);
+    if (instruction < 0x80) {
+      container.write(slice(delta, 0, instruction));
+      delta = slice(delta, instruction);
+      continue;
+    }
+    std::uint64_t fields = 0;
+    for (unsigned i = 0; i < 7; ++i) {
+      fields |= (instruction >> i & 1U) != 0 ? std::uint64_t{take_byte(delta)} << (8 * i) : 0;
+    }
+    const std::uint64_t size = fields >> 32U;
+    container.write(slice(base, fields & UINT32_MAX, size == 0 ? 0x10000 : size));
+  }
+}
+
+class Pack {
+ public:
+  explicit Pack(Container& container) : container_(container) {}
+
+  // Reads the entry at the start of `rest`, and moves on. False if there is none.
+  bool read_entry(Bytes& rest) {
+    const char* start = rest.begin();
+    const unsigned kind = number_at(rest, 0, 1) >> 4U & 7U;
+    skip_number(rest);
+    Delta delta{.start = start};
+    Bytes base_id;
+    std::uint64_t distance = 0;
+    if (kind == kDeltaByOffset) {
+      distance = UINT64_MAX;
+      for (unsigned byte = 0x80; byte >= 0x80;) {
+        byte = take_byte(rest);
+        distance = (distance + 1) << 7U | (byte & 0x7FU);
+      }
+    } else if (kind == kDeltaById) {
+      base_id = slice(rest, 0, kIdSize);
+      rest = slice(rest, kIdSize);
+    } else if (kind == 0 || kind >= kKindNames.size()) {
+      return false;
+    }
+
+    const Decoded stream = decode(Codec::kZlib, rest, container_.sink());
+    container_.cover(slice(rest, 0, stream.whole ? stream.consumed : 0));
+    rest = slice(rest, stream.consumed);
+    if (kind < kKindNames.size()) {
+      end_object(start, kind, stream.whole);
+      return stream.whole;
+    }
+    // Its own bytes are shown too, since a thin pack leaves the base out.
+    delta.instructions = container_.end_fragment();
+    if (kind == kDeltaById) {
+      by_base_id_.emplace(base_id, delta);
+    } else {
+      by_base_start_.emplace(std::bit_cast<std::uintptr_t>(start) - distance, delta);
+    }
+    return stream.whole;
+  }
+
+  // Each object that this makes may be the base of further ones.
+  void apply_deltas() {
+    while (!bases_.empty() && !container_.is_stopped()) {
+      const auto [start, base] = bases_.back();
+      bases_.pop_back();
+      apply_to(base, by_base_start_, std::bit_cast<std::uintptr_t>(start));
+      if (!by_base_id_.empty()) {
+        apply_to(base, by_base_id_, base.id());
+      }
+    }
+  }
+
+ private:
+  struct Delta {
+    const char* start = nullptr;
+    Bytes instructions;
+  };
+
+  template <typename Key>
+  void apply_to(const Object& base, std::multimap<Key, Delta>& waiting, const Key& key) {
+    while (const auto delta = waiting.extract(key)) {
+      apply_delta(delta.mapped().instructions, base.content, container_);
+      end_object(delta.mapped().start, base.kind, true);
+    }
+  }
+
+  void end_object(const char* start, unsigned kind, bool is_whole) {
+    bases_.emplace_back(
+        start, Object{.kind = kind,
+                      .content = kind == kBlob ? container_.end_file({.is_verified = is_whole})
+                                               : container_.end_fragment()});
+  }
+
+  Container& container_;
+  std::vector<std::pair<const char*, Object>> bases_;
+  std::multimap<std::uintptr_t, Delta> by_base_start_;
+  std::multimap<std::string, Delta> by_base_id_;
+};
+
+}  // namespace
+
+void open_git_pack(Bytes bytes, Container& container) {
+  constexpr std::size_t kHeaderSize = 12;
+  Pack pack(container);
+  Bytes rest = slice(bytes, kHeaderSize);
+  for (auto count = std::byteswap(static_cast<std::uint32_t>(number_at(bytes, 8, 4)));
+       count > 0 && !container.is_stopped() && pack.read_entry(rest); --count) {
+  }
+  pack.apply_deltas();
+}
+
+}  // namespace aid::formats

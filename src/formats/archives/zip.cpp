@@ -1,0 +1,181 @@
+#include <map>
+#include <string>
+
+#include "formats/archives/archives.h"
+#include "formats/archives/zip_directory.h"
+#include "formats/archives/zip_reduce.h"
+#include "formats/glib_object.h"
+
+// Not through libarchive, which believes declared sizes and skips the data of entries that call
+// themselves folders or links. Other programs extract those.
+namespace aid::formats {
+namespace {
+
+constexpr std::uint64_t kStored = 0;
+constexpr std::uint64_t kFirstReduced = 2;
+constexpr std::uint64_t kLastReduced = 5;
+constexpr std::uint64_t kLzma = 14;
+constexpr std::uint64_t kHighestMethod = 99;
+
+Decoded decode_lzma(const zip::Entry& entry, Bytes data, const Sink& sink) {
+  constexpr std::uint64_t kHasEndMarker = 0x02;
+  constexpr std::size_t kPreambleSize = 9;
+  const std::uint64_t size = (entry.flags & kHasEndMarker) != 0 ? UINT64_MAX : entry.size;
+  const std::string header = std::string(slice(data, 4, 5)) + little_endian(size, 8);
+  Decoded stream = decode(Codec::kLzma, slice(data, kPreambleSize), sink, header);
+  stream.consumed += kPreambleSize;
+  return stream;
+}
+
+// Empty for a method that has no decoder here.
+std::optional<Decoded> decode_entry(const zip::Entry& entry, Bytes data, const Sink& sink) {
+  static const std::map<std::uint64_t, Codec> kCodecs{
+      {8, Codec::kDeflate}, {12, Codec::kBzip2}, {93, Codec::kZstd}, {95, Codec::kXz}};
+  if (entry.method == kStored) {
+    const Bytes stored = slice(data, 0, entry.packed_size);
+    return Decoded{.whole = sink(stored) && stored.size() == entry.packed_size,
+                   .consumed = stored.size()};
+  }
+  if (entry.method == kLzma) {
+    return decode_lzma(entry, data, sink);
+  }
+  if (entry.method >= kFirstReduced && entry.method <= kLastReduced) {
+    return zip::unreduce(data, static_cast<unsigned>(entry.method - 1), entry.size, sink);
+  }
+  const auto codec = kCodecs.find(entry.method);
+  return codec == kCodecs.end() ? std::nullopt : std::optional(decode(codec->second, data, sink));
+}
+
+// 7-Zip gets an archive of this entry alone, so that it cannot settle for other headers.
+Obstacle decode_rare_method(zip::Entry entry, Bytes data, const Sink& sink) {
+  constexpr std::uint64_t kSizesFollow = 0x08;
+  constexpr std::uint64_t kLargest = UINT32_MAX - 1024;
+  if ((entry.flags & kSizesFollow) != 0 && entry.packed_size == 0) {
+    entry.packed_size = entry.size = kLargest;
+  }
+  data = slice(data, 0, std::min(entry.packed_size, kLargest));
+  const std::string fields =
+      little_endian(20, 2) + little_endian(entry.flags & ~kSizesFollow, 2) +
+      little_endian(entry.method, 6) + little_endian(entry.checksum, 4) +
+      little_endian(data.size(), 4) + little_endian(std::min(entry.size, kLargest), 4) +
+      little_endian(1, 4);
+  const std::string header = std::string(zip::kEntrySignature) + fields + 'a';
+  const std::string directory = "PK\1\2" + little_endian(20, 2) + fields + std::string(14, '\0') + 'a';
+  const std::string end = std::string(zip::kEndSignature) + little_endian(0, 4) +
+                          little_endian(0x10001, 4) + little_endian(directory.size(), 4) +
+                          little_endian(header.size() + data.size(), 6);
+  return extract_with_seven_zip({header, data, directory, end}, sink);
+}
+
+Obstacle extract(const zip::Entry& entry, Container& container) {
+  const zip::Entry local = zip::local_entry(entry.start);
+  const Bytes data = slice(entry.start, entry.header_size());
+  if (entry.is_encrypted() || local.is_encrypted()) {
+    return Obstacle::kEncrypted;
+  }
+  std::uint64_t checksum = 0;
+  const Sink sink = [&](Bytes piece) {
+    checksum = checksum_of(piece, checksum);
+    return container.write(piece);
+  };
+  const auto stream = decode_entry(entry, data, sink);
+  const Obstacle obstacle = stream ? stream->obstacle() : decode_rare_method(entry, data, sink);
+  if (obstacle == Obstacle::kNone) {
+    container.cover(slice(data, 0, stream ? stream->consumed : entry.packed_size));
+  }
+  // Some writers give an empty entry a method but no stream.
+  if (entry.packed_size == 0 && entry.checksum == 0 && checksum == 0 &&
+      obstacle != Obstacle::kTooLarge) {
+    return Obstacle::kNone;
+  }
+  // Programs disagree on which header to believe, so each would extract other bytes.
+  return std::max({obstacle, checksum == entry.checksum ? Obstacle::kNone : Obstacle::kDamaged,
+                   local.method == entry.method ? Obstacle::kNone : Obstacle::kUnsupported});
+}
+
+void unpack(const zip::Entry& entry, Container& container) {
+  container.cover(slice(entry.start, 0, zip::kEntrySignature.size()));
+  const Obstacle obstacle = extract(entry, container);
+  const bool is_folder = entry.name.ends_with('/') && container.written().empty();
+  const bool is_utf8 = g_utf8_validate(entry.name.data(), std::ssize(entry.name), nullptr) != 0;
+  const std::string name = is_utf8 ? std::string(entry.name) : utf8_from("CP437", entry.name);
+  container.end_file({.name = is_folder ? "" : name, .obstacle = obstacle, .is_verified = true});
+}
+
+// ODF encrypts inside ordinary entries, and says so in its manifest.
+bool declares_encryption(const zip::Entry& entry) {
+  constexpr std::size_t kLongestManifest = 1U << 22U;
+  std::string manifest;
+  if (entry.name == "META-INF/manifest.xml") {
+    decode_entry(entry, slice(entry.start, entry.header_size()), [&](Bytes piece) {
+      return manifest.append(slice(piece, 0, kLongestManifest)).size() < kLongestManifest;
+    });
+  }
+  return manifest.contains(":encryption-data");
+}
+
+// Returns whether it found a directory with entries.
+bool open_directories(Bytes bytes, Container& container) {
+  bool found = false;
+  // The last first: an archive that is stored in another is then covered, and opened as a member.
+  std::vector<std::size_t> ends;
+  for (Bytes gap = container.coverage().first_gap(bytes); !gap.empty();) {
+    constexpr std::size_t kStride = 1U << 20U;
+    const Bytes stretch = slice(gap, 0, kStride + zip::kEndSignature.size() - 1);
+    for (std::size_t at = 0; (at = stretch.find(zip::kEndSignature, at)) != Bytes::npos; ++at) {
+      ends.push_back(stretch.data() + at - bytes.data());
+    }
+    container.count_touched(stretch.size());
+    gap = container.coverage().first_gap({slice(gap, kStride).begin(), bytes.end()});
+  }
+  for (auto end = ends.rbegin(); end != ends.rend() && !container.is_stopped(); ++end) {
+    const Bytes signature = slice(bytes, *end, zip::kEndSignature.size());
+    const auto entries =
+        container.coverage().first_gap(signature).empty() ? std::nullopt : zip::read_directory(bytes, *end);
+    if (!entries) {
+      continue;
+    }
+    container.cover(signature);
+    for (const zip::Entry& entry : *entries) {
+      if (declares_encryption(entry)) {
+        container.report(Obstacle::kEncrypted);
+      }
+      if (!container.is_stopped()) {
+        unpack(entry, container);
+      }
+    }
+    found = found || !entries->empty();
+  }
+  return found;
+}
+
+}  // namespace
+
+void open_zip(Bytes bytes, Container& container) {
+  container.note(Opening::kArchive);
+  if (!open_directories(bytes, container)) {
+    container.report(Obstacle::kDamaged);
+  }
+}
+
+void open_zips_within(Bytes bytes, Container& container) {
+  open_directories(bytes, container);
+}
+
+bool is_zip_entry(Bytes bytes) {
+  constexpr std::uint64_t kLongestPath = 4096;
+  const zip::Entry entry = zip::local_entry(bytes);
+  // A program that handles archives holds the signature too, with code behind it.
+  return entry.method <= kHighestMethod && entry.header_size() < bytes.size() &&
+         entry.name.size() <= kLongestPath &&
+         (entry.method == 8 ||
+          (!entry.name.empty() &&
+           std::ranges::none_of(
+               entry.name, [](char c) { return static_cast<unsigned char>(c) < ' '; })));
+}
+
+void open_zip_entry(Bytes bytes, Container& container) {
+  unpack(zip::local_entry(bytes), container);
+}
+
+}  // namespace aid::formats

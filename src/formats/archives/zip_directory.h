@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "formats/bytes.h"
+
+// The headers of a ZIP archive. Nothing that they declare is believed without a check.
+namespace aid::formats::zip {
+
+inline constexpr Bytes kEntrySignature = "PK\3\4";
+inline constexpr Bytes kEndSignature = "PK\5\6";
+
+struct Entry {
+  Bytes name;
+  std::uint64_t flags = 0;
+  std::uint64_t method = 0;
+  std::uint64_t checksum = 0;
+  std::uint64_t size = 0;
+  std::uint64_t packed_size = 0;
+  // From its local header to the end of the item.
+  Bytes start;
+
+  [[nodiscard]] bool is_encrypted() const { return (flags & 0x41U) != 0; }
+  [[nodiscard]] std::uint64_t header_size() const {
+    return 30 + number_at(start, 26, 2) + number_at(start, 28, 2);
+  }
+};
+
+// The entry as its own header describes it.
+[[nodiscard]] Entry local_entry(Bytes start);
+
+// The entries that the end record at `end` lists. Empty unless the directory is whole and each
+// of them is where it says. Bytes in front of the archive do no harm.
+[[nodiscard]] std::optional<std::vector<Entry>> read_directory(Bytes bytes, std::size_t end);
+
+}  // namespace aid::formats::zip

@@ -1,0 +1,40 @@
+#include "formats/inspect.h"
+
+#include "formats/part_tree.h"
+#include "formats/unpack.h"
+
+namespace aid::formats {
+
+std::string inspect(const TypeDetector& detector, const sandbox::Order& order) {
+  Request request;
+  order.request.copy(reinterpret_cast<char*>(&request), sizeof request);
+  Scratch scratch(order.descriptors[sandbox::kInput], order.descriptors[sandbox::kScratch],
+                  request.most_bytes);
+  PartTree tree(request, scratch);
+  if (request.unpacks) {
+    unpack_all(tree);
+  }
+
+  const bool is_passed_on =
+      request.most_bytes == 0 && tree.parts().front().obstacle != Obstacle::kNone;
+  std::string answer;
+  for (const Part& part : tree.parts()) {
+    const bool needs_type =
+        answer.empty() ? !is_passed_on
+                       : request.finds_every_type && !part.is_fragments && !part.bytes.empty();
+    const std::string type = needs_type ? detector.type_of(part.bytes).substr(0, kLongestType) : "";
+    const PartRecord record{.offset = scratch.offset_of(part.bytes),
+                            .size = part.bytes.size(),
+                            .parent = part.parent,
+                            .name_size = static_cast<std::uint16_t>(part.name.size()),
+                            .type_size = static_cast<std::uint16_t>(type.size()),
+                            .is_in_scratch = static_cast<std::uint8_t>(scratch.holds(part.bytes)),
+                            .is_fragments = static_cast<std::uint8_t>(part.is_fragments),
+                            .obstacle = part.obstacle,
+                            .opening = part.opening};
+    answer.append(bytes_at(&record, sizeof record)).append(part.name).append(type);
+  }
+  return answer;
+}
+
+}  // namespace aid::formats

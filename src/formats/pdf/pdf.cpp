@@ -1,0 +1,323 @@
+#include "formats/pdf/pdf.h"
+
+#include <algorithm>
+#include <map>
+#include <qpdf/Pipeline.hh>
+#include <qpdf/QPDF.hh>
+#include <qpdf/QPDFExc.hh>
+#include <qpdf/QPDFWriter.hh>
+#include <set>
+#include <stdexcept>
+
+#include "formats/pdf/pixels.h"
+#include "formats/pdf/syntax.h"
+
+namespace aid::formats {
+namespace {
+
+using Object = QPDFObjectHandle;
+
+// Every filter but those of pictures.
+constexpr auto kDecodeLevel = qpdf_dl_specialized;
+
+bool holds(Bytes bytes, Bytes part) {
+  return bytes.find(part) != Bytes::npos;
+}
+
+class IntoSink final : public Pipeline {
+ public:
+  explicit IntoSink(Sink sink) : Pipeline("sink", nullptr), sink_(std::move(sink)) {}
+
+  void write(const unsigned char* data, std::size_t size) override {
+    if (!sink_(bytes_at(data, size))) {
+      throw std::runtime_error("a limit is reached");
+    }
+  }
+  void finish() override {}
+
+ private:
+  Sink sink_;
+};
+
+// What streams are, whatever they call themselves, by what refers to them; and the strings.
+class Uses {
+ public:
+  explicit Uses(std::vector<Object> objects) : open_(std::move(objects)) {
+    while (!open_.empty()) {
+      Object object = open_.back().isStream() ? open_.back().getDict() : open_.back();
+      open_.pop_back();
+      if (object.isArray()) {
+        for (const Object& item : object.getArrayAsVector()) {
+          visit(item, true);
+        }
+      } else if (object.isDictionary()) {
+        for (const auto& [key, value] : object.getDictAsMap()) {
+          visit_member(object, key, value);
+        }
+      } else if (object.isString()) {
+        strings.push_back(object);
+      }
+    }
+  }
+
+  // With the name of each attachment.
+  std::map<QPDFObjGen, std::string> files;
+  std::set<QPDFObjGen> not_pictures;
+  std::vector<Object> strings;
+
+ private:
+  void visit(const Object& value, bool is_no_picture) {
+    if (!value.isIndirect()) {
+      open_.push_back(value);
+    } else if (is_no_picture) {
+      not_pictures.insert(value.getObjGen());
+    }
+  }
+
+  void visit_member(Object& dictionary, const std::string& key, Object value) {
+    constexpr Bytes kReadAsData =
+        "/Contents /Metadata /XFA /FontFile /FontFile2 /FontFile3 /ToUnicode /Encoding /N /Sound "
+        "/3DD /OnInstantiate /V /RV /RC /DestOutputProfile /JBIG2Globals ";
+    visit(value, holds(kReadAsData, key + ' '));
+    if (key == "/JS") {
+      files.emplace(value.getObjGen(), "");
+    } else if (key == "/EF" && value.isDictionary()) {
+      Object name = dictionary.getKey(dictionary.hasKey("/UF") ? "/UF" : "/F");
+      for (const auto& [platform, file] : value.getDictAsMap()) {
+        files[file.getObjGen()] = name.isString() ? name.getUTF8Value() : "";
+      }
+    }
+  }
+
+  std::vector<Object> open_;
+};
+
+bool is_large_picture(Object dictionary) {
+  constexpr double kMostPixels = 512 * 512;
+  const auto side = [&](const char* key) {
+    return dictionary.getKey(key).isNumber() ? dictionary.getKey(key).getNumericValue() : 0;
+  };
+  return dictionary.getKey("/Subtype").isNameAndEquals("/Image") &&
+         side("/Width") * side("/Height") > kMostPixels;
+}
+
+// A JPEG behind ASCII85 comes out as the JPEG.
+void drop_picture_filter(Object dictionary) {
+  Object filters = dictionary.getKey("/Filter");
+  const int last = filters.isArray() ? filters.getArrayNItems() - 1 : 0;
+  if (last > 0 && filters.getArrayItem(last).isName() &&
+      holds("/DCTDecode /DCT /JPXDecode /JBIG2Decode /CCITTFaxDecode /CCF ",
+            filters.getArrayItem(last).getName() + ' ')) {
+    for (const char* key : {"/Filter", "/DecodeParms"}) {
+      if (Object list = dictionary.getKey(key); list.isArray() && list.getArrayNItems() > last) {
+        list = list.shallowCopy();
+        list.eraseItem(last);
+        dictionary.replaceKey(key, list);
+      }
+    }
+  }
+}
+
+class Document {
+ public:
+  Document(Bytes bytes, Container& container) : bytes_(bytes), container_(container) {
+    pdf_.setSuppressWarnings(true);
+    // Without a password: a file that only restricts printing opens so for every reader.
+    pdf_.processMemoryFile("", bytes.data(), bytes.size());
+    objects_ = pdf_.getAllObjects();
+  }
+
+  void unpack() {
+    if (pdf_.isEncrypted()) {
+      decrypt();
+      return;
+    }
+    Uses uses(objects_);
+    for (Object object : objects_) {
+      if (object.isStream() && !container_.is_stopped()) {
+        unpack_stream(object, uses);
+      }
+    }
+    // Names and strings can be written in hexadecimal, or with escapes.
+    for (Object object : objects_) {
+      container_.write((object.isStream() ? object.getDict() : object).unparseResolved() + '\n');
+    }
+    container_.end_fragment();
+    for (Object& string : uses.strings) {
+      constexpr std::size_t kShortest = 16;
+      if (const std::string value = string.getStringValue();
+          value.size() >= kShortest && string.unparseResolved().size() != value.size() + 2) {
+        container_.write(value);
+        container_.end_fragment();
+      }
+    }
+  }
+
+  // The encryption dictionaries in its bytes, other than the one that it was opened with.
+  [[nodiscard]] std::vector<std::size_t> other_encryption() {
+    Coverage streams;
+    for (Object object : objects_) {
+      streams.cover(object.isStream() ? stored_bytes_of(object) : Bytes());
+    }
+    pdf::EncryptionMarks marks = pdf::find_encryption(bytes_, streams);
+    if (pdf_.isEncrypted()) {
+      const auto own =
+          std::lower_bound(marks.dictionaries.begin(), marks.dictionaries.end(),
+                           static_cast<std::size_t>(std::max<qpdf_offset_t>(
+                               pdf_.getTrailer().getKey("/Encrypt").getParsedOffset(), 0)));
+      marks.dictionaries.erase(own, own + (own == marks.dictionaries.end() ? 0 : 1));
+    }
+    return marks.is_asked_for ? marks.dictionaries : std::vector<std::size_t>();
+  }
+
+ private:
+  [[nodiscard]] Bytes stored_bytes_of(Object stream) const {
+    Object length = stream.getDict().getKey("/Length");
+    return slice(bytes_, stream.getParsedOffset(), length.isInteger() ? length.getIntValue() : 0);
+  }
+
+  // A whole copy and not only its streams, because engines have signatures for PDF's structure.
+  void decrypt() {
+    for (Object object : objects_) {
+      container_.cover(object.isStream() ? stored_bytes_of(object) : bytes_.substr(0, 0));
+    }
+    IntoSink output(container_.sink());
+    QPDFWriter writer(pdf_);
+    writer.setOutputPipeline(&output);
+    writer.setPreserveEncryption(false);
+    writer.setPreserveUnreferencedObjects(true);
+    writer.setStreamDataMode(qpdf_s_preserve);
+    writer.setObjectStreamMode(qpdf_o_disable);
+    writer.setStaticID(true);
+    writer.write();
+    container_.end_file({"", Obstacle::kNone, true});
+    container_.note(Opening::kDecryptedPdf);
+  }
+
+  void unpack_stream(Object stream, const Uses& uses) {
+    const auto file = uses.files.find(stream.getObjGen());
+    const bool is_file = file != uses.files.end();
+    Object dictionary = stream.getDict();
+    const Bytes stored = stored_bytes_of(stream);
+    if (!is_file) {
+      drop_picture_filter(dictionary);
+    }
+    bool decodes = false;
+    stream.pipeStreamData(nullptr, &decodes, 0, kDecodeLevel, true);
+    if (!is_file && (!decodes || dictionary.getKey("/Filter").isNull())) {
+      return;
+    }
+
+    const bool is_picture =
+        !is_file && uses.not_pictures.count(stream.getObjGen()) == 0 && is_large_picture(dictionary);
+    pdf::PixelWriter pixels(container_);
+    IntoSink output(is_picture ? [&](Bytes piece) { return pixels.write(piece); }
+                               : container_.sink());
+    const bool whole = stream.pipeStreamData(&output, &decodes, 0, kDecodeLevel, true);
+    pixels.finish();
+    container_.cover(slice(stored, 0, whole ? stored.size() : 1));
+    if (!is_file) {
+      // Readers show a page as far as it decodes, and that much is what we have.
+      container_.end_fragment();
+      return;
+    }
+    const Obstacle if_whole = decodes || stored.empty() ? Obstacle::kNone : Obstacle::kUnsupported;
+    container_.end_file({file->second, whole ? if_whole : Obstacle::kDamaged, true});
+  }
+
+  Bytes bytes_;
+  Container& container_;
+  QPDF pdf_;
+  std::vector<Object> objects_;
+};
+
+// Readers differ in which trailer they believe, so one that says "not encrypted", or that needs no
+// password, does not speak for the others. Each further dictionary must open its own revision.
+Obstacle unpack_revisions(Bytes bytes, Container& container) {
+  Document newest(bytes, container);
+  newest.unpack();
+  for (const std::size_t dictionary : newest.other_encryption()) {
+    const Bytes revision = bytes.substr(0, bytes.find("%%EOF", dictionary));
+    try {
+      Document earlier(revision, container);
+      const std::vector<std::size_t> others = earlier.other_encryption();
+      if (std::find(others.begin(), others.end(), dictionary) != others.end()) {
+        return Obstacle::kEncrypted;
+      }
+      earlier.unpack();
+    } catch (const std::exception&) {
+      container.end_fragment();
+      return Obstacle::kEncrypted;
+    }
+  }
+  return Obstacle::kNone;
+}
+
+void open_document(Bytes bytes, Container& container) {
+  // Then nothing in it is encoded, however broken it is.
+  if (!holds(bytes, "obj")) {
+    return;
+  }
+  try {
+    container.report(unpack_revisions(bytes, container));
+  } catch (const std::exception& error) {
+    container.end_fragment();
+    // qpdf calls nothing unsupported but a way to encrypt.
+    const auto* of_qpdf = dynamic_cast<const QPDFExc*>(&error);
+    const pdf::EncryptionMarks marks = pdf::find_encryption(bytes, {});
+    if ((marks.is_asked_for && !marks.dictionaries.empty()) ||
+        (of_qpdf != nullptr && (of_qpdf->getErrorCode() == qpdf_e_password ||
+                                of_qpdf->getErrorCode() == qpdf_e_unsupported ||
+                                holds(of_qpdf->getObject(), "encryption")))) {
+      container.report(Obstacle::kEncrypted);
+    } else if (holds(bytes, "/Filter") || holds(bytes, "#")) {
+      container.report(Obstacle::kDamaged);
+    }
+  }
+}
+
+// So that the search does not take the document's own header and trailers for those of another.
+void cover_landmarks(Bytes document, Container& container) {
+  container.cover(slice(document, document.find(kPdfHeader) == 0 ? 0 : document.size(), 1));
+  for (Bytes rest = document; !(rest = slice(rest, rest.find(kPdfRoot))).empty();) {
+    container.cover(slice(rest, 0, 1));
+    rest = slice(rest, 1);
+  }
+}
+
+}  // namespace
+
+void open_pdf(Bytes bytes, Container& container) {
+  bytes = slice(bytes, bytes.find(kPdfHeader));
+  const bool is_alone = pdf::first_document(bytes).size() == bytes.size();
+  // Read as one, documents in a row would have each other's objects and keys.
+  const bool is_read_as_one = is_alone || pdf::find_encryption(bytes, {}).dictionaries.empty();
+  if (is_read_as_one) {
+    open_document(bytes, container);
+  }
+  cover_landmarks(bytes, container);
+  for (Bytes rest = bytes; !is_alone && !rest.empty() && !container.is_stopped();) {
+    const Bytes document = pdf::first_document(rest);
+    container.add_slice(document, is_read_as_one || container.is_guess());
+    container.cover(slice(document, 0, 1));
+    rest = slice(rest, document.size());
+  }
+}
+
+void carve_pdf(Bytes bytes, Container& container) {
+  const Bytes document = pdf::first_document(bytes);
+  container.add_slice(document, true);
+  cover_landmarks(document, container);
+}
+
+void open_pdf_without_header(Bytes bytes, Container& container) {
+  const Bytes all = container.surroundings();
+  // Its objects may lie anywhere before the trailer, but not in a document that has ended.
+  const Bytes before = slice(all, 0, bytes.data() - all.data());
+  const std::size_t header = before.rfind(kPdfHeader);
+  const Bytes document = slice(all, header == Bytes::npos ? 0 : before.find("%%EOF", header));
+  open_document(document.empty() ? all : document, container);
+  cover_landmarks(bytes, container);
+}
+
+}  // namespace aid::formats

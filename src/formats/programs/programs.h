@@ -1,0 +1,14 @@
+#pragma once
+
+#include "formats/container.h"
+
+namespace aid::formats {
+
+[[nodiscard]] bool is_program(Bytes bytes);
+[[nodiscard]] bool is_windows_program(Bytes bytes);
+
+// Makes a program inside other bytes a part. Engines look for one only in small files of some
+// types, and most signatures for programs match only a file that starts as one.
+void carve_windows_program(Bytes bytes, Container& container);
+
+}  // namespace aid::formats

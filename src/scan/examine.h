@@ -1,0 +1,31 @@
+#pragma once
+
+#include <stop_token>
+
+#include "scan/inspector.h"
+#include "scan/report.h"
+
+// The scanning library. It takes bytes, limits and an engine, and returns a report. It knows no
+// job, database or workspace.
+namespace aid::scan {
+
+struct Subject {
+  // What the engine gets as the file, and what its digest is taken of.
+  SizedStream& content;
+  // The same bytes, open only for reading.
+  const Descriptor& file;
+};
+
+struct ExamineOptions {
+  Deadline deadline;
+  // Stop is requested once the result is of no use.
+  std::stop_token abandoned;
+  // Find the type and the digest of every file inside, and not only of the file itself.
+  bool describes_parts = false;
+};
+
+// Unpacks the file, and shows the engine the file itself and every part. Callable from any thread.
+[[nodiscard]] Result<Report> examine(Subject subject, Inspector& inspector, ScanEngine& engine,
+                                     const ExamineOptions& options);
+
+}  // namespace aid::scan

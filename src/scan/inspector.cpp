@@ -1,0 +1,171 @@
+#include "scan/inspector.h"
+
+#include <fmt/core.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "scan/answer.h"
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): the assembler's.
+extern "C" const char aid_inspector_image[];
+extern "C" const std::uint64_t aid_inspector_image_size;
+extern "C" const char aid_triage_image[];
+extern "C" const std::uint64_t aid_triage_image_size;
+// NOLINTEND(modernize-avoid-c-arrays)
+
+namespace aid::scan {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint64_t kMostDepth = 16;
+// A log can hold many more short encoded values than an archive holds files.
+constexpr std::uint64_t kPartsPerMember = 10;
+constexpr std::uint64_t kLeastOfMostParts = 100'000;
+constexpr std::uint64_t kMemory = 512 * kMiB;
+constexpr std::uint64_t kLeastFreeSpace = 16 * kMiB;
+// Above this, reading a file twice would cost more than the lighter process saves.
+constexpr std::uint64_t kLargestForTriage = 512 * kKiB;
+
+// Logs shrink fiftyfold and bombs a thousandfold. The second bound is ClamAV's own proportion.
+std::uint64_t most_unpacked(std::uint64_t size, std::uint64_t largest_part) {
+  return std::min(256 * kMiB + 50 * size, 4 * largest_part);
+}
+
+// The slowest honest decoders make a few megabytes a second.
+std::uint64_t cpu_seconds(std::uint64_t size) {
+  return 30 + size / kMiB;
+}
+
+// Only to spare the commonest ones a triage that would pass them on.
+bool starts_as_a_container(Extent file) {
+  const std::string start = file.slice(0, 4).read().value_or("");
+  return start == "%PDF" || start == "PK\3\4" || start == "\xd0\xcf\x11\xe0";
+}
+
+Result<Inspection> ask(sandbox::Sandbox& sandbox, const formats::Request& request, Extent file,
+                       const Descriptor& scratch, Deadline deadline) {
+  constexpr std::size_t kLongestRecord =
+      sizeof(formats::PartRecord) + formats::kLongestName + formats::kLongestType;
+  const sandbox::Task task{
+      .request = {reinterpret_cast<const char*>(&request), sizeof request},
+      .input = *file.file,
+      .scratch = scratch,
+      .caps = {.cpu_seconds = cpu_seconds(file.size),
+               .memory = kMemory,
+               .scratch = request.most_bytes},
+      .longest_answer = (request.most_parts + 1) * kLongestRecord};
+  AID_LET(answer, sandbox.run(task, deadline));
+  if (answer) {
+    return read_answer(*answer, request, file, scratch);
+  }
+  return Inspection{.parts = {{.size = file.size,
+                               .media_type = "application/octet-stream",
+                               .obstacle = Obstacle::kTooLarge}},
+                    .extents = {file}};
+}
+
+}  // namespace
+
+Inspector::Inspector(InspectorOptions options)
+    : options_(std::move(options)),
+      for_triage_("aid-triage", {aid_triage_image, aid_triage_image_size}),
+      for_unpacking_("aid-inspector", {aid_inspector_image, aid_inspector_image_size}) {}
+
+Result<std::unique_ptr<Inspector>> Inspector::start(InspectorOptions options) {
+  const bool is_waived = options.may_run_unconfined;
+  auto inspector = std::make_unique<Inspector>(std::move(options));
+  const auto scratch = inspector->new_scratch_file();
+  if (!scratch) {
+    return fail(Fault::kInvalid, "invalid_setting", scratch.error().detail);
+  }
+  const Extent empty{.file = &*scratch};
+  const auto try_triage = [&]() -> Result<> {
+    AID_TRY(inspector->triage(empty, false, Deadline::after(60s)));
+    return {};
+  };
+  const auto try_unpacking = [&]() -> Result<> {
+    AID_TRY(inspector->unpack(empty, false, Deadline::after(60s)));
+    return {};
+  };
+  AID_TRY(inspector->for_triage_.start(is_waived, try_triage));
+  if (inspector->options_.unpacks) {
+    AID_TRY(inspector->for_unpacking_.start(is_waived, try_unpacking));
+  }
+  return inspector;
+}
+
+Result<Inspection> Inspector::inspect(Extent file, bool finds_every_type, Deadline deadline) {
+  if (!options_.unpacks || file.size > options_.largest_part) {
+    AID_LET(typed, triage(file, false, deadline));
+    if (file.size > options_.largest_part) {
+      typed.parts.front().obstacle = Obstacle::kTooLarge;
+    }
+    return std::move(typed);
+  }
+  if (file.size <= kLargestForTriage && !starts_as_a_container(file)) {
+    AID_LET(first, triage(file, true, deadline));
+    if (first.parts.front().obstacle == Obstacle::kNone) {
+      return std::move(first);
+    }
+  }
+  return unpack(file, finds_every_type, deadline);
+}
+
+Result<Inspection> Inspector::triage(Extent file, bool looks_inside, Deadline deadline) {
+  // It has nothing to write, so its scratch file is the input, which it cannot.
+  return ask(for_triage_, {.unpacks = looks_inside}, file, *file.file, deadline);
+}
+
+Result<Inspection> Inspector::unpack(Extent file, bool finds_every_type, Deadline deadline) {
+  const formats::Request request{
+      .unpacks = true,
+      .finds_every_type = finds_every_type,
+      .largest_part = options_.largest_part,
+      .most_bytes = most_unpacked(file.size, options_.largest_part),
+      .most_members = options_.most_members,
+      .most_parts = std::max(kPartsPerMember * options_.most_members, kLeastOfMostParts),
+      .most_depth = kMostDepth};
+  AID_LET(created, new_scratch_file());
+  auto scratch = std::make_unique<Descriptor>(std::move(created));
+  AID_LET(inspection, ask(for_unpacking_, request, file, *scratch, deadline));
+  inspection.scratch = std::move(scratch);
+  return std::move(inspection);
+}
+
+// It runs before each claim, and so creates no file: some file systems are slow to reuse an inode.
+Result<> Inspector::check() const {
+  const std::string folder = options_.scratch_dir + '/';
+  struct statvfs disk{};
+  if (eaccess(folder.c_str(), W_OK | X_OK) != 0 || statvfs(folder.c_str(), &disk) != 0) {
+    return scratch_unavailable();
+  }
+  const std::uint64_t needed = std::max(
+      kLeastFreeSpace,
+      options_.unpacks ? most_unpacked(options_.largest_part, options_.largest_part) : 0);
+  if ((disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < needed) ||
+      (disk.f_files > 0 && disk.f_favail == 0)) {
+    return fail(Fault::kNoSpace, "scratch_full",
+                fmt::format("the disk of AID_SCRATCH_DIR has no room for the {} that one file may "
+                            "unpack to: free some, name another folder, or lower AID_MAX_SCAN_SIZE",
+                            format_size(needed)));
+  }
+  return {};
+}
+
+Result<Descriptor> Inspector::new_scratch_file() const {
+  Descriptor file = create_unnamed_file(options_.scratch_dir);
+  if (!file) {
+    return scratch_unavailable();
+  }
+  return file;
+}
+
+std::unexpected<Error> Inspector::scratch_unavailable() const {
+  return fail(Fault::kUnavailable, "scratch_unavailable",
+              fmt::format("AID_SCRATCH_DIR: cannot create a file in {}: {}", options_.scratch_dir,
+                          last_system_error()));
+}
+
+}  // namespace aid::scan

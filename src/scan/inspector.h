@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sandbox/sandbox.h"
+#include "scan/extent.h"
+#include "scan/report.h"
+
+namespace aid::scan {
+
+struct InspectorOptions {
+  // For unpacked members. Its files have no names, so nothing outlives a crash.
+  std::string scratch_dir;
+  // False finds only the media type.
+  bool unpacks = true;
+  // No part is larger, and a larger file is not unpacked.
+  std::uint64_t largest_part = UINT64_MAX;
+  std::uint64_t most_members = 0;
+  bool may_run_unconfined = false;
+};
+
+// A file's parts, before any engine has seen them.
+struct Inspection {
+  std::vector<Part> parts;
+  // Where each of them lies.
+  std::vector<Extent> extents;
+  std::unique_ptr<Descriptor> scratch;
+};
+
+// Has a confined child name a file's type and unpack all that it holds. Callable from any thread.
+class Inspector : Pinned {
+ public:
+  // Refuses, by naming the setting, if it has no scratch space or cannot confine a child.
+  [[nodiscard]] static Result<std::unique_ptr<Inspector>> start(InspectorOptions options);
+
+  explicit Inspector(InspectorOptions options);
+
+  [[nodiscard]] Result<Inspection> inspect(Extent file, bool finds_every_type, Deadline deadline);
+
+  // Whether the scratch space has room for all that a file may unpack to.
+  [[nodiscard]] Result<> check() const;
+
+ private:
+  [[nodiscard]] Result<Inspection> triage(Extent file, bool looks_inside, Deadline deadline);
+  [[nodiscard]] Result<Inspection> unpack(Extent file, bool finds_every_type, Deadline deadline);
+  [[nodiscard]] Result<Descriptor> new_scratch_file() const;
+  [[nodiscard]] std::unexpected<Error> scratch_unavailable() const;
+
+  InspectorOptions options_;
+  sandbox::Sandbox for_triage_;
+  sandbox::Sandbox for_unpacking_;
+};
+
+}  // namespace aid::scan

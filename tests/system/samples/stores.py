@@ -1,0 +1,55 @@
+"""Git repositories and SQLite databases."""
+
+import hashlib
+import sqlite3
+import struct
+import zlib
+from contextlib import closing
+
+from .payloads import noise, pieces
+from .tools import through
+
+_GIT = "git -c user.name=Ada -c user.email=ada@example.org -c init.defaultBranch=main"
+
+
+def git_bundle(body: bytes) -> bytes:
+    """The body is only in the first of two commits."""
+    script = f"""{_GIT} init -q && git add note.txt && {_GIT} commit -qm first &&
+        head -c 8000 note.txt > short && mv short note.txt && {_GIT} commit -qam second &&
+        git bundle create -q out --all"""
+    return through(["sh", "-c", script], {"note.txt": body}, "out")
+
+
+def git_pack_with_delta(body: bytes, by_id: bool) -> bytes:
+    """No object's own bytes hold the body: a delta puts it together from pieces in reverse order."""
+    cut = pieces(body, 8)
+    base, delta, offset = b"".join(reversed(cut)), b"\0\0", len(body)
+    for piece in cut:
+        offset -= len(piece)
+        delta += struct.pack("<BIB", 0x9F, offset, len(piece))
+    first = b"\x30" + zlib.compress(base)
+    if by_id:
+        reference = b"\x70" + hashlib.sha1(b"blob %d\0%s" % (len(base), base)).digest()
+    else:
+        reference = bytes([0x60, 0x80 | (len(first) >> 7) - 1, len(first) & 0x7F])
+    return b"PACK" + struct.pack(">II", 2, 2) + first + reference + zlib.compress(delta)
+
+
+def _database(table: str, row: tuple) -> bytes:
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("PRAGMA page_size = 512")
+        database.execute(f"CREATE TABLE {table}")
+        database.execute(f"INSERT INTO {table.split('(')[0]} VALUES (?{', ?' * (len(row) - 1)})", row)
+        database.commit()
+        return database.serialize()
+
+
+def sqlar(body: bytes) -> bytes:
+    content = noise(3000) + body
+    row = ("note.txt", 0o644, 0, len(content), zlib.compress(content))
+    return _database("sqlar(name TEXT PRIMARY KEY, mode, mtime, sz, data BLOB)", row)
+
+
+def in_wal_mode(blob: bytes) -> bytes:
+    database = _database("files(content)", (blob,))
+    return database[:18] + b"\2\2" + database[20:]
