@@ -106,7 +106,8 @@ class FileScanner {
     std::string text = invocation_.arguments.json
                            ? json::serialize(scan_as_json(path, report, engine_.name())) + '\n'
                            : scan_as_tree(path, report);
-    const std::string_view status = report ? scan::status_of(scan::decide(*report).verdict) : "failed";
+    const std::string_view status =
+        report ? scan::status_of(scan::decide(*report).verdict) : "failed";
     const std::lock_guard lock(mutex_);
     ++counts_[status];
     waiting_[place] = std::move(text);
@@ -144,7 +145,8 @@ class FileScanner {
 
 Result<> run_scan(const Invocation& invocation) {
   Settings settings = invocation.settings;
-  log::configure("scan", settings.is_given("AID_LOG_LEVEL") ? settings.text("AID_LOG_LEVEL") : "error");
+  log::configure("scan",
+                 settings.is_given("AID_LOG_LEVEL") ? settings.text("AID_LOG_LEVEL") : "error");
   AID_LET(files, list_files(invocation.arguments.files));
 
   // Before the supervisor, so that clamd has stopped when its folder goes.

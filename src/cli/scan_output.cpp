@@ -110,7 +110,8 @@ json::Array parts_as_json(std::string_view path, const scan::Report& report) {
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     const scan::Part& part = report.parts[i];
     parts.push_back({{"parent", i == 0 ? json::Value() : json::Value(part.parent)},
-                     {"name", unless_empty(i == 0 ? own_name(path) : part.name)},
+                     {"kind", part.is_fragments ? "fragments" : "file"},
+{"name", unless_empty(i == 0 ? own_name(path) : part.name)},
                      {"media_type", unless_empty(part.media_type)},
                      {"size", part.size},
                      {"sha256", unless_empty(part.sha256)},
@@ -141,15 +142,16 @@ json::Object scan_as_json(std::string_view path, const Result<scan::Report>& rep
   const scan::Decision decision = scan::decide(*report);
   json::Array where(decision.where.begin(), decision.where.end());
   where.insert(where.begin(), json::Value(own_name(path)));
-  return {{"name", name},
-          {"security_status", scan::status_of(decision.verdict)},
-          {"reason", json::string_or_null(decision.reason)},
-          {"scan", json::Object{{"engine", engine},
-                                {"signatures", json::string_or_null(report->signatures)},
-                                {"threat", json::string_or_null(decision.threat)},
-                                {"where", decision.verdict == Verdict::kClean ? json::Value()
-                                                                              : json::Value(where)}}},
-          {"parts", parts_as_json(path, *report)}};
+  return {
+      {"name", name},
+      {"security_status", scan::status_of(decision.verdict)},
+      {"reason", json::string_or_null(decision.reason)},
+      {"scan", json::Object{{"engine", engine},
+                            {"signatures", json::string_or_null(report->signatures)},
+                            {"threat", json::string_or_null(decision.threat)},
+                            {"where", decision.verdict == Verdict::kClean ? json::Value()
+                                                                          : json::Value(where)}}},
+      {"parts", parts_as_json(path, *report)}};
 }
 
 std::string scan_as_tree(std::string_view path, const Result<scan::Report>& report) {

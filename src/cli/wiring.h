@@ -4,12 +4,12 @@
 
 #include "api/options.h"
 #include "cli/commands.h"
-#include "scan/inspector.h"
 #include "contracts/blob_store.h"
 #include "contracts/queue.h"
 #include "db/certification.h"
 #include "db/database.h"
 #include "db/schema.h"
+#include "scan/inspector.h"
 
 // From settings to objects.
 namespace aid::cli {

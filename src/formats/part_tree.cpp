@@ -118,7 +118,8 @@ bool PartTree::finds_original(Part& part) {
     part.bytes = *certain;
     part.is_copy = true;
   } else {
-    const auto [kept, is_new] = (part.is_guess ? guessed_files_ : certain_files_).insert(part.bytes);
+    const auto [kept, is_new] =
+        (part.is_guess ? guessed_files_ : certain_files_).insert(part.bytes);
     part.bytes = *kept;
     part.is_copy = !is_new;
   }

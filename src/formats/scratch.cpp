@@ -31,7 +31,8 @@ void Scratch::append(Bytes bytes) {
 
 void Scratch::flush() {
   for (Bytes rest = buffer_; !rest.empty();) {
-    const ssize_t size = pwrite(file_.get(), rest.data(), rest.size(), static_cast<off_t>(written_));
+    const ssize_t size =
+        pwrite(file_.get(), rest.data(), rest.size(), static_cast<off_t>(written_));
     if (size <= 0) {
       _exit(sandbox::kExitOutOfSpace);
     }

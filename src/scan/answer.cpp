@@ -40,9 +40,8 @@ Result<Inspection> read_answer(std::string_view answer, const formats::Request& 
     }
     answer.remove_prefix(sizeof record);
     const bool is_first = depths.empty();
-    const Extent space = record.is_in_scratch == 0
-                             ? input
-                             : Extent{.file = &scratch, .size = request.most_bytes};
+    const Extent space =
+        record.is_in_scratch == 0 ? input : Extent{.file = &scratch, .size = request.most_bytes};
     const Extent extent = space.slice(record.offset, record.size);
     if (extent.size != record.size || answer.size() < record.name_size + record.type_size + 0U ||
         record.name_size > formats::kLongestName || record.type_size > formats::kLongestType ||

@@ -15,8 +15,8 @@ using namespace std::string_view_literals;
 constexpr auto kIgnoredStarts = std::to_array(
     {"ID3"sv, "OggS"sv, ".RMF"sv, "\xff\xfb\x90"sv, "\0\0\1\xb3"sv, "\0\0\1\xba"sv,
      "SQLite format 3"sv, "\x37\x7f\x06"sv, "\xd9\xd5\x05\xf9"sv, "SIP-HIT"sv, "SYMC"sv});
-constexpr auto kHtmlTags = std::to_array({"<html"sv, "<head"sv, "<img"sv, "<script"sv, "<object"sv,
-                                          "<iframe"sv, "<table"sv, "<%@"sv});
+constexpr auto kHtmlTags = std::to_array(
+    {"<html"sv, "<head"sv, "<img"sv, "<script"sv, "<object"sv, "<iframe"sv, "<table"sv, "<%@"sv});
 // These settle the type, whatever follows.
 constexpr auto kSearchedStarts =
     std::to_array({"%PDF-"sv, "PK\3\4"sv, "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"sv, "\x1f\x8b"sv,

@@ -1,6 +1,5 @@
 #include "scan/examine.h"
 
-#include <algorithm>
 #include <array>
 
 #include "scan/part_scanner.h"
@@ -10,18 +9,32 @@
 namespace aid::scan {
 namespace {
 
-Result<> add_digests(Report& report, std::span<const Extent> extents,
-                     const ExamineOptions& options) {
+Result<> add_digest(Part& part, SizedStream& content, const ExamineOptions& options) {
+  if (part.is_fragments || !part.sha256.empty()) {
+    return {};
+  }
   std::vector<char> buffer(kReadSize);
-  for (std::size_t i = 0; i < extents.size(); ++i) {
-    if (Part& part = report.parts[i]; !part.is_fragments && part.sha256.empty()) {
-      JoinedStream content(extents[i]);
-      WitnessedStream witnessed(content, options, true);
-      while (!witnessed.has_ended()) {
-        AID_TRY(witnessed.read(buffer));
-      }
-      part.sha256 = witnessed.digest();
-    }
+  WitnessedStream witnessed(content, options, true);
+  for (witnessed.rewind(); !witnessed.has_ended();) {
+    AID_TRY(witnessed.read(buffer));
+  }
+  part.sha256 = witnessed.digest();
+  return {};
+}
+
+Result<> scan_all(Report& report, std::span<const Extent> extents, SizedStream& content,
+                  ScanEngine& engine, const ExamineOptions& options) {
+  const Result<> scanned = PartScanner(report, extents, engine, options).run(content);
+  const Verdict verdict = decide(report).verdict;
+  // No fault takes back a threat that was found before it.
+  if (verdict != Verdict::kMalicious) {
+    AID_TRY(scanned);
+  }
+  if (verdict == Verdict::kClean) {
+    // The parts came from the file and not through the stream. This fails if it has changed.
+    std::array<char, 1> beyond{};
+    AID_TRY(content.read(beyond));
+    AID_TRY(engine.confirm(options.deadline));
   }
   return {};
 }
@@ -37,25 +50,16 @@ Result<Report> examine(Subject subject, Inspector& inspector, ScanEngine& engine
   AID_LET(inspection, inspector.inspect(file, options.describes_parts, options.deadline));
   Report report{.parts = std::move(inspection.parts)};
   // A bomb would keep the engine busy for as long as its own limits allow.
-  if (std::ranges::any_of(report.parts,
-                          [](const Part& part) { return part.obstacle >= Obstacle::kTooLarge; })) {
-    return report;
+  if (!report.is_past_a_limit()) {
+    AID_TRY(scan_all(report, inspection.extents, subject.content, engine, options));
   }
-
-  const Result<> scanned = PartScanner(report, inspection.extents, engine, options).run(subject.content);
-  const Verdict verdict = decide(report).verdict;
-  // No fault takes back a threat that was found before it.
-  if (verdict != Verdict::kMalicious) {
-    AID_TRY(scanned);
+  // So that bytes which have rotted in the store are not taken for a file that cannot be scanned.
+  if (decide(report).verdict == Verdict::kUnscannable) {
+    AID_TRY(add_digest(report.parts.front(), subject.content, options));
   }
-  if (verdict == Verdict::kClean) {
-    // The parts came from the file and not through the stream. This fails if it has changed.
-    std::array<char, 1> beyond{};
-    AID_TRY(subject.content.read(beyond));
-    AID_TRY(engine.confirm(options.deadline));
-  }
-  if (options.describes_parts) {
-    AID_TRY(add_digests(report, inspection.extents, options));
+  for (std::size_t i = 0; options.describes_parts && i < report.parts.size(); ++i) {
+    JoinedStream content(inspection.extents[i]);
+    AID_TRY(add_digest(report.parts[i], content, options));
   }
   return report;
 }

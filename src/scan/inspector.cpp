@@ -48,14 +48,13 @@ Result<Inspection> ask(sandbox::Sandbox& sandbox, const formats::Request& reques
                        const Descriptor& scratch, Deadline deadline) {
   constexpr std::size_t kLongestRecord =
       sizeof(formats::PartRecord) + formats::kLongestName + formats::kLongestType;
-  const sandbox::Task task{
-      .request = {reinterpret_cast<const char*>(&request), sizeof request},
-      .input = *file.file,
-      .scratch = scratch,
-      .caps = {.cpu_seconds = cpu_seconds(file.size),
-               .memory = kMemory,
-               .scratch = request.most_bytes},
-      .longest_answer = (request.most_parts + 1) * kLongestRecord};
+  const sandbox::Task task{.request = {reinterpret_cast<const char*>(&request), sizeof request},
+                           .input = *file.file,
+                           .scratch = scratch,
+                           .caps = {.cpu_seconds = cpu_seconds(file.size),
+                                    .memory = kMemory,
+                                    .scratch = request.most_bytes},
+                           .longest_answer = (request.most_parts + 1) * kLongestRecord};
   AID_LET(answer, sandbox.run(task, deadline));
   if (answer) {
     return read_answer(*answer, request, file, scratch);
@@ -141,9 +140,9 @@ Result<> Inspector::check() const {
   if (eaccess(folder.c_str(), W_OK | X_OK) != 0 || statvfs(folder.c_str(), &disk) != 0) {
     return scratch_unavailable();
   }
-  const std::uint64_t needed = std::max(
-      kLeastFreeSpace,
-      options_.unpacks ? most_unpacked(options_.largest_part, options_.largest_part) : 0);
+  const std::uint64_t needed =
+      std::max(kLeastFreeSpace,
+               options_.unpacks ? most_unpacked(options_.largest_part, options_.largest_part) : 0);
   if ((disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < needed) ||
       (disk.f_files > 0 && disk.f_favail == 0)) {
     return fail(Fault::kNoSpace, "scratch_full",

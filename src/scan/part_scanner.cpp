@@ -34,7 +34,8 @@ Result<std::vector<Extent>> halves_of(Extent run) {
     const std::uint64_t start = end - std::min(end, size + kFragmentTrailer);
     if (start <= run.size / 2) {
       const std::uint64_t cut = start > 0 ? start : end;
-      return cut < run.size ? std::vector{run.slice(0, cut), run.slice(cut)} : std::vector<Extent>();
+      return cut < run.size ? std::vector{run.slice(0, cut), run.slice(cut)}
+                            : std::vector<Extent>();
     }
     end = start;
   }
@@ -100,8 +101,8 @@ Result<> PartScanner::scan_in_groups(Group items, Form form) {
     std::uint64_t filled = kHeadSize;
     const auto has_room_for = [&](const Item& item) {
       filled += item.extent.size + (form == Form::kFile ? 2 * kTarBlock : 0);
-      return filled <= room && (form == Form::kRaw || (item.extent.size <= kLargestInArchive &&
-                                                       count < kMostInArchive));
+      return filled <= room && (form == Form::kRaw ||
+                                (item.extent.size <= kLargestInArchive && count < kMostInArchive));
     };
     while (count < items.size() && has_room_for(items[count])) {
       ++count;
@@ -118,7 +119,8 @@ Result<> PartScanner::narrow_down(Group group, Form form) {
   while (!open.empty()) {
     std::vector<Item> items = std::move(open.back());
     open.pop_back();
-    std::erase_if(items, [&](const Item& item) { return report_.parts[item.part].threat.has_value(); });
+    std::erase_if(items,
+                  [&](const Item& item) { return report_.parts[item.part].threat.has_value(); });
     if (items.empty()) {
       continue;
     }
@@ -181,8 +183,8 @@ Result<> PartScanner::scan_windows(std::size_t index) {
     const bool keeps_type = !is_raw && part.opening != Opening::kArchive;
     AID_TRY(for_each_raw_window(extent, keeps_type ? head : filler(), largest, search));
   }
-  const bool is_normalised = !part.is_fragments && part.opening != Opening::kArchive &&
-                             (part.is_text || is_html(head));
+  const bool is_normalised =
+      !part.is_fragments && part.opening != Opening::kArchive && (part.is_text || is_html(head));
   if (needs_windows && is_normalised && !part.threat) {
     AID_TRY(for_each_text_window(extent, is_html(head), search));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -42,9 +43,14 @@ struct Part {
 
 // All that is known of one file. What it amounts to is in verdict.h.
 struct Report {
-  // The file itself comes first. Its digest is known only if the engine read it to its end.
+  // The file itself comes first.
   std::vector<Part> parts;
   std::optional<std::string> signatures;
+
+  // Then the unpacking has stopped short, and nothing was scanned.
+  [[nodiscard]] bool is_past_a_limit() const {
+    return std::ranges::any_of(parts, [](const Part& part) { return part.obstacle >= Obstacle::kTooLarge; });
+  }
 };
 
 }  // namespace aid::scan

@@ -7,9 +7,8 @@ namespace aid::scan {
 namespace {
 
 // By Obstacle.
-constexpr auto kReasons =
-    std::to_array<std::string_view>({"", "damaged", "unsupported", "encrypted",
-                                     "too_large", "too_deep", "too_many_members"});
+constexpr auto kReasons = std::to_array<std::string_view>(
+    {"", "damaged", "unsupported", "encrypted", "too_large", "too_deep", "too_many_members"});
 
 // Which kinds of encryption were undone in a part, or in what came out of it in full.
 struct Decrypted {
@@ -70,8 +69,9 @@ std::vector<Outcome> outcomes_of(const Report& report) {
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     const Part& part = report.parts[i];
     is_allowed[i] = part.is_allowed || is_allowed[part.parent];
-    const auto alert = std::ranges::find_if(
-        part.alerts, [&](const ScanReport& one) { return !is_made_up_for(one, part, decrypted[i]); });
+    const auto alert = std::ranges::find_if(part.alerts, [&](const ScanReport& one) {
+      return !is_made_up_for(one, part, decrypted[i]);
+    });
     if (part.threat && !is_allowed[i]) {
       outcomes[i] = {.verdict = Verdict::kMalicious, .threat = part.threat};
     } else if (part.obstacle != Obstacle::kNone) {
@@ -117,9 +117,7 @@ Decision decide(const Report& report) {
 Decision apply(const Policy& policy, const Report& report) {
   Decision decision = decide(report);
   const Part& file = report.parts.front();
-  const bool is_past_a_limit = std::ranges::any_of(
-      report.parts, [](const Part& part) { return part.obstacle >= Obstacle::kTooLarge; });
-  if (decision.verdict == Verdict::kMalicious || is_past_a_limit || file.size == 0 ||
+  if (decision.verdict == Verdict::kMalicious || report.is_past_a_limit() || file.size == 0 ||
       policy.admits(file.media_type)) {
     return decision;
   }

@@ -28,8 +28,8 @@ struct Decision : Outcome {
 
 [[nodiscard]] std::string_view status_of(Verdict verdict);
 
-// What holds for each part by itself, in the order of the report. What an engine says of a container
-// is also in the outcome of the member that caused it.
+// What holds for each part by itself, in the order of the report. What an engine says of a
+// container is also in the outcome of the member that caused it.
 [[nodiscard]] std::vector<Outcome> outcomes_of(const Report& report);
 
 // The worst outcome, at the deepest part that has it.

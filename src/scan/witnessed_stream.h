@@ -47,7 +47,9 @@ class WitnessedStream final : public SizedStream {
 
   [[nodiscard]] bool has_ended() const { return has_ended_; }
   // Empty unless it takes one, and was read to its end. Call once.
-  [[nodiscard]] std::string digest() { return hasher_ && has_ended_ ? hasher_->finish().hex() : ""; }
+  [[nodiscard]] std::string digest() {
+    return hasher_ && has_ended_ ? hasher_->finish().hex() : "";
+  }
 
  private:
   SizedStream& content_;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "scan/inspector.h"
 #include "consumers/text/text_consumer.h"
 #include "db/certification.h"
+#include "scan/inspector.h"
 #include "simulation/network.h"
 #include "simulation/store.h"
 #include "support/cluster.h"

@@ -17,14 +17,16 @@ def signature(name, content):
     return f"{name}:0:*:{content.hex()}\n"
 
 
-def official_database(version, age_days, signatures):
+def official_database(version, age_days, signatures, others=None):
     """A daily.cud, which gives clamd a version and a date as the official files do."""
     built = int(time.time() - age_days * 86400)
     date = time.strftime("%d %b %Y %H-%M +0000", time.gmtime(built))
     head = f"ClamAV-VDB:{date}:{version}:1:1:X:X:tests:{built}"
-    body = signatures.encode()
-    info = f"{head}\ndaily.ndb:{len(body)}:{hashlib.sha256(body).hexdigest()}\n"
-    members = {"daily.info": info.encode(), "daily.ndb": body}
+    files = {
+        name: text.encode() for name, text in ({"daily.ndb": signatures} | (others or {})).items()
+    }
+    listed = [f"{n}:{len(body)}:{hashlib.sha256(body).hexdigest()}\n" for n, body in files.items()]
+    members = {"daily.info": "".join([head, "\n", *listed]).encode()} | files
     return head.encode().ljust(512) + tar_of(members)
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from math import isnan
 
 import pytest
-from harness import EICAR, aid, outcome, pause, until
+from harness import EICAR, aid, is_running, outcome, pause, until
 from samples import BASIC_MARKED, MARKED, PROSE, write_signatures
 from scanners import Clamd, official_database, signature
 
@@ -20,16 +20,19 @@ def read_to_nul(stream):
 
 class Relay:
     """Passes everything on to clamd, but answers a file "REPLY text" with that text, hangs up
-    in the middle of one that starts with HANGUP, and never answers one that starts with HANG."""
+    in the middle of one that starts with HANGUP, and never answers one that starts with HANG.
+    A file that starts with SILENCE silences its connection, once. VERSION is switched off, as
+    Ubuntu's clamd 1.5 has it."""
 
     def __init__(self, clamd):
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self.listener.getsockname()[1]}"
-        self.clamd = clamd
-        self.hanging = []
+        self.clamd, self.stopped = clamd, threading.Event()
+        self.hanging, self.silenced = [], []
         threading.Thread(target=self.accept, daemon=True).start()
 
     def stop(self):
+        self.stopped.set()
         self.listener.shutdown(socket.SHUT_RDWR)
         self.listener.close()
 
@@ -44,6 +47,9 @@ class Relay:
         asked, answered = client.makefile("rb"), real.makefile("rb")
         with client, real, asked, answered, suppress(OSError, struct.error):
             while command := read_to_nul(asked):
+                if command == b"zVERSION":
+                    client.sendall(b"COMMAND UNAVAILABLE\0")
+                    return
                 request, head = [command, b"\0"], b""
                 while command == b"zINSTREAM" and request[-1]:
                     length = asked.read(4)
@@ -51,6 +57,9 @@ class Relay:
                     head = head or request[-1]
                     if head.startswith(b"HANGUP"):
                         return
+                    if head.startswith(b"SILENCE") and head[:8] not in self.silenced:
+                        self.silenced.append(head[:8])
+                        self.stopped.wait()
                 real.sendall(b"".join(request))
                 if command == b"zIDSESSION":
                     continue
@@ -147,7 +156,7 @@ def test_only_an_exact_ok_is_clean(start_on, clamd, running):
     expected = {
         b"stream: OK": ("clean", None),
         b"stream: Heuristics.Limits.Exceeded.MaxFileSize FOUND": ("unscannable", "too_large"),
-        b"stream: Heuristics.Limits.Exceeded.MaxScanTime FOUND": ("unscannable", "too_large"),
+        b"stream: Heuristics.Limits.Exceeded.MaxScanTime FOUND": ("timed_out", "scanner_timeout"),
         b"stream: Heuristics.Limits.Exceeded.MaxFiles FOUND": ("unscannable", "too_many_members"),
         b"stream: Heuristics.Limits.Exceeded.MaxRecursion FOUND": ("unscannable", "too_deep"),
         b"stream: Heuristics.Encrypted.Zip FOUND": ("unscannable", "encrypted"),
@@ -184,6 +193,22 @@ def test_a_file_that_is_never_answered_times_out_while_others_go_on(start_on, cl
     ended = stack.client.verdict(stuck)
     assert ended["security_status"] == "timed_out"
     assert others[0]["scan"]["finished_at"] < ended["scan"]["finished_at"]
+
+
+def test_connections_that_go_silent_are_replaced_and_spend_no_attempt(start_on, clamd, running):
+    relay = running(Relay(clamd))
+    stack = start_on(relay.address, AID_MAX_ATTEMPTS=1)
+    # The large ones are stuck while they are sent, and the others while they await their verdict.
+    bodies = [b"SILENCE%d" % n + (b"\1" * (7 << 20) if n < 2 else PROSE) for n in range(8)]
+    waiting = [stack.client.upload(body) for body in bodies]
+    assert {outcome(stack.client.verdict(version)) for version in waiting} == {("clean", None)}
+    assert len(relay.silenced) == 8
+
+
+def test_a_daemon_that_does_not_answer_version_scans_and_tells_it(start_on, clamd, running):
+    install_official(clamd, 27001, 0)
+    version = start_on(running(Relay(clamd)).address).client.scanned(PROSE)
+    assert (outcome(version), version["scan"]["signatures"]) == (("clean", None), "27001")
 
 
 def test_a_stall_and_then_an_outage_spend_no_attempt(start_on, clamd):
@@ -272,6 +297,20 @@ def test_private_clamd_reads_as_much_as_can_be_uploaded_and_is_restarted(start, 
     stack.kill_and_await_restart("clamd")
     version = stack.client.scanned(EICAR)
     assert (outcome(version), stack.job(version)) == (("malicious", None), ("succeeded", 1))
-    daemon = stack.pid("clamd")
+    daemon, log = stack.pid("clamd"), data_dir / "logs" / "clamd.log"
+    working_folder = log.readlink().parent
     assert stack.stop() == 0
-    assert not os.path.exists(f"/proc/{daemon}")
+    assert not os.path.exists(f"/proc/{daemon}") and not working_folder.exists()
+    assert "Eicar-Test-Signature" in log.read_text()
+
+
+def test_the_next_start_removes_what_a_killed_private_clamd_has_left(start, folder):
+    write_signatures(folder / "signatures")
+    settings = {"AID_CLAMD_SIGNATURES": folder / "signatures", "AID_MAX_UPLOAD_SIZE": "4MiB"}
+    killed = start(settings, scanner="clamd")
+    left, pids = (killed.folder / "logs" / "clamd.log").readlink().parent, killed.described["pids"]
+    killed.process.kill()
+    until(lambda: not any(map(is_running, [killed.process.pid, *pids.values()])))
+    assert left.exists()
+    start(settings, scanner="clamd")
+    assert not left.exists()

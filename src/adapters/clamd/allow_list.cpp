@@ -108,7 +108,8 @@ void AllowList::refresh() {
   std::error_code error;
   for (fs::directory_iterator entry(folder_, error); !error && entry != fs::directory_iterator();
        entry.increment(error)) {
-    if (const fs::path& path = entry->path(); is_list(path.native()) || is_database(path.native())) {
+    if (const fs::path& path = entry->path();
+        is_list(path.native()) || is_database(path.native())) {
       std::error_code ignored;
       paths.push_back(path);
       stamp += fmt::format("{} {} {}\n", path.native(), entry->file_size(ignored),

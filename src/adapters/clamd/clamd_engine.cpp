@@ -91,7 +91,8 @@ class ClamdSession final : public Session {
       return misconfigured(fmt::format(
           "clamd reads less of a file than AID_MAX_SCAN_SIZE: lower that, or in clamd.conf set "
           "`StreamMaxLength {0}M`, `MaxFileSize {0}M` and `MaxScanSize {1}M`, and restart it. {2}",
-          (size + kMiB - 1) / kMiB, std::min<std::uint64_t>(4 * ((size + kMiB - 1) / kMiB), 4000), kFirstLineWins));
+          (size + kMiB - 1) / kMiB, std::min<std::uint64_t>(4 * ((size + kMiB - 1) / kMiB), 4000),
+          kFirstLineWins));
     }
     if (reply != kOk) {
       return verdict_missing(reply);
@@ -174,7 +175,8 @@ class ClamdSession final : public Session {
 
 }  // namespace
 
-Result<std::unique_ptr<ScanEngine>> make_clamd_engine(ScannerOptions options, std::string signature_folder) {
+Result<std::unique_ptr<ScanEngine>> make_clamd_engine(ScannerOptions options,
+                                                      std::string signature_folder) {
   if (!Address::parse(options.address) &&
       (!options.address.contains('/') || options.address.contains("://"))) {
     return fail(Fault::kInvalid, "invalid_setting",

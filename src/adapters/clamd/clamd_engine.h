@@ -9,6 +9,7 @@ namespace aid::adapters {
 inline constexpr std::uint64_t kLargestForClamd = 2000 * kMiB;
 
 // The folder is where its signatures can be read, for their list of known false positives.
-[[nodiscard]] Result<std::unique_ptr<ScanEngine>> make_clamd_engine(ScannerOptions options, std::string signature_folder = {});
+[[nodiscard]] Result<std::unique_ptr<ScanEngine>> make_clamd_engine(
+    ScannerOptions options, std::string signature_folder = {});
 
 }  // namespace aid::adapters

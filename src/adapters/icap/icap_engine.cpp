@@ -33,7 +33,10 @@ bool is_detection(const ScanReport& report) {
 class IcapSession final : public Session {
  public:
   IcapSession(Line line, std::string address, std::string url, std::string host)
-      : line_(std::move(line)), address_(std::move(address)), url_(std::move(url)), host_(std::move(host)) {}
+      : line_(std::move(line)),
+        address_(std::move(address)),
+        url_(std::move(url)),
+        host_(std::move(host)) {}
 
   Result<Signatures> greet(Deadline deadline) override {
     AID_TRY(line_.send(request_head("OPTIONS", "null-body=0"), deadline));
@@ -88,8 +91,7 @@ class IcapSession final : public Session {
     const std::uint64_t zeros = (std::max(size, overhead) - overhead) / kTarBlock * kTarBlock;
     ProbeStream large(tar_header(zeros), zeros, tail);
     const auto report = scan(large, deadline);
-    if (report ? !is_detection(*report)
-               : report.error().code == "scanner_reply_unknown") {
+    if (report ? !is_detection(*report) : report.error().code == "scanner_reply_unknown") {
       return misconfigured(
           "the service at AID_ICAP_URL does not scan all of a file of AID_MAX_SCAN_SIZE: lower "
           "that, or raise the server's limits (for c-icap, add ?sizelimit=off&mode=simple, and "
@@ -204,9 +206,10 @@ Result<std::unique_ptr<ScanEngine>> make_icap_engine(ScannerOptions options,
   const auto begin = [address = options.address, url, host](Line line) {
     return std::make_unique<IcapSession>(std::move(line), address, url, host);
   };
-  return make_remote_engine(
-      std::move(options),
-      {.name = "icap", .begin = begin, .proof_lifetime = proof_lifetime, .retires_connections = true});
+  return make_remote_engine(std::move(options), {.name = "icap",
+                                                 .begin = begin,
+                                                 .proof_lifetime = proof_lifetime,
+                                                 .retires_connections = true});
 }
 
 }  // namespace aid::adapters

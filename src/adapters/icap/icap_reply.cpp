@@ -61,8 +61,8 @@ std::string_view threat_in_page(std::string_view page) {
     return {};
   }
   const std::string lower = to_lower(page);
-  for (const std::string_view label :
-       {"infected with", "virus name:", "threat name:", "malware name:", "virus found:", "virus:", "threat:"}) {
+  for (const std::string_view label : {"infected with", "virus name:", "threat name:",
+                                       "malware name:", "virus found:", "virus:", "threat:"}) {
     std::string_view rest = page.substr(std::min(page.size(), lower.find(label)));
     rest.remove_prefix(std::min(rest.size(), label.size()));
     // Past markup, quotes and the words that some put in front of the name.
@@ -74,7 +74,8 @@ std::string_view threat_in_page(std::string_view page) {
         return word;
       }
       words += size > 0 ? 1 : 0;
-      rest = rest.starts_with('<') ? cut(rest, '>').second : rest.substr(std::max<std::size_t>(size, 1));
+      rest = rest.starts_with('<') ? cut(rest, '>').second
+                                   : rest.substr(std::max<std::size_t>(size, 1));
     }
   }
   return {};

@@ -38,8 +38,11 @@ Descriptor connect_to(const sockaddr* address, socklen_t size, Deadline deadline
   const int on = 1;
   setsockopt(line.get(), SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
   // A host or a route that has gone is noticed after 3 s and five probes, a second apart.
-  for (const auto& [option, value] : {std::pair{TCP_NODELAY, 1}, {TCP_KEEPIDLE, 3}, {TCP_KEEPINTVL, 1},
-                                     {TCP_KEEPCNT, 5}, {TCP_USER_TIMEOUT, 8000}}) {
+  for (const auto& [option, value] : {std::pair{TCP_NODELAY, 1},
+                                      {TCP_KEEPIDLE, 3},
+                                      {TCP_KEEPINTVL, 1},
+                                      {TCP_KEEPCNT, 5},
+                                      {TCP_USER_TIMEOUT, 8000}}) {
     setsockopt(line.get(), IPPROTO_TCP, option, &value, sizeof value);
   }
   errno = error;

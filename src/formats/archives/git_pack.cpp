@@ -36,7 +36,8 @@ struct Object {
   [[nodiscard]] std::string id() const {
     const std::unique_ptr<GChecksum, void (*)(GChecksum*)> sum(g_checksum_new(G_CHECKSUM_SHA1),
                                                                g_checksum_free);
-    const std::string head = std::string(kKindNames.at(kind)) + ' ' + std::to_string(content.size());
+    const std::string head =
+        std::string(kKindNames.at(kind)) + ' ' + std::to_string(content.size());
     g_checksum_update(sum.get(), unsigned_data(head), std::ssize(head) + 1);
     g_checksum_update(sum.get(), unsigned_data(content), std::ssize(content));
     std::array<guint8, kIdSize> digest{};

@@ -16,11 +16,11 @@ bool is_ascii_cpio(Bytes bytes) {
   const bool is_octal = has_at(bytes, 5, "7");
   const std::size_t size = is_octal ? 76 : 110;
   return bytes.size() > size && (is_octal || bytes[5] == '1' || bytes[5] == '2') &&
-         slice(bytes, 0, size).find_first_not_of(is_octal ? "01234567" : "0123456789abcdefABCDEF") ==
+         slice(bytes, 0, size)
+                 .find_first_not_of(is_octal ? "01234567" : "0123456789abcdefABCDEF") ==
              Bytes::npos &&
          // The name follows, and ends as no row of digits does.
-         slice(bytes, size, 4096).contains('\0') &&
-         slice(bytes, is_octal ? 59 : 94, 3) == "000";
+         slice(bytes, size, 4096).contains('\0') && slice(bytes, is_octal ? 59 : 94, 3) == "000";
 }
 
 bool is_binary_cpio(Bytes bytes) {

@@ -102,8 +102,7 @@ std::uint64_t read_archive(Archive kind, Bytes bytes, Container& container) {
     container.report(Obstacle::kDamaged);
     return 0;
   }
-  const bool is_filter =
-      kind == Archive::kLz4 || kind == Archive::kUuencode;
+  const bool is_filter = kind == Archive::kLz4 || kind == Archive::kUuencode;
   // One is the input itself. More than two would hide the layers between from us.
   if (const int layers = archive_filter_count(reader); is_filter && layers != 2) {
     container.report(layers > 2 ? Obstacle::kUnsupported : Obstacle::kDamaged);

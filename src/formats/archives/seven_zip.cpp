@@ -1,5 +1,5 @@
-// 7-Zip's own library reads 7z and .Z files, and the ZIP methods that zlib and its like do not have.
-// It comes with no headers, so the little that is used of its COM interface is declared here.
+// 7-Zip's own library reads 7z and .Z files, and the ZIP methods that zlib and its like do not
+// have. It comes with no headers, so the little that is used of its COM interface is declared here.
 #include <dlfcn.h>
 
 #include <array>
@@ -173,7 +173,7 @@ class Extraction final : public Callback {
   virtual Status set_result(std::int32_t result) {
     constexpr std::array kKnown{Obstacle::kNone, Obstacle::kUnsupported};
     return end_item(result == 0 || result == 1 ? kKnown.at(result) : Obstacle::kDamaged) ? kOk
-                                                                                        : kAborted;
+                                                                                         : kAborted;
   }
 
   bool end_item(Obstacle obstacle) {
@@ -283,8 +283,8 @@ void prepare_seven_zip() {
       static_cast<std::uint32_t>(has_destructors.value) != 0 ||
       !function("VariantClear", library().clear_variant) ||
       !function("CreateObject", library().create_object)) {
-    throw std::runtime_error(
-        AID_SEVEN_ZIP " is missing or older than 7-Zip 23: install or upgrade its package");
+    throw std::runtime_error(AID_SEVEN_ZIP
+                             " is missing or older than 7-Zip 23: install or upgrade its package");
   }
 }
 
@@ -303,12 +303,14 @@ void open_7z(Bytes bytes, Container& container) {
   container.report(obstacle);
 }
 
-// The stream has no end of its own, and libarchive drops what it has decoded when other bytes follow.
+// The stream has no end of its own, and libarchive drops what it has decoded when other bytes
+// follow.
 void open_unix_compress(Bytes bytes, Container& container) {
-  container.report(Reader(kCompressHandler, {bytes}).extract_all(container.sink(), [&](auto, Obstacle obstacle) {
-    container.end_file({.is_verified = obstacle == Obstacle::kNone});
-    return true;
-  }));
+  container.report(
+      Reader(kCompressHandler, {bytes}).extract_all(container.sink(), [&](auto, Obstacle obstacle) {
+        container.end_file({.is_verified = obstacle == Obstacle::kNone});
+        return true;
+      }));
 }
 
 Obstacle extract_with_seven_zip(std::initializer_list<Bytes> zip, const Sink& sink) {

@@ -40,7 +40,8 @@ void copy_table(sqlite3* database, const std::string& table, Container& containe
       if (table == "sqlar" && column == kContentOfSqlar) {
         container.write(value);
         container.end_file({.name = std::string(value_at(row, 0)), .is_verified = true});
-      } else if (value.size() >= kShortestSplit || (type == SQLITE_BLOB && looks_like_file(value))) {
+      } else if (value.size() >= kShortestSplit ||
+                 (type == SQLITE_BLOB && looks_like_file(value))) {
         container.write(value);
         container.end_fragment();
       }
@@ -65,16 +66,17 @@ void open_sqlite(Bytes bytes, Container& container) {
     return;
   }
   // The second lets it open although the definition of some table is faulty.
-  sqlite3_exec(database, "PRAGMA trusted_schema = OFF; PRAGMA writable_schema = ON",
-               nullptr, nullptr, nullptr);
+  sqlite3_exec(database, "PRAGMA trusted_schema = OFF; PRAGMA writable_schema = ON", nullptr,
+               nullptr, nullptr);
   query(database, "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0", container,
         [&](sqlite3_stmt* row) { copy_table(database, std::string(value_at(row, 0)), container); });
   // A file that is cut into pages would look broken from outside.
-  query(database,
-        "SELECT pgoffset, pgsize FROM dbstat WHERE pagetype = 'overflow' OR mx_payload > pgsize - 35",
-        container, [&](sqlite3_stmt* row) {
-          container.cover(slice(bytes, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)));
-        });
+  query(
+      database,
+      "SELECT pgoffset, pgsize FROM dbstat WHERE pagetype = 'overflow' OR mx_payload > pgsize - 35",
+      container, [&](sqlite3_stmt* row) {
+        container.cover(slice(bytes, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)));
+      });
 }
 
 }  // namespace aid::formats

@@ -54,13 +54,13 @@ Obstacle decode_rare_method(zip::Entry entry, Bytes data, const Sink& sink) {
     entry.packed_size = entry.size = kLargest;
   }
   data = slice(data, 0, std::min(entry.packed_size, kLargest));
-  const std::string fields =
-      little_endian(20, 2) + little_endian(entry.flags & ~kSizesFollow, 2) +
-      little_endian(entry.method, 6) + little_endian(entry.checksum, 4) +
-      little_endian(data.size(), 4) + little_endian(std::min(entry.size, kLargest), 4) +
-      little_endian(1, 4);
+  const std::string fields = little_endian(20, 2) + little_endian(entry.flags & ~kSizesFollow, 2) +
+                             little_endian(entry.method, 6) + little_endian(entry.checksum, 4) +
+                             little_endian(data.size(), 4) +
+                             little_endian(std::min(entry.size, kLargest), 4) + little_endian(1, 4);
   const std::string header = std::string(zip::kEntrySignature) + fields + 'a';
-  const std::string directory = "PK\1\2" + little_endian(20, 2) + fields + std::string(14, '\0') + 'a';
+  const std::string directory =
+      "PK\1\2" + little_endian(20, 2) + fields + std::string(14, '\0') + 'a';
   const std::string end = std::string(zip::kEndSignature) + little_endian(0, 4) +
                           little_endian(0x10001, 4) + little_endian(directory.size(), 4) +
                           little_endian(header.size() + data.size(), 6);
@@ -130,8 +130,9 @@ bool open_directories(Bytes bytes, Container& container) {
   }
   for (auto end = ends.rbegin(); end != ends.rend() && !container.is_stopped(); ++end) {
     const Bytes signature = slice(bytes, *end, zip::kEndSignature.size());
-    const auto entries =
-        container.coverage().first_gap(signature).empty() ? std::nullopt : zip::read_directory(bytes, *end);
+    const auto entries = container.coverage().first_gap(signature).empty()
+                             ? std::nullopt
+                             : zip::read_directory(bytes, *end);
     if (!entries) {
       continue;
     }

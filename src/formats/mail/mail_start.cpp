@@ -52,7 +52,8 @@ std::optional<Bytes> mail_type_of(Bytes bytes) {
       !(headers.contains('@') || headers.contains("\nmime-version:"))) {
     return std::nullopt;
   }
-  const Bytes later = slice(bytes, bytes.starts_with(kMailboxSeparator) ? bytes.find("\nFrom ") : bytes.size());
+  const Bytes later =
+      slice(bytes, bytes.starts_with(kMailboxSeparator) ? bytes.find("\nFrom ") : bytes.size());
   return headers_of(slice(later, 1)).empty() ? "message/rfc822" : "application/mbox";
 }
 

@@ -84,7 +84,8 @@ class CompoundFile {
       container_.note(Opening::kDecryptedOffice);
       return;
     }
-    if (std::ranges::all_of(entries_, [](const Entry& e) { return e.is_storage || is_property(e); })) {
+    if (std::ranges::all_of(entries_,
+                            [](const Entry& e) { return e.is_storage || is_property(e); })) {
       container_.note(Opening::kArchive);
     }
     for (const Entry& entry : entries_) {
@@ -222,9 +223,9 @@ class CompoundFile {
     while (!open.empty()) {
       close_last();
     }
-    container_.write(
-        bytes_at(gsf_output_memory_get_bytes(as<GsfOutputMemory>(copy.get(), GSF_OUTPUT_MEMORY_TYPE)),
-                 gsf_output_size(copy.get())));
+    container_.write(bytes_at(
+        gsf_output_memory_get_bytes(as<GsfOutputMemory>(copy.get(), GSF_OUTPUT_MEMORY_TYPE)),
+        gsf_output_size(copy.get())));
     container_.end_file({.is_verified = true});
     container_.report(is_whole ? Obstacle::kNone : Obstacle::kDamaged);
     return true;

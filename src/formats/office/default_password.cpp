@@ -53,11 +53,13 @@ PackageCipher standard_cipher(const CryptoApiHeader& header) {
   std::string key;
   for (const char pad : {'\x36', '\x5c'}) {
     std::string padded = last;
-    std::ranges::transform(last, padded.begin(), [&](char c) { return static_cast<char>(c ^ pad); });
+    std::ranges::transform(last, padded.begin(),
+                           [&](char c) { return static_cast<char>(c ^ pad); });
     key += sha1(padded);
   }
   key = key.substr(0, header.key_size);
-  if (!decrypt_aes(key, {}, header.digest).starts_with(sha1(decrypt_aes(key, {}, header.verifier)))) {
+  if (!decrypt_aes(key, {}, header.digest)
+           .starts_with(sha1(decrypt_aes(key, {}, header.verifier)))) {
     return {};
   }
   return [key](std::uint64_t /*number*/, Bytes segment) { return decrypt_aes(key, {}, segment); };
@@ -93,7 +95,8 @@ PackageCipher agile_cipher(Bytes xml) {
     return decrypt_aes(key, salt, bytes_of(of_key, attribute));
   };
   const std::string verifier =
-      unwrap("\xfe\xa7\xd2\x76\x3b\x4b\x9e\x79", "encryptedVerifierHashInput").substr(0, salt.size());
+      unwrap("\xfe\xa7\xd2\x76\x3b\x4b\x9e\x79", "encryptedVerifierHashInput")
+          .substr(0, salt.size());
   if (digest.empty() || !unwrap("\xd7\xaa\x0f\x6d\x30\x61\x34\x4e", "encryptedVerifierHashValue")
                              .starts_with(hash(verifier))) {
     return {};
@@ -101,8 +104,8 @@ PackageCipher agile_cipher(Bytes xml) {
   return [key = unwrap("\x14\x6e\x0b\xe7\xab\xac\xd0\xd6", "encryptedKeyValue")
                     .substr(0, of_data.attribute("keyBits").as_uint() / 8),
           data_salt = bytes_of(of_data, "saltValue"),
-          algorithm = std::string(of_data.attribute("hashAlgorithm").value())](
-             std::uint64_t number, Bytes segment) {
+          algorithm = std::string(of_data.attribute("hashAlgorithm").value())](std::uint64_t number,
+                                                                               Bytes segment) {
     const std::string vector = Hash(algorithm)(data_salt, little_endian(number, 4));
     return vector.empty() ? "" : decrypt_aes(key, vector, segment);
   };

@@ -208,8 +208,8 @@ class Document {
       return;
     }
 
-    const bool is_picture =
-        !is_file && uses.not_pictures.count(stream.getObjGen()) == 0 && is_large_picture(dictionary);
+    const bool is_picture = !is_file && uses.not_pictures.count(stream.getObjGen()) == 0 &&
+                            is_large_picture(dictionary);
     pdf::PixelWriter pixels(container_);
     IntoSink output(is_picture ? [&](Bytes piece) { return pixels.write(piece); }
                                : container_.sink());

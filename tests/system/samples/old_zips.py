@@ -15,7 +15,9 @@ def _zip(method: int, packed: bytes, body: bytes) -> bytes:
     )
     entry = b"PK\3\4" + fields + b"note.txt" + packed
     listed = b"PK\1\2\n\0" + fields + bytes(14) + b"note.txt"
-    return entry + listed + b"PK\5\6" + struct.pack("<4H2IH", 0, 0, 1, 1, len(listed), len(entry), 0)
+    return (
+        entry + listed + b"PK\5\6" + struct.pack("<4H2IH", 0, 0, 1, 1, len(listed), len(entry), 0)
+    )
 
 
 def shrunk(body: bytes) -> bytes:

@@ -39,7 +39,9 @@ def _database(table: str, row: tuple) -> bytes:
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute("PRAGMA page_size = 512")
         database.execute(f"CREATE TABLE {table}")
-        database.execute(f"INSERT INTO {table.split('(')[0]} VALUES (?{', ?' * (len(row) - 1)})", row)
+        database.execute(
+            f"INSERT INTO {table.split('(')[0]} VALUES (?{', ?' * (len(row) - 1)})", row
+        )
         database.commit()
         return database.serialize()
 
