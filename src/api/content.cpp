@@ -12,12 +12,13 @@ namespace {
 
 std::string why_blocked(const documents::Withheld& withheld) {
   return withheld.security_status == "clean"
-             ? "This version is withdrawn: a later scan of the same bytes found a threat."
+             ? "This version is withdrawn: a later scan of the same bytes found a threat, or could "
+               "not read all of them. Its hold says which."
              : fmt::format("Only a clean version can be downloaded, and this one is {}.",
                            withheld.security_status);
 }
 
-http::Response download(const http::Request& request, documents::Released released) {
+Result<http::Response> download(const http::Request& request, documents::Released released) {
   const std::string etag = fmt::format("\"{}\"", released.sha256);
   if (const auto known = request.header("if-none-match");
       known && (known->contains(etag) || *known == "*")) {
@@ -34,8 +35,8 @@ http::Response download(const http::Request& request, documents::Released releas
         .with("Content-Range", fmt::format("bytes */{}", total));
   }
 
-  released.content->seek(range.offset);
-  const std::shared_ptr<BlobReader> content = std::move(released.content);
+  AID_TRY(released.content->start_at(range.offset));
+  const std::shared_ptr<documents::Download> content = std::move(released.content);
   // Clean does not mean harmless as a page of our origin, so no browser may render it.
   http::Response response{
       .headers = {{"Content-Type", "application/octet-stream"},
@@ -60,6 +61,9 @@ http::Response download(const http::Request& request, documents::Released releas
 }  // namespace
 
 http::Response refusal(const documents::Withheld& withheld) {
+  if (withheld.reason == "content_damaged") {
+    return problem_for({.fault = Fault::kConflict, .code = "blob_altered"});
+  }
   const json::Object state{{"security_status", withheld.security_status},
                            {"reason", json::string_or_null(withheld.reason)}};
   http::Response response =
@@ -79,7 +83,8 @@ Result<> get_content(const Call& call) {
   AID_LET(answer,
           documents::open_content(call.service.database, call.service.blobs, call.version()));
   if (auto* released = std::get_if<documents::Released>(&answer)) {
-    call.respond(download(call.request(), std::move(*released)));
+    AID_LET(response, download(call.request(), std::move(*released)));
+    call.respond(std::move(response));
   } else if (const auto* withheld = std::get_if<documents::Withheld>(&answer)) {
     call.respond(refusal(*withheld));
   } else {

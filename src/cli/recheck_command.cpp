@@ -47,8 +47,11 @@ Result<> run_recheck(const Invocation& invocation) {
     print_json({{"count", sweep.queued}, {"resumed_after", earlier}});
   } else {
     fmt::print(
-        "{} {} queued for a recheck. Those with a threat are withdrawn as it finds them:\n"
-        "`aid rescan --status withdrawn --dry-run` lists them.\n",
+        "{} {} queued for a recheck.\n"
+        "Those that hold a threat or cannot be scanned are withdrawn as it finds them:\n"
+        "  aid rescan --status withdrawn --dry-run\n"
+        "Those whose recheck fails at every attempt stay released:\n"
+        "  aid job list --all --kind recheck --status needs_attention\n",
         sweep.queued, sweep.queued == 1 ? "version" : "versions");
   }
   return {};

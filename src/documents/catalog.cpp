@@ -5,11 +5,21 @@
 namespace aid::documents {
 namespace {
 
+Where where_of(const db::Row& row, const char* column) {
+  return row.is_null(column) ? Where() : json::parse_array(row.text(column));
+}
+
+json::Value where_or_null(const Where& where) {
+  return where.empty() ? json::Value() : json::Value(where);
+}
+
 std::optional<Hold> hold_of(const db::Row& row) {
   if (row.is_null("held_at")) {
     return std::nullopt;
   }
   return Hold{.threat = row.optional_text("hold_threat"),
+              .reason = row.optional_text("hold_reason"),
+              .where = where_of(row, "hold_where"),
               .engine = row.optional_text("hold_engine"),
               .signatures = row.optional_text("hold_signatures"),
               .created_at = row.text("held_at")};
@@ -33,11 +43,13 @@ Version version_of(const db::Row& row) {
           .scan_engine = row.optional_text("scan_engine"),
           .scan_signatures = row.optional_text("scan_signatures"),
           .scan_threat = row.optional_text("scan_threat"),
+          .scan_where = where_of(row, "scan_where"),
           .scan_finished_at = row.optional_text("scan_finished_at"),
           .media_type = row.optional_text("media_type"),
           .rescan_of = row.optional_text("rescan_of"),
           .superseded_by = row.optional_text("superseded_by"),
           .hold = hold_of(row),
+          .damaged_at = row.optional_text("damaged_at"),
           .is_released = row.boolean("is_released")};
 }
 
@@ -81,6 +93,7 @@ json::Object to_json(const Version& version) {
     scan = json::Object{{"engine", json::string_or_null(version.scan_engine)},
                         {"signatures", json::string_or_null(version.scan_signatures)},
                         {"threat", json::string_or_null(version.scan_threat)},
+                        {"where", where_or_null(version.scan_where)},
                         {"finished_at", *version.scan_finished_at}};
   }
   json::Value hold;
@@ -88,6 +101,8 @@ json::Object to_json(const Version& version) {
     hold = json::Object{{"engine", json::string_or_null(version.hold->engine)},
                         {"signatures", json::string_or_null(version.hold->signatures)},
                         {"threat", json::string_or_null(version.hold->threat)},
+                        {"reason", json::string_or_null(version.hold->reason)},
+                        {"where", where_or_null(version.hold->where)},
                         {"created_at", version.hold->created_at}};
   }
   return {{"document_id", version.document.text()},
@@ -105,6 +120,7 @@ json::Object to_json(const Version& version) {
           {"created_at", version.created_at},
           {"scan", scan},
           {"hold", hold},
+          {"damaged_at", json::string_or_null(version.damaged_at)},
           {"rescan_of", json::string_or_null(version.rescan_of)},
           {"superseded_by", json::string_or_null(version.superseded_by)}};
 }

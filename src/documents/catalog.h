@@ -28,9 +28,16 @@ struct VersionRef {
   auto operator<=>(const VersionRef&) const = default;
 };
 
+// The names that lead to the part that decided a scan, starting with the file's own. Empty for a
+// clean file, and if the scan did not say.
+using Where = json::Array;
+
 // What closes the gate on a version after its verdict: a later scan of the same bytes.
 struct Hold {
   std::optional<std::string> threat;
+  // Why that scan could not read all of the file.
+  std::optional<std::string> reason;
+  Where where;
   std::optional<std::string> engine;
   std::optional<std::string> signatures;
   std::string created_at;
@@ -52,11 +59,14 @@ struct Version {
   std::optional<std::string> scan_engine;
   std::optional<std::string> scan_signatures;
   std::optional<std::string> scan_threat;
+  Where scan_where;
   std::optional<std::string> scan_finished_at;
   std::optional<std::string> media_type;
   std::optional<std::string> rescan_of;
   std::optional<std::string> superseded_by;
   std::optional<Hold> hold;
+  // Since when its stored bytes are known not to be the uploaded ones.
+  std::optional<std::string> damaged_at;
   bool is_released = false;
 };
 

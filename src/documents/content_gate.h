@@ -5,14 +5,14 @@
 #include <string>
 #include <variant>
 
-#include "base/crypto.h"
 #include "contracts/blob_store.h"
 #include "documents/catalog.h"
+#include "documents/download.h"
 
 namespace aid::documents {
 
 struct Released {
-  std::unique_ptr<BlobReader> content;
+  std::unique_ptr<Download> content;
   std::string name;
   std::string sha256;
 };
@@ -30,17 +30,8 @@ struct NoSuchVersion {};
 
 using GateAnswer = std::variant<NoSuchVersion, Withheld, Released>;
 
-// Reads the blob to its end, and rewinds it.
-[[nodiscard]] Result<Digest> digest_of(BlobReader& blob);
-
-// The one way to a version's bytes for anything but its scan. It releases only a clean version,
-// and only the bytes that were scanned: a blob with another generation than the recorded one is
-// hashed again first, and fails with "blob_altered" if it differs. Callable from any thread.
-// `answer` is that of the command open_content, or of one that calls it.
-[[nodiscard]] Result<GateAnswer> pass_gate(BlobStore& blobs, WorkspaceId workspace,
-                                           const db::Rows& answer);
-
-// The same for the API, which also records a generation that it has hashed.
+// The one way to a version's bytes for a client. It releases only a clean version, and only the
+// bytes that were scanned: see Download. Callable from any thread.
 [[nodiscard]] Result<GateAnswer> open_content(db::Database& database, BlobStore& blobs,
                                               VersionRef ref);
 

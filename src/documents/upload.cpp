@@ -33,6 +33,11 @@ std::optional<Digest> request_digest(const Upload& upload) {
                             upload.reference ? '/' + *upload.reference : ""));
 }
 
+std::optional<Digest> block_digests(const Upload& upload) {
+  const std::string& digests = upload.blob.block_digests;
+  return digests.empty() ? std::nullopt : std::optional(Digest{digests});
+}
+
 Result<db::Rows> call_commit(db::Database& database, std::span<const Upload> uploads) {
   const auto each = [&](auto projection) { return Param::array(uploads, projection); };
   return database.call_batch(
@@ -45,7 +50,7 @@ Result<db::Rows> call_commit(db::Database& database, std::span<const Upload> upl
        each([](const Upload& u) { return u.blob.sha256; }),
        each([](const Upload& u) { return u.blob.generation; }), each(key_digest),
        each(request_digest), each(&Upload::correlation_id), each(&Upload::reference),
-       each(&Upload::ticket), each(&Upload::is_bulk)});
+       each(&Upload::ticket), each(&Upload::is_bulk), each(block_digests)});
 }
 
 // Only an answer ends the doubt: a repeat that fails says nothing about the first call.
@@ -118,7 +123,9 @@ Result<> IncomingBlob::append(std::string_view bytes) {
 
 const Digest& IncomingBlob::sha256() {
   if (blob_.sha256.bytes.empty()) {
-    blob_.sha256 = hasher_.finish();
+    Digests digests = hasher_.finish();
+    blob_.sha256 = std::move(digests.whole);
+    blob_.block_digests = std::move(digests.blocks);
   }
   return blob_.sha256;
 }
@@ -128,7 +135,8 @@ Result<StoredBlob> IncomingBlob::make_durable() {
   return StoredBlob{.key = blob_.key,
                     .size = blob_.size,
                     .sha256 = sha256(),
-                    .generation = std::move(generation)};
+                    .generation = std::move(generation),
+                    .block_digests = blob_.block_digests};
 }
 
 Result<std::vector<Commit>> commit_uploads(db::Database& database,

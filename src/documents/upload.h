@@ -10,6 +10,7 @@
 #include "base/crypto.h"
 #include "contracts/blob_store.h"
 #include "documents/catalog.h"
+#include "documents/digests.h"
 
 namespace aid::documents {
 
@@ -18,6 +19,8 @@ struct StoredBlob {
   std::uint64_t size = 0;
   Digest sha256;
   std::string generation;
+  // See Digests.
+  std::string block_digests;
 };
 
 // An upload's bytes on their way into the store, hashed as they pass. Destroying it before
@@ -39,7 +42,7 @@ class IncomingBlob {
       : writer_(std::move(writer)), blob_{.key = key} {}
 
   std::unique_ptr<BlobWriter> writer_;
-  Hasher hasher_;
+  BlockHasher hasher_;
   StoredBlob blob_;
 };
 

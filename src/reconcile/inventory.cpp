@@ -2,7 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "documents/content_gate.h"
+#include "documents/digests.h"
 #include "reconcile/references.h"
 
 namespace aid::reconcile {
@@ -59,54 +59,98 @@ class Fingerprints {
   std::map<std::uint32_t, std::uint64_t> sums_;
 };
 
-// The name of the check that the blob fails, if any.
-Result<std::string_view> examine(BlobStore& store, const Reference& recorded,
-                                 bool verifies_digest) {
-  const auto blob = store.open(recorded.key);
-  if (!blob && blob.error().fault == Fault::kNotFound) {
-    return "missing_blobs";
-  }
-  AID_TRY(blob);
-  if ((*blob)->size() != recorded.size) {
-    return "altered_blobs";
-  }
-  if (!verifies_digest) {
-    return "";
-  }
-  AID_LET(digest, documents::digest_of(**blob));
-  return digest.hex() == recorded.sha256 ? "" : "altered_blobs";
-}
+// Compares the blobs that versions refer to with the store's.
+class ReferenceCheck {
+ public:
+  ReferenceCheck(db::Database& database, BlobStore& store, const InventoryOptions& options,
+                 std::vector<Error>& faults)
+      : database_(database), store_(store), options_(options), faults_(faults) {}
 
-Result<Findings> check_references(db::Database& database, BlobStore& store,
-                                  const InventoryOptions& options, Fingerprints& fingerprints) {
-  Findings findings = no_findings(Part::kReferences);
-  AID_TRY(walk_references(database, [&](std::span<const Reference> page) {
-    for (const Reference& blob : page) {
-      fingerprints.add(blob.key, blob.size, false);
+  Result<Findings> run(Fingerprints& fingerprints) {
+    bool has_damage = false;
+    AID_TRY(walk_references(database_, [&](std::span<const Reference> page) {
+      for (const Reference& blob : page) {
+        fingerprints.add(blob.key, blob.size, false);
+        has_damage |= blob.is_damaged;
+      }
+      return unless_stopped(options_.stop);
+    }));
+    if (fingerprints.all_agree() && !options_.verifies_digests && !has_damage) {
+      return findings_;
     }
-    return unless_stopped(options.stop);
-  }));
-  if (fingerprints.all_agree() && !options.verifies_digests) {
-    return findings;
-  }
-  const auto examine_page = [&](std::span<const Reference> page) -> Result<> {
-    for (const Reference& blob : page) {
-      AID_TRY(unless_stopped(options.stop));
-      if (options.verifies_digests || !fingerprints.agree_on(blob.key)) {
-        const auto failed = examine(store, blob, options.verifies_digests);
-        AID_LET(counts,
-                failed == "" ? Result<bool>(false) : is_still_referenced(database, blob.key));
-        if (counts) {
-          AID_TRY(failed);
-          findings.at(std::string(*failed)).add(blob.key.text(), blob.age, options.most_samples);
+    const auto check_page = [&](std::span<const Reference> page) -> Result<> {
+      for (const Reference& blob : page) {
+        AID_TRY(unless_stopped(options_.stop));
+        if (options_.verifies_digests || blob.is_damaged || !fingerprints.agree_on(blob.key)) {
+          AID_TRY(check(blob));
         }
       }
+      return {};
+    };
+    AID_TRY(walk_references(database_, check_page));
+    return findings_;
+  }
+
+ private:
+  Result<> check(const Reference& blob) {
+    const auto failed = examine(blob);
+    AID_LET(counts, failed == "" ? Result<bool>(false) : is_still_referenced(database_, blob.key));
+    if (counts) {
+      AID_TRY(failed);
+      findings_.at(std::string(*failed)).add(blob.key.text(), blob.age, options_.most_samples);
     }
     return {};
-  };
-  AID_TRY(walk_references(database, examine_page));
-  return findings;
-}
+  }
+
+  // The name of the check that the blob fails, if any.
+  Result<std::string_view> examine(const Reference& recorded) {
+    const auto opened = store_.open(recorded.key);
+    if (!opened && opened.error().fault == Fault::kNotFound) {
+      return "missing_blobs";
+    }
+    AID_TRY(opened);
+    BlobReader& blob = **opened;
+    bool is_intact = blob.size() == recorded.size;
+    if (is_intact) {
+      if (!options_.verifies_digests && (!recorded.is_damaged || options_.recorder == nullptr)) {
+        return recorded.is_damaged ? "altered_blobs" : "";
+      }
+      AID_LET(digest, documents::digest_of(blob));
+      is_intact = digest.hex() == recorded.sha256;
+    }
+    if (is_intact == recorded.is_damaged && options_.recorder != nullptr) {
+      record(recorded, blob.generation(), is_intact);
+    }
+    return is_intact ? "" : "altered_blobs";
+  }
+
+  // A fault here is reported once, and does not cost the report its findings.
+  void record(const Reference& blob, const std::string& generation, bool is_intact) {
+    const auto& [workspace, id] = blob.key;
+    const Digest digest{from_hex(blob.sha256).value_or("")};
+    const auto recorded =
+        is_intact ? options_.recorder->call("confirm_blob_generation",
+                                            {workspace, id, digest, generation})
+                  : options_.recorder->call("report_blob_damage", {workspace, id, generation});
+    if (recorded || std::exchange(has_failed_to_record_, true)) {
+      return;
+    }
+    Error fault = recorded.error();
+    if (fault.fault == Fault::kDenied) {
+      fault.detail =
+          "this login cannot close the gate on an altered blob, or open it on a restored one: use "
+          "one with the role aid_repair or aid_operator";
+    }
+    faults_.push_back(std::move(fault));
+  }
+
+  db::Database& database_;
+  BlobStore& store_;
+  const InventoryOptions& options_;
+  std::vector<Error>& faults_;
+  Findings findings_ = no_findings(Part::kReferences);
+  bool has_failed_to_record_ = false;
+};
 
 // Somebody else chose the key of a foreign object.
 std::string printable_key(std::string_view key) {
@@ -159,7 +203,7 @@ Inventory take_inventory(db::Database& database, const Result<BlobStore*>& store
   }
   Fingerprints fingerprints;
   take(check_listing(database, **store, options, inventory.blobs, fingerprints));
-  take(check_references(database, **store, options, fingerprints));
+  take(ReferenceCheck(database, **store, options, inventory.faults).run(fingerprints));
   return inventory;
 }
 

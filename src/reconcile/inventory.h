@@ -28,6 +28,9 @@ struct InventoryOptions {
   Duration orphan_grace{};
   // Without it only a changed size shows a blob to be altered.
   bool verifies_digests = false;
+  // A login that closes the gate on an altered blob, and opens it again on a restored one. Without
+  // it the inventory only reports.
+  db::Database* recorder = nullptr;
   std::size_t most_samples = kMostSamples;
   std::stop_token stop;
 };

@@ -12,7 +12,8 @@ Result<std::vector<Reference>> newest_references(db::Database& database, int mos
                              .blob = row.id<BlobId>("blob_id")},
                      .size = static_cast<std::uint64_t>(row.integer("size")),
                      .sha256 = row.text("sha256"),
-                     .age = Duration(row.integer("age_ms"))};
+                     .age = Duration(row.integer("age_ms")),
+                     .is_damaged = row.boolean("is_damaged")};
   });
 }
 

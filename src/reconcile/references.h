@@ -14,6 +14,8 @@ struct Reference {
   std::uint64_t size = 0;
   std::string sha256;
   Duration age{};
+  // Its stored bytes were found to be wrong, so its gate is closed.
+  bool is_damaged = false;
 };
 
 [[nodiscard]] Result<std::vector<Reference>> newest_references(db::Database& database, int most,

@@ -22,11 +22,13 @@ def test_worker_reads_under_its_lease_and_while_the_gate_is_open(db, own):
     own.change_workspace({"extract_text": True})
     Job(db, upload := own.upload()).run(report(media_type="text/plain"))
     job = Job(db, upload, "text").start()
-    assert job.read()[0][3::4] == (upload.blob, "text/plain")
+    (gate,) = job.read()
+    assert (gate.blob_id, gate.media_type) == (upload.blob, "text/plain")
     assert job.rival().read() == [] and job.rival().finish(extraction("forged")) == "lease_lost"
     assert db.count("version_text") == 0
     own.withdraw(upload)
-    assert job.read()[0][3::4] == (None, None)
+    (gate,) = job.read()
+    assert (gate.blob_id, gate.media_type) == (None, None)
 
 
 def test_state_of_a_text_is_told(db, own):

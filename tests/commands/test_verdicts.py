@@ -60,9 +60,10 @@ def test_scan_gets_the_policy_and_a_recheck_does_not(db, own):
     assert "denied_types" not in subject and subject["ticket_types"] is None
 
 
-def test_only_a_threat_under_the_lease_withdraws(db, own, other):
+def test_only_a_finding_under_the_lease_withdraws(db, own, other):
     upload = own.scanned()
-    own.recheck(upload).run(report("unscannable"))
+    own.recheck(upload).run(report())
+    own.recheck(upload).run(report("unscannable", reason="too_large", by_setting=True))
     job = own.recheck(upload).start()
     assert job.rival().finish(report("malicious")) == "lease_lost"
     assert own.is_served(upload)
@@ -70,6 +71,72 @@ def test_only_a_threat_under_the_lease_withdraws(db, own, other):
     finish_together(*[(one, report("malicious"), None) for one in (job, second, foreign)])
     assert not own.is_served(upload)
     assert db.count("hold") == db.count("fact WHERE fact_type ~ 'withdrawn'") == 2
+
+
+@pytest.mark.parametrize("more", [{}, {"by_setting": False}, {"by_setting": None}])
+def test_recheck_that_cannot_read_a_file_withdraws_it_with_the_reason(db, own, more):
+    own.webhook("document_version.withdrawn")
+    upload = own.scanned()
+    own.recheck(upload).run(report("unscannable", reason="encrypted", where=["a.pdf"], **more))
+    assert not own.is_served(upload)
+    (told,) = Job(db, upload, "webhook").start().read()
+    assert (told.event_type, told.reason) == ("document_version.withdrawn", None)
+    assert (told.hold_reason, told.hold_where) == ("encrypted", ["a.txt", "a.pdf"])
+    found, _ = db.find_rescans(None, None, None, None, "infinity", ["withdrawn"], "encrypted", None)
+    assert (found.version_id, found.reason) == (upload.version, "encrypted")
+    Job(db, successor := own.rescan(upload)).run(report())
+    assert own.is_served(successor)
+
+
+def test_no_setting_excuses_a_threat(own):
+    own.recheck(upload := own.scanned()).run(report("malicious", by_setting=True))
+    assert not own.is_served(upload)
+
+
+@pytest.mark.parametrize(
+    "status, sent, shown",
+    [
+        ("malicious", ["in.zip", 'a "b",{c}.exe'], ["a.txt", "in.zip", 'a "b",{c}.exe']),
+        ("unscannable", [], ["a.txt"]),
+        ("malicious", ["x"] * 30, ["a.txt"] + ["x"] * 17),
+        ("malicious", ["é" * 200, "x" * 255], ["a.txt", "é" * 127, "x" * 255]),
+        ("malicious", [None, 1], ["a.txt", "", "1"]),
+        ("malicious", "no list", None),
+        ("malicious", None, None),
+        ("clean", ["a.exe"], None),
+    ],
+)
+def test_where_starts_with_the_files_name_and_is_bounded(db, own, status, sent, shown):
+    Job(db, upload := own.upload()).run(report(status, where=sent))
+    assert own.read_version(upload.version)[0].scan_where == shown
+    assert db.count("deciding_part") == (shown is not None)
+
+
+def test_each_verdict_and_hold_keeps_its_own_where(db, own):
+    origin = own.scanned()
+    first, second = own.recheck(origin).start(), own.recheck(origin).start()
+    first.finish(report("malicious", where=["first"]))
+    second.finish(report("malicious", where=["second"]))
+    Job(db, between := own.rescan(origin)).run(report("unscannable", where=["locked"]))
+    Job(db, last := own.rescan(between)).run(report("malicious", where=["last"]))
+    versions = [own.read_version(upload.version)[0] for upload in (origin, between, last)]
+    assert [(version.scan_where, version.hold_where) for version in versions] == [
+        (None, ["a.txt", "first"]),
+        (["a.txt", "locked"], ["a.txt", "last"]),
+        (["a.txt", "last"], ["a.txt", "last"]),
+    ]
+
+
+def test_names_of_members_lie_in_one_table_and_are_erased(db, own):
+    def tables_with_the_name():
+        return {row.partition("(")[0] for row in db.every_row() if "payroll" in row}
+
+    own.webhook("document_version.malicious", "document_version.withdrawn")
+    Job(db, infected := own.upload()).run(report("malicious", where=["payroll.exe"]))
+    own.recheck(held := own.scanned()).run(report("malicious", where=["payroll.exe"]))
+    assert tables_with_the_name() == {"deciding_part"}
+    own.erase(infected), own.erase(held)
+    assert tables_with_the_name() == set()
 
 
 def test_rescan_is_released_though_its_origin_stays_held(db, own):
@@ -146,6 +213,28 @@ def test_sweep_takes_the_released_versions_that_were_asked_for(db, own, other):
     assert db.begin_sweep("a request", None, own.id, *window) == [(sweep, 1)]
     assert [db.advance_sweep(sweep, 5) for _ in range(3)] == [[(1, 2, False)], [(0, 2, False)], []]
     assert rechecked(db) == [upload.version for upload in (*wanted, held)]
+
+
+def test_sweep_that_is_taken_up_again_also_takes_what_has_come_since(db, own):
+    def begin():
+        return db.begin_sweep("all", None, None, None, db.resolve_time(None, "0")[0].moment)[0][0]
+
+    uploads = [own.scanned(), own.scanned()]
+    db.advance_sweep(sweep := begin(), 1)
+    Job(db, uploads[1], "recheck").run(report())
+    uploads.append(own.scanned())
+    assert begin() == sweep
+    assert [bool(db.advance_sweep(sweep, 5)) for _ in range(5)] == [True] * 4 + [False]
+    assert rechecked(db) == [upload.version for upload in uploads]
+
+
+def test_sweep_that_was_asked_for_takes_what_the_same_signatures_have_passed(db, own, other):
+    uploads = [own.scanned(), other.scanned()]
+    db.report_signatures("1", "1d")
+    db.pass_time("1000d")
+    ((sweep, _),) = db.begin_sweep("all", None, None, None, "infinity")
+    db.advance_sweep(sweep, 5)
+    assert rechecked(db) == [upload.version for upload in uploads]
 
 
 def test_sweep_skips_only_a_recheck_that_has_not_started(db, own):

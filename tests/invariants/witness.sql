@@ -122,6 +122,19 @@ BEGIN
     WHERE is_erased = (name IS NOT NULL)
 
     UNION ALL
+    SELECT 'block digests or the names of members have outlived their erasure', version_id
+    FROM version
+    WHERE is_erased
+      AND (blob_id IN (SELECT blob_id FROM aid.block_digests)
+           OR version_id IN (SELECT version_id FROM aid.deciding_part))
+
+    UNION ALL
+    SELECT 'a clean verdict names a part that decided it', version_id
+    FROM aid.deciding_part
+    JOIN version USING (version_id)
+    WHERE NOT is_of_hold AND (verdict IN ('malicious', 'unscannable')) IS NOT TRUE
+
+    UNION ALL
     SELECT 'a blob is erased without being deleted, or the other way round', version_id
     FROM version
     LEFT JOIN (SELECT DISTINCT version_id, true AS has_job FROM job WHERE kind = 'erasure') AS erasure

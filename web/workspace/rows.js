@@ -36,6 +36,11 @@ function snippet({snippet: text, highlights}) {
   }));
 }
 
+function partThatDecided(where) {
+  const names = where.flatMap((name, place) => [place > 0 && " › ", element("bdi", {}, plainName(name))]);
+  return element("p", {class: "small where"}, "In: ", names);
+}
+
 function labels(item) {
   const fields = Object.entries(item.fields).map(([name, value]) => `${name}: ${value}`);
   return [item.type, ...fields, ...item.tags, item.assignee]
@@ -98,6 +103,7 @@ export function drawRow(item, refresh) {
         element("span", {class: `pill state ${state.tone}`}, state.label)),
       element("p", {class: "faint small"}, facts.join(" · ")),
       state.why && element("p", {class: "small"}, state.why),
+      state.where?.length > 1 && partThatDecided(state.where),
       item.match && snippet(item.match),
       labels(item).length > 0 && element("div", {class: "row"}, labels(item))),
     element("div", {class: "row actions"},

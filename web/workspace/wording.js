@@ -11,22 +11,33 @@ const REASONS = {
   type_not_allowed: "Files of this type are not accepted here.",
 };
 
+const whyUnscannable = (reason) => REASONS[reason] ?? `The scanner could not read all of it (${reason}).`;
+
+// `where` lists the names that lead to the part that decided.
 export function stateOf(version) {
-  if (version.security_status === "clean" && version.hold) {
-    const why = `A later scan found ${version.hold.threat ?? "a threat"} in it.`;
-    return {label: "Withdrawn", tone: "bad", why};
+  const {hold, scan} = version;
+  if (version.security_status === "clean" && hold) {
+    const why = hold.reason && !hold.threat
+      ? `A later scan could not pass it. ${whyUnscannable(hold.reason)}`
+      : `A later scan found ${hold.threat ?? "a threat"} in it.`;
+    return {label: "Withdrawn", tone: "bad", why, where: hold.where};
+  }
+  if (version.security_status === "clean" && version.damaged_at) {
+    const why = "The stored copy is no longer the file that was scanned. An operator can restore it from a backup.";
+    return {label: "Damaged", tone: "warn", why};
   }
   const again = "An operator can have it scanned again.";
   return {
     pending: {label: "Waiting", tone: "", why: "It waits for its scan."},
     scanning: {label: "Scanning", tone: "", why: "A scanner is reading it."},
     clean: {label: "Clean", tone: "good"},
-    malicious: {label: "Malicious", tone: "bad", why: `The scanner found ${version.scan?.threat ?? "a threat"}.`},
-    unscannable: {
-      label: "Not scannable",
-      tone: "warn",
-      why: REASONS[version.reason] ?? `The scanner could not read all of it (${version.reason}).`,
+    malicious: {
+      label: "Malicious",
+      tone: "bad",
+      why: `The scanner found ${scan?.threat ?? "a threat"}.`,
+      where: scan?.where,
     },
+    unscannable: {label: "Not scannable", tone: "warn", why: whyUnscannable(version.reason), where: scan?.where},
     failed: {label: "Failed", tone: "warn", why: `Every attempt to scan it failed. ${again}`},
     timed_out: {label: "Timed out", tone: "warn", why: `Its scan took too long each time. ${again}`},
   }[version.security_status];

@@ -1,6 +1,6 @@
 -- Those of the next page of versions below p_last that match, and why each cannot be rescanned, if
 -- so. A last row without a version says where to go on. A NULL filter matches everything.
--- The status of a clean version under a hold is "withdrawn", and its threat is the hold's.
+-- The status of a clean version under a hold is "withdrawn", and its reason and threat are the hold's.
 CREATE OR REPLACE FUNCTION aid.find_rescans(
   p_last uuid, p_version_id uuid, p_workspace_id uuid, p_from timestamptz, p_until timestamptz,
   p_statuses text[], p_reason text, p_threat_pattern text)
@@ -16,19 +16,20 @@ BEGIN
   page := ARRAY(SELECT aid.page_of_versions(p_last, p_from, p_version_id));
 
   RETURN QUERY
-  SELECT version_id, workspace_id, shown.status, reason, shown.threat,
+  SELECT version_id, workspace_id, shown.status, shown.reason, shown.threat,
          aid.rescan_obstacle(version), NULL::uuid
   FROM unnest(page) AS version,
        LATERAL (SELECT CASE
                          WHEN security_status = 'clean' AND held_at IS NOT NULL THEN 'withdrawn'
                          ELSE security_status
                        END,
-                       coalesce(scan_threat, hold_threat)) AS shown (status, threat)
+                       coalesce(version.reason, hold_reason),
+                       coalesce(scan_threat, hold_threat)) AS shown (status, reason, threat)
   WHERE (p_workspace_id IS NULL OR workspace_id = p_workspace_id)
     AND (p_from IS NULL OR created_at >= p_from)
     AND created_at < p_until
     AND (p_statuses = '{}' OR shown.status = ANY (p_statuses))
-    AND (p_reason IS NULL OR reason = p_reason)
+    AND (p_reason IS NULL OR shown.reason = p_reason)
     -- ClamAV adds the suffix to the names in custom signatures.
     AND (p_threat_pattern IS NULL
          OR shown.threat ILIKE ANY (ARRAY[p_threat_pattern, p_threat_pattern || '.UNOFFICIAL']))

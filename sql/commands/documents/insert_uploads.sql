@@ -38,6 +38,11 @@ BEGIN
   SELECT version_id, workspace_id, name
   FROM unnest(p_uploads);
 
+  INSERT INTO aid.block_digests (blob_id, workspace_id, digests)
+  SELECT blob_id, workspace_id, block_digests
+  FROM unnest(p_uploads)
+  WHERE block_digests IS NOT NULL;
+
   INSERT INTO aid.document_reference (document_id, workspace_id, reference, digest)
   SELECT DISTINCT ON (document_id)
          document_id, workspace_id, reference, pg_catalog.sha256(convert_to(reference, 'UTF8'))

@@ -60,6 +60,17 @@ BEGIN
          LIMIT 1) IS NULL
   GROUP BY workspace_id;
 
+  IF reached IS NULL AND sweep.extended_until > sweep.created_until THEN
+    RETURN QUERY
+    UPDATE aid.recheck_sweep
+    SET created_from = greatest(created_from, created_until),
+        created_until = extended_until,
+        last_version_id = NULL
+    WHERE sweep_id = sweep.sweep_id
+    RETURNING 0, queued, false;
+    RETURN;
+  END IF;
+
   RETURN QUERY
   UPDATE aid.recheck_sweep
   SET last_version_id = coalesce(reached, last_version_id),

@@ -1,5 +1,6 @@
--- Takes the results that finish_scans takes, and answers as it does. A threat places a hold.
--- Any other result changes nothing: a lowered limit must not withdraw what was read in full.
+-- Takes the results that finish_scans takes, and answers as it does. A threat places a hold, and so
+-- does "unscannable", unless the result has "by_setting": a lowered limit must not withdraw what
+-- was read in full. Other bytes than the uploaded ones mark the blob as damaged.
 CREATE OR REPLACE FUNCTION aid.finish_rechecks(
   p_job_ids uuid[], p_tokens uuid[], p_results jsonb[], p_errors text[], p_crashed boolean[])
 RETURNS TABLE (outcome text, wait_ms bigint, error text)
@@ -9,16 +10,22 @@ DECLARE
   outcomes aid.job_outcome[] := aid.finish_jobs(
     'recheck', p_job_ids, p_tokens, aid.judge_scan_results(p_job_ids, p_results, p_errors),
     p_crashed);
-  caught aid.job_outcome;
+  caught record;
 BEGIN
+  PERFORM aid.record_blob_checks(
+    outcomes, 'digest_mismatch',
+    ARRAY(SELECT result ->> 'sha256' IS NOT NULL FROM unnest(p_results) AS result));
+
   FOR caught IN
-    SELECT *
-    FROM unnest(outcomes)
-    WHERE outcome = 'succeeded' AND p_results[place] ->> 'status' = 'malicious'
+    SELECT workspace_id, version_id, correlation_id, result
+    FROM unnest(outcomes), LATERAL (SELECT p_results[place]) AS own (result)
+    WHERE outcome = 'succeeded'
+      AND (result ->> 'status' = 'malicious'
+           OR result ->> 'status' = 'unscannable' AND NOT result @> '{"by_setting": true}')
     ORDER BY version_id
   LOOP
     PERFORM aid.enter_workspace(caught.workspace_id);
-    PERFORM aid.place_hold(caught.version_id, p_results[caught.place], caught.correlation_id);
+    PERFORM aid.place_hold(caught.version_id, caught.result, caught.correlation_id);
   END LOOP;
 
   RETURN QUERY SELECT outcome, aid.milliseconds(wait), error FROM unnest(outcomes);

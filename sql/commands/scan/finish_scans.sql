@@ -2,9 +2,10 @@
 -- An attempt has an error, or a result such as
 --
 --   {"status": "clean", "sha256": "...", "engine": "...", "signatures": "...",
---    "media_type": "...", "reason": null, "threat": null}
+--    "media_type": "...", "reason": null, "threat": null, "where": null}
 --
--- sha256 is the digest of what the engine read, if it read to the end.
+-- sha256 is the digest of what the engine read, if it read to the end. For a file that is not clean,
+-- "where" lists the members that lead to the part that decided.
 CREATE OR REPLACE FUNCTION aid.finish_scans(
   p_job_ids uuid[], p_tokens uuid[], p_results jsonb[], p_errors text[], p_crashed boolean[])
 RETURNS TABLE (outcome text, wait_ms bigint, error text)

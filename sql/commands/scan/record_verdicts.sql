@@ -11,6 +11,8 @@ DECLARE
   judged_ids uuid[];
   fact_types text[];
   judged_correlation_ids text[];
+  blocked_ids uuid[];
+  rehashed_blobs uuid[];
 BEGIN
   PERFORM aid.enter_workspace(p_workspace_id);
 
@@ -40,13 +42,25 @@ BEGIN
           FROM (SELECT verdicts[array_position(ended, version.version_id)]) AS own (verdict)),
         scan_finished_at = clock_timestamp()
     WHERE version_id = ANY (ended) AND security_status = 'scanning'
-    RETURNING version_id, security_status
+    RETURNING version_id, security_status, blob_id, rescan_number
   )
   -- From the stored status, so that a fact cannot disagree with its version.
   SELECT array_agg(version_id), array_agg('document_version.' || security_status),
-         array_agg(correlation_ids[array_position(ended, version_id)])
-  INTO judged_ids, fact_types, judged_correlation_ids
+         array_agg(correlation_ids[array_position(ended, version_id)]),
+         array_agg(version_id) FILTER (WHERE security_status IN ('malicious', 'unscannable')),
+         array_agg(blob_id) FILTER (WHERE security_status = 'clean' AND rescan_number > 0)
+  INTO judged_ids, fact_types, judged_correlation_ids, blocked_ids, rehashed_blobs
   FROM judged;
+
+  PERFORM aid.record_deciding_part(version_id, false, verdicts[array_position(ended, version_id)])
+  FROM unnest(blocked_ids) AS version_id;
+
+  -- A clean rescan has read the uploaded bytes, so any damage has been mended.
+  IF rehashed_blobs IS NOT NULL THEN
+    UPDATE aid.blob
+    SET damaged_at = NULL
+    WHERE blob_id = ANY (rehashed_blobs) AND damaged_at IS NOT NULL;
+  END IF;
 
   PERFORM aid.publish_facts(p_workspace_id, judged_ids, fact_types, judged_correlation_ids);
 

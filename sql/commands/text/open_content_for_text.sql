@@ -2,7 +2,7 @@
 CREATE OR REPLACE FUNCTION aid.open_content_for_text(p_job_id uuid, p_token uuid)
 RETURNS TABLE (
   security_status text, reason text,
-  name text, blob_id uuid, size bigint, sha256 text, generation text,
+  name text, blob_id uuid, size bigint, sha256 text, generation text, is_released boolean,
   media_type text, languages text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE

@@ -16,7 +16,7 @@ BEGIN
   RETURN QUERY
   SELECT gate.security_status, gate.reason,
          CASE
-           WHEN gate.blob_id IS NULL                THEN 'closed'
+           WHEN NOT gate.is_released                THEN 'closed'
            WHEN derived.version_id IS NOT NULL      THEN 'ready'
            WHEN job.status IN ('queued', 'running') THEN 'pending'
            WHEN job.status = 'needs_attention'      THEN 'ready'
@@ -30,7 +30,7 @@ BEGIN
          derived.pages, derived.is_truncated, derived.used_ocr
   FROM aid.open_content(p_workspace_id, p_version_id) AS gate
   LEFT JOIN LATERAL (
-    SELECT * FROM aid.version_text WHERE version_id = p_version_id AND gate.blob_id IS NOT NULL LIMIT 1
+    SELECT * FROM aid.version_text WHERE version_id = p_version_id AND gate.is_released LIMIT 1
   ) AS derived ON true
   LEFT JOIN LATERAL (
     SELECT status

@@ -10,7 +10,7 @@ BEGIN
   document := (SELECT document_id FROM aid.document_version WHERE version_id = p_version_id);
   PERFORM aid.lock_document(p_workspace_id, document);
 
-  SELECT gate.security_status, gate.reason, gate.blob_id IS NOT NULL
+  SELECT gate.security_status, gate.reason, gate.is_released
   INTO security_status, reason, is_released
   FROM aid.open_content(p_workspace_id, p_version_id) AS gate;
   IF NOT FOUND THEN

@@ -5,7 +5,7 @@
 #include "base/encoding.h"
 #include "base/unicode.h"
 #include "base/units.h"
-#include "documents/content_gate.h"
+#include "documents/released_file.h"
 #include "documents/text_index.h"
 
 extern "C" const char aid_extractor_image[];  // NOLINT(modernize-avoid-c-arrays): the assembler's.
@@ -84,22 +84,13 @@ Result<std::optional<std::string>> TextConsumer::extract(const Descriptor& file,
 
 Result<std::string> TextConsumer::run(const jobs::Grant& grant) {
   AID_LET(rows, database_.call("open_content_for_text", {grant.job, grant.token}));
-  AID_LET(gate, documents::pass_gate(blobs_, grant.workspace, rows));
-  const auto* released = std::get_if<documents::Released>(&gate);
-  if (released == nullptr) {
-    return fail(Fault::kDenied, "gate_closed");
-  }
+  AID_LET(file, documents::ReleasedFile::open(blobs_, grant.workspace, rows, grant.deadline));
   extractor::Request request;
   rows[0].text("media_type").copy(request.media_type.data(), request.media_type.size() - 1);
   rows[0].text("languages").copy(request.languages.data(), request.languages.size() - 1);
-  AID_LET(file, released->content->file(grant.deadline));
-  AID_LET(answer, extract(*file, request, grant.deadline));
-
-  // The child read the file and not through the reader. This fails if it has changed.
-  std::array<char, 1> byte{};
-  released->content->seek(released->content->size());
-  AID_TRY(released->content->read(byte));
-  AID_LET(result, result_of(answer, released->name));
+  AID_LET(answer, extract(file.descriptor(), request, grant.deadline));
+  AID_TRY(file.verify());
+  AID_LET(result, result_of(answer, rows[0].text("name")));
   return json::serialize(result);
 }
 
