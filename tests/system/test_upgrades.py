@@ -1,17 +1,23 @@
-"""From the schema before each migration, with awkward work in it, to the end of every job."""
+"""What released programs have stored, and each earlier schema with awkward work in it."""
 
 import hashlib
+import json
 import subprocess
+import tarfile
 from pathlib import Path
 
 import pytest
 from api_client import Client
 from deployment import Deployment
-from harness import PROGRAMS, ROOT, environment
+from harness import PROGRAMS, ROOT, WORKERS, aid, environment
 from load import Load
+from postgres import PROGRAMS as POSTGRES_PROGRAMS
 from postgres import Postgres
+from receivers import Receiver, verified
+from record_release import summary_of
 
 MIGRATIONS = sorted((ROOT / "sql/migrations").iterdir())
+RELEASES = sorted(Path(__file__).with_name("releases").glob("*.tar.xz"))
 KEY, CONTENT = "aid_" + "a" * 64, b"from before the upgrade"
 # How the scan of each of old_states.sql must end: its job, its attempts and its verdict.
 ENDS = {
@@ -86,6 +92,89 @@ def test_old_states_end_after_the_upgrade(folder, running, postgres, migration):
         " WHERE status <> 'succeeded' AND correlation_id !~ 'exhausted|last attempt'"
         " AND last_error <> 'nothing_to_send'"
     )
+
+
+def restore(release, folder, postgres):
+    """Returns what record_release.py noted."""
+    with tarfile.open(release) as archive:
+        archive.extractall(folder)
+    postgres.sql((ROOT / "sql/setup/roles.sql").read_text())
+    subprocess.run(
+        [POSTGRES_PROGRAMS / "psql", "-qX1", "-vON_ERROR_STOP=1", "-fdump.sql", postgres.url()],
+        cwd=folder,
+        stdout=subprocess.DEVNULL,
+        check=True,
+    )
+    return json.loads((folder / "recorded.json").read_text())
+
+
+def as_far_as(old, new):
+    """`new` without the members that have been added since `old`."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {name: as_far_as(old[name], new[name]) for name in old if name in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [as_far_as(*pair) for pair in zip(old, new)]
+    return new
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name.partition(".")[0])
+def test_what_a_release_has_stored_opens_whole(folder, running, postgres, clamd, release):
+    recorded = restore(release, folder, postgres)
+    migrated = aid("migrate", AID_DATABASE_URL=postgres.url())
+    assert migrated.returncode == 0, migrated.stderr
+    settings = {"AID_SCAN_ENGINE": "clamd", "AID_CLAMD_ADDRESS": clamd.address}
+    settings |= {"AID_MAX_SCAN_SIZE": "8MiB", "AID_MAX_UPLOAD_SIZE": "8MiB"}
+    deployment = running(Deployment(folder, postgres, AID_RECHECK_RECENT="0", **settings))
+    deployment.start("api")
+    deployment.check()
+    keys = {role: Client(f"http://{deployment.address}", k) for role, k in recorded["keys"].items()}
+    versions = {role: {"version_id": id} for role, id in recorded["versions"].items()}
+    client = keys["both"]
+
+    for path, answer in recorded["answers"].items():
+        assert as_far_as(answer, summary_of(client.get(f"/v1/{path}"))) == answer, path
+    assert client.verdict(versions["malicious"])["scan"]["where"] is None
+    large = client.content(versions["large"]).body
+    assert client.content(versions["large"], Range="bytes=5000000-").body == large[5000000:] != b""
+    statuses = {role: key.content(versions["first"]).status for role, key in keys.items()}
+    assert statuses == {"both": 200, "read": 200, "write": 403, "revoked": 401, "neighbour": 404}
+    assert keys["read"].post().status == 403
+    (theirs,) = keys["neighbour"].items("documents")
+    assert keys["neighbour"].content(theirs["latest_version"]).body == b"of another workspace"
+    repeated = client.upload(b"a first draft", "notes.txt", {"Idempotency-Key": "once"})
+    assert repeated["version_id"] == versions["first"]["version_id"]
+
+    # Its work goes on, with its rule and its webhook's secret. Maintenance would prune by age.
+    receiver, webhook = running(Receiver()), recorded["webhook"]
+    client.change(f"webhooks/{webhook['webhook_id']}", url=receiver.url)
+    added = keys["write"].upload(b"some new words", "new.pdf")
+    deployment.start("dispatcher", "repair", *WORKERS).settle()
+    for role in ("pending", "scanning"):
+        assert client.content(versions[role]).body == f"still {role}".encode()
+    assert client.document(added)["tags"] == ["invoice"]
+    events = verified(webhook["secret"], receiver.calls)
+    assert added["version_id"] in {event["data"]["version_id"] for event in events}
+
+    # One command gives every released file another look, though an earlier run was left open.
+    rechecks = "SELECT job_id, version_id, status FROM aid.background_job WHERE kind = 'recheck'"
+    earlier = set(postgres.sql(rechecks))
+    released = postgres.sql(
+        "SELECT version_id, 'succeeded' FROM witness.current_version"
+        " WHERE verdict = 'clean' AND NOT is_held AND NOT is_deleted"
+    )
+    assert deployment.operate("recheck") == {"count": len(released), "resumed_after": 0}
+    deployment.settle()
+    assert {job[1:] for job in set(postgres.sql(rechecks)) - earlier} == set(released)
+    assert client.content(versions["wrongly clean"]).problem == (403, "content-blocked")
+    (told,) = [e["data"] for e in receiver.events(1) if e["type"].endswith("withdrawn")]
+    assert told["version_id"] == versions["wrongly clean"]["version_id"]
+    assert told["hold"] == client.verdict(told)["hold"] and told["hold"]["reason"] == "encrypted"
+
+    deployment.operate("rescan", "--status", "withdrawn,failed,timed_out")
+    deployment.settle()
+    for role in ("withdrawn", "failed", "timed_out"):
+        successor = {"version_id": client.verdict(versions[role])["superseded_by"]}
+        assert client.content(successor).status == 200
 
 
 # In the opposite order to that in which commands take the tables.
