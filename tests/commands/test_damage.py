@@ -99,3 +99,17 @@ def test_block_digests_are_added_once_and_never_after_a_deletion(db, own):
         own.store_block_digests(upload.blob, digests)
     own.store_block_digests(deleted.blob, BLOCKS[0])
     assert db.sql("SELECT blob_id, digests FROM aid.block_digests") == [(upload.blob, BLOCKS[0])]
+
+
+def test_block_digests_wait_for_a_deletion_that_is_under_way(db, own):
+    upload = own.scanned()
+    with db.uncommitted(lambda: own.delete(upload)):
+        storing = db.start(lambda: own.store_block_digests(upload.blob, BLOCKS[0]))
+    storing.result()
+    assert db.count("block_digests") == 0
+
+
+def test_rescan_of_a_sound_blob_does_not_wait_for_its_row(db, own):
+    job = Job(db, own.rescan(origin := own.scanned(status="unscannable"))).start()
+    with db.locked("blob WHERE blob_id = %s", origin.blob):
+        assert db.without_waiting(lambda: job.finish(report())) == "succeeded"

@@ -38,6 +38,8 @@ def test_gate_opens_only_for_what_is_clean_and_not_held_or_deleted(db, own):
     closed += [own.withdraw(own.scanned()), own.delete(own.scanned())]
     assert not any(map(own.is_served, closed))
     assert own.open_content(closed[3].version)[0][:2] == ("clean", "withdrawn")
+    Job(db, locked := own.upload()).run(report("unscannable", reason="encrypted"))
+    assert own.open_content(locked.version)[0][:2] == ("unscannable", "encrypted")
     assert own.open_content(closed[4].version) == own.read_version(closed[4].version) == []
     clean = own.scanned()
     assert own.open_content(clean.version)[0][2:6] == ("a.txt", clean.blob, 10, DIGEST.hex())
