@@ -14,8 +14,10 @@ constexpr metrics::Counter kDeleted{"aid_deleted_orphans_total", "Orphan blobs d
 
 Result<> Reconciler::connect_all() {
   const auto open = [&](bool does_more, std::string_view login, db::Principal principal) {
+    // --verify-blobs records what it finds if its login may, and only reports otherwise.
+    const bool records = arguments_.verify_blobs && principal == db::Principal::kRepair;
     return connect_for_reports(
-        invocation_, does_more ? login : "reporter",
+        invocation_, does_more || records ? login : "reporter",
         does_more ? principal : db::Principal::kReporter,
         arguments_.every.empty() ? db::Surplus::kOfOperator : db::Surplus::kNone);
   };
@@ -51,8 +53,10 @@ Result<> Reconciler::take_inventory_and_delete(reconcile::Report& report,
     store_ = make_blob_store(
         settings_, arguments_.delete_orphans ? BlobAccess::kReadAndWrite : BlobAccess::kRead);
   }
+  const bool records = arguments_.repair || arguments_.verify_blobs;
   const reconcile::InventoryOptions options{.orphan_grace = settings_.duration("AID_ORPHAN_GRACE"),
                                             .verifies_digests = arguments_.verify_blobs,
+                                            .recorder = records ? for_jobs_.get() : nullptr,
                                             .most_samples = arguments_.samples,
                                             .stop = stop};
   report.inventory = reconcile::take_inventory(

@@ -158,8 +158,8 @@ Result<json::Object> ApiClient::await_verdict(json::Object version) {
 
 std::string status_of(const json::Object& version) {
   const std::string_view status = json::string_at(version, "security_status");
-  return status == "clean" && !json::flag_at(version, "downloadable") ? "withdrawn"
-                                                                      : std::string(status);
+  return status == "clean" && !json::object_at(version, "hold").empty() ? "withdrawn"
+                                                                        : std::string(status);
 }
 
 }  // namespace aid::client

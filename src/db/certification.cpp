@@ -70,11 +70,12 @@ Profile profile_of(Principal principal) {
           .named("aid_api")
           .reads({"blob", "document", "document_version", "hold", "version_name",
                   "version_with_hold", "version_detail", "document_detail", "term", "document_term",
-                  "document_reference"})
+                  "document_reference", "deciding_part"})
           .executes({"enter_workspace", "authenticate_keys", "commit_uploads", "read_version",
                      "read_started_versions", "read_document", "list_documents", "open_content",
                      "confirm_blob_generation", "read_workspace", "change_workspace", "read_quota",
                      "latest_of", "passes_filter"})
+          .executes({"report_blob_damage", "read_block_digests", "store_block_digests"})
           .executes({"open_derived", "request_text", "search_documents", "delete_document",
                      "issue_pass", "present_pass"})
           .executes({"find_terms", "list_terms", "save_terms", "change_document", "read_rules",
@@ -110,7 +111,9 @@ Profile profile_of(Principal principal) {
     case Principal::kConsole:
       return reporter().named("aid_console");
     case Principal::kRepair:
-      return reporter().named("aid_repair").executes({"rearm_wakeups"});
+      return reporter()
+          .named("aid_repair")
+          .executes({"rearm_wakeups", "report_blob_damage", "confirm_blob_generation"});
     case Principal::kOrphanDeleter:
       return reporter().named("aid_orphan_deleter").executes({"condemn_blob"});
     case Principal::kMaintenance:
@@ -122,6 +125,7 @@ Profile profile_of(Principal principal) {
     case Principal::kOperator:
       return reporter()
           .named("aid_operator")
+          .executes({"report_blob_damage", "confirm_blob_generation"})
           .executes({"create_workspace",
                      "create_key",
                      "list_keys",

@@ -1,7 +1,7 @@
 #include "reconcile/copy.h"
 
 #include "base/concurrently.h"
-#include "documents/content_gate.h"
+#include "documents/digests.h"
 #include "reconcile/references.h"
 
 namespace aid::reconcile {

@@ -67,6 +67,7 @@ class Upload:
     reference: str = None
     ticket: bytes = None
     is_bulk: bool = False
+    block_digests: bytes = None
 
 
 def commit(db, *uploads):
@@ -198,7 +199,7 @@ class Tenant:
         return Job(self.db, upload, "recheck")
 
     def withdraw(self, upload):
-        self.recheck(upload).run(report("malicious", threat="Late"))
+        self.recheck(upload).run(report("malicious", threat="Late", where=["late.exe"]))
         return upload
 
     def rescan(self, upload):
@@ -265,6 +266,7 @@ class Tenant:
         self.hook = self.webhook()
         self.the_rule = self.rule("add_tag", uses=[self.tag])
         self.done = self.extract(self.scanned(key=b"key", reference="ours"), "invoice")
+        self.store_block_digests(self.done.blob, DIGEST)
         job = Job(self.db, self.done, "automation").start()
         job.finish(job.plan(self.the_rule, {"action": "add_tag", "term_id": self.tag}))
         self.delivery = Job(self.db, self.done, "webhook").exhaust().id

@@ -131,6 +131,8 @@ def set_scene(db):
         "receive": lambda: len(db.receive_messages("aid-scan", 9, "1h")),
         "claim_delivery": lambda: unclaimed.rival().claim(),
         "confirm": lambda: own.confirm_blob_generation(clean.blob, DIGEST, "2"),
+        "report_damage": lambda: own.report_blob_damage(clean.blob, "3"),
+        "store_digests": lambda: own.store_block_digests(clean.blob, DIGEST),
         "revoke_key": lambda: bool(db.revoke_key(own.key_id)),
         "rearm": lambda: len(db.rearm_wakeups([expired.id])),
         "renew_claims": lambda: db.renew_outbox_claims(token, events, "1h"),

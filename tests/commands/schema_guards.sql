@@ -49,6 +49,7 @@ FROM relation
 JOIN (VALUES ('version_with_hold', 'version.security_status = ''clean''::text'),
              ('version_with_hold', 'hold.blob_id IS NULL'),
              ('version_with_hold', 'blob.deleted_at IS NULL'),
+             ('version_with_hold', 'blob.damaged_at IS NULL'),
              ('version_with_hold', 'hold_1.last_rescan_number >= version.rescan_number'),
              ('version_detail', 'NOT version.is_deleted')) AS gate (relname, term) USING (relname)
 

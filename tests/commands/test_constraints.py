@@ -103,6 +103,8 @@ def test_insert_is_refused(filled, table, changes, refusal):
         ("domain_event_outbox", "job_id", {"event_id": new_id()}),
         ("fact", "version_id", {"fact_id": new_id()}),
         ("hold", "blob_id", {}),
+        ("block_digests", "blob_id", {}),
+        ("deciding_part", "version_id", {}),
         ("version_name", "version_id", {}),
         ("version_text", "version_id", {}),
         ("search_entry", "version_id", {}),

@@ -10,7 +10,10 @@ BACKGROUND = "SET app.background_service = 'true'"
 ONLY_FOR = {
     "commit_uploads": {"api"},
     "authenticate_keys": {"api"},
-    "confirm_blob_generation": {"api"},
+    **dict.fromkeys(
+        ["confirm_blob_generation", "report_blob_damage"], {"api", "repair", "operator"}
+    ),
+    **dict.fromkeys(["read_block_digests", "store_block_digests"], {"api"}),
     "relay_outbox": {"dispatcher"},
     "claim_outbox": {"dispatcher"},
     "renew_outbox_claims": {"dispatcher"},
@@ -87,6 +90,7 @@ READS = {
         "document_version",
         "hold",
         "version_name",
+        "deciding_part",
         "term",
         "document_term",
         "document_reference",

@@ -75,6 +75,7 @@ READS = {
     "read_version": lambda of: [of.done.version],
     "read_document": lambda of: [of.done.document, 9],
     "open_content": lambda of: [of.done.version],
+    "read_block_digests": lambda of: [of.done.version, 0, 1],
     "open_derived": lambda of: [of.done.version, False],
     "request_text": lambda of: [of.done.version, "test"],
     "read_subject": lambda of: [of.done.document, CLEAN],
@@ -112,6 +113,8 @@ def test_no_command_changes_another_workspace(filled, own, other):
     own.change_document(other.done.document, None, json.dumps([{"action": "rename", "value": "x"}]))
     own.delete_document(other.done.document, None, "test")
     own.confirm_blob_generation(other.done.blob, DIGEST, "forged")
+    own.report_blob_damage(other.done.blob, "forged")
+    own.store_block_digests(other.withdrawn.blob, DIGEST)
     own.save_webhook(other.hook, False, {"secret": "forged", "keep_old_ms": 0})
     own.delete_webhook(other.hook)
     own.save_rule(other.the_rule, False, None, [])

@@ -27,7 +27,7 @@ GROUPS = [
     "acknowledge rescan_in_deleted",
     "acknowledge retry",
     "retry replay replay_one prune_jobs prune_facts",
-    "delete_document confirm",
+    "delete_document confirm report_damage store_digests",
     "delete_workspace revoke_key",
     "finalize recover renew_claims rearm",
     "prune_keys upload_with_old_key",

@@ -1,5 +1,6 @@
 """The workspace page, the console and the example application, in Chromium."""
 
+import json
 import os
 import signal
 import subprocess
@@ -121,6 +122,24 @@ def test_names_and_text_stay_text_and_fit_a_phone(client, opened):
     with pytest.raises(JavascriptException, match="TrustedHTML"):
         opened.execute_script("document.body.innerHTML = 'anything'")
     opened.complaints()
+
+
+def test_the_part_that_decided_and_damage_are_shown_as_text(stack, client, opened):
+    locked, rotten = client.scanned(name="mail.eml"), client.scanned(name="rotten.txt")
+    stack.sql(
+        "SELECT aid.enter_workspace(%s), aid.place_hold(%s, %s, 'test')",
+        client.workspace,
+        locked["version_id"],
+        json.dumps({"reason": "encrypted", "where": ["in.zip", MARKUP + "\u202egnp.pdf"]}),
+    )
+    stack.sql(
+        "UPDATE aid.blob SET damaged_at = now()"
+        " WHERE blob_id = (SELECT blob_id FROM aid.document_version WHERE version_id = %s)",
+        rotten["version_id"],
+    )
+    row(opened, "mail.eml", "Withdrawn", "password", f"mail.eml › in.zip › {MARKUP}\ufffdgnp.pdf")
+    assert "Download" not in row(opened, "rotten.txt", "Damaged").text
+    assert opened.all("main img") == []
 
 
 def test_signing_in_and_the_link_of_a_local_stack(stack, browser):

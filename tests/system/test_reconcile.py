@@ -201,10 +201,14 @@ def test_each_break_is_exactly_its_finding(stack, damage, expected, state):
         (explained,) = stack.operate("job", "explain", version)["items"]
         assert (explained["state"], set(explained["findings"])) == (state, expected)
 
-    # None of these has lost its message, so there is nothing that repair may touch.
+    # None of these has lost its message, so repair may only close the gate on an altered blob.
+    assert contents(stack) == before
     if damage is not verdict_without_ended_job:
         assert stack.reconcile("--repair")[1]["rearmed"] == 0
-    assert contents(stack) == before
+    if expected == {"altered_blobs"}:
+        assert stack.sql("SELECT FROM aid.blob WHERE damaged_at IS NOT NULL")
+    else:
+        assert contents(stack) == before
 
 
 def found(report):

@@ -17,6 +17,8 @@ BEGIN
     DELETE FROM aid.version_name WHERE version_id = ANY (versions);
     DELETE FROM aid.version_text WHERE version_id = ANY (versions);
     DELETE FROM aid.automation_run WHERE version_id = ANY (versions);
+    DELETE FROM aid.block_digests
+    WHERE blob_id = (SELECT blob_id FROM aid.document_version WHERE version_id = versions[1]);
 
     UPDATE aid.blob
     SET erasure = 'done'

@@ -1,6 +1,7 @@
 -- The next referenced blobs below p_last, newest first.
 CREATE OR REPLACE FUNCTION aid.page_of_blobs(p_last uuid, p_most integer)
-RETURNS TABLE (workspace_id uuid, blob_id uuid, size bigint, sha256 text, age_ms bigint)
+RETURNS TABLE (
+  workspace_id uuid, blob_id uuid, size bigint, sha256 text, age_ms bigint, is_damaged boolean)
 LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
 #variable_conflict use_column
 DECLARE
@@ -10,7 +11,8 @@ BEGIN
   PERFORM aid.enter_background();
 
   RETURN QUERY
-  SELECT workspace_id, blob_id, size, encode(sha256, 'hex'), aid.milliseconds(now() - created_at)
+  SELECT workspace_id, blob_id, size, encode(sha256, 'hex'), aid.milliseconds(now() - created_at),
+         damaged_at IS NOT NULL
   FROM aid.blob
   WHERE blob_id < below AND NOT is_condemned AND erasure IS NULL
   ORDER BY blob_id DESC
