@@ -13,6 +13,30 @@ namespace {
 
 constexpr std::size_t kLongestBoundary = 200;
 
+// Each of these says that the body is the file in some wrapping, which would be stored with it.
+Result<> require_own_bytes(const http::Request& request, std::string_view media_type) {
+  const auto wrapped_by = [](std::string_view what) {
+    return refuse("unsupported_encoding",
+                  fmt::format("Send the file's bytes as they are, without {}.", what));
+  };
+  if (const std::string coding = to_lower(request.header("content-encoding").value_or(""));
+      !coding.empty() && coding != "identity") {
+    return wrapped_by("a Content-Encoding");
+  }
+  if (!http::leaves_bytes_as_they_are(
+          request.header("content-transfer-encoding").value_or("binary"))) {
+    return wrapped_by("a Content-Transfer-Encoding");
+  }
+  if (request.header("x-amz-content-sha256").value_or("").starts_with("STREAMING-") ||
+      request.header("x-ms-structured-body")) {
+    return wrapped_by("the frames of aws-chunked or of x-ms-structured-body");
+  }
+  if (media_type == "multipart/byteranges" || media_type == "message/byterange") {
+    return wrapped_by("byte ranges around them");
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<std::unique_ptr<UploadBody>> UploadBody::begin(const http::Request& request,
@@ -27,18 +51,21 @@ Result<std::unique_ptr<UploadBody>> UploadBody::begin(const http::Request& reque
   if (request.content_length > limit.bytes + (is_form ? http::kLargestFormOverhead : 0)) {
     return limit.refusal;
   }
-  if (const std::string coding = to_lower(request.header("content-encoding").value_or(""));
-      !coding.empty() && coding != "identity") {
-    return refuse("unsupported_encoding",
-                  "Send the file's bytes as they are, without a Content-Encoding.");
+  AID_TRY(require_own_bytes(request, type.kind));
+  WholeFileCheck whole;
+  for (const http::Pairs* pairs : {&request.parameters, &request.headers}) {
+    for (const auto& [label, value] : *pairs) {
+      whole.note(label, value);
+    }
   }
+  AID_TRY(whole.require_whole(is_form ? std::nullopt : request.content_length));
   const auto name = request.parameter("name");
   if (!name && !is_form) {
     return refuse("invalid_name", "Give the file's name as ?name=, or send multipart/form-data.");
   }
 
   AID_LET(blob, documents::IncomingBlob::begin(blobs, workspace));
-  auto body = std::make_unique<UploadBody>(std::move(blob), std::move(limit));
+  auto body = std::make_unique<UploadBody>(std::move(blob), std::move(limit), std::move(whole));
   if (name) {
     AID_TRY(body->take_name(*name));
   }
@@ -62,6 +89,7 @@ Result<documents::StoredBlob> UploadBody::finish() {
   if (form_) {
     AID_TRY(form_->finish());
   }
+  AID_TRY(whole_.require_whole(blob_.size()));
   for (DeclaredDigest& digest : digests_) {
     // RFC 9530 means the whole body. Few libraries show their callers a form's bytes, and the
     // file's own digest proves as much.
@@ -80,9 +108,9 @@ Result<> UploadBody::expect_form(std::string_view boundary) {
                               kLongestBoundary));
   }
   form_.emplace(
-      boundary,
-      [this](std::string_view sent) { return name_.empty() ? take_name(sent) : Result<>(); },
-      [this](std::string_view bytes) { return store(bytes); });
+      boundary, [this](std::string_view sent) { return begin_file(sent); },
+      [this](std::string_view bytes) { return store(bytes); },
+      [this](std::string_view field, std::string_view value) { whole_.note(field, value); });
   return {};
 }
 
@@ -105,6 +133,11 @@ Result<> UploadBody::expect_digests(std::string_view header) {
          .expected = {std::move(*bytes)}});
   }
   return digests_.empty() ? malformed() : Result<>();
+}
+
+Result<> UploadBody::begin_file(std::string_view sent_name) {
+  AID_TRY(whole_.require_whole(std::nullopt));
+  return name_.empty() ? take_name(sent_name) : Result<>();
 }
 
 Result<> UploadBody::take_name(std::string_view sent) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "api/whole_file.h"
 #include "documents/upload.h"
 #include "http/message.h"
 #include "http/multipart.h"
@@ -27,8 +28,8 @@ class UploadBody : Pinned {
                                                                  WorkspaceId workspace,
                                                                  SizeLimit limit);
 
-  UploadBody(documents::IncomingBlob blob, SizeLimit limit)
-      : blob_(std::move(blob)), limit_(std::move(limit)) {}
+  UploadBody(documents::IncomingBlob blob, SizeLimit limit, WholeFileCheck whole)
+      : blob_(std::move(blob)), limit_(std::move(limit)), whole_(std::move(whole)) {}
 
   [[nodiscard]] Result<> feed(std::string_view piece);
   // Checks that the body was whole, and makes the blob durable.
@@ -45,11 +46,13 @@ class UploadBody : Pinned {
 
   [[nodiscard]] Result<> expect_form(std::string_view boundary);
   [[nodiscard]] Result<> expect_digests(std::string_view header);
+  [[nodiscard]] Result<> begin_file(std::string_view sent_name);
   [[nodiscard]] Result<> take_name(std::string_view sent);
   [[nodiscard]] Result<> store(std::string_view bytes);
 
   documents::IncomingBlob blob_;
   SizeLimit limit_;
+  WholeFileCheck whole_;
   std::string name_;
   std::optional<http::MultipartReader> form_;
   std::vector<DeclaredDigest> digests_;

@@ -91,6 +91,11 @@ std::optional<std::string> file_name_of(const Parameterized& disposition) {
   return plain ? std::optional(replace_all(*plain, "%22", "\"")) : std::nullopt;
 }
 
+bool leaves_bytes_as_they_are(std::string_view transfer_encoding) {
+  const std::string coding = to_lower(transfer_encoding);
+  return coding == "binary" || coding == "8bit" || coding == "7bit";
+}
+
 std::string attachment_named(std::string_view name) {
   std::string fallback;
   for (const char c : name) {

@@ -20,6 +20,9 @@ struct Parameterized {
 // The file name of a form part's Content-Disposition, if it has one.
 [[nodiscard]] std::optional<std::string> file_name_of(const Parameterized& disposition);
 
+// Of a Content-Transfer-Encoding.
+[[nodiscard]] bool leaves_bytes_as_they_are(std::string_view transfer_encoding);
+
 // A Content-Disposition that makes a browser save the body under this UTF-8 name.
 [[nodiscard]] std::string attachment_named(std::string_view name);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "base/text.h"
@@ -13,6 +14,9 @@ namespace {
 
 constexpr std::size_t kLargestPartHeaders = std::size_t{16} * 1024;
 constexpr std::size_t kLongestPadding = 256;
+constexpr std::size_t kLongestFieldValue = 1024;
+constexpr auto kContentCodings =
+    std::to_array<std::string_view>({"gzip", "deflate", "compress", "br", "zstd", "base64"});
 
 std::unexpected<Error> malformed(std::string why) {
   return fail(Fault::kInvalid, "malformed_multipart", std::move(why));
@@ -54,10 +58,12 @@ LineEnd classify(std::string_view after) {
 
 }  // namespace
 
-MultipartReader::MultipartReader(std::string_view boundary, OnFile on_file, OnBytes on_bytes)
+MultipartReader::MultipartReader(std::string_view boundary, OnFile on_file, OnBytes on_bytes,
+                                 OnField on_field)
     : delimiter_(fmt::format("\n--{}", boundary)),
       on_file_(std::move(on_file)),
-      on_bytes_(std::move(on_bytes)) {}
+      on_bytes_(std::move(on_bytes)),
+      on_field_(std::move(on_field)) {}
 
 Result<> MultipartReader::feed(std::string_view piece) {
   pending_ += piece;
@@ -118,6 +124,9 @@ Result<bool> MultipartReader::read_content(std::string_view& input) {
   if (state_ == State::kPreamble && end.is_crlf) {
     delimiter_.insert(0, "\r");
   }
+  if (state_ == State::kField) {
+    on_field_(field_name_, std::exchange(field_value_, {}));
+  }
   state_ = end.kind == LineEnd::Kind::kClose ? State::kEpilogue : State::kHeaders;
   return true;
 }
@@ -150,27 +159,40 @@ Result<> MultipartReader::begin_part() {
     const auto [name, value] = cut(line, ':');
     headers.emplace_back(to_lower(trim(name)), trim(value));
   }
-  const auto name =
-      file_name_of(parse_parameterized(value_of(headers, "content-disposition").value_or("")));
+  const auto disposition =
+      parse_parameterized(value_of(headers, "content-disposition").value_or(""));
+  const auto name = file_name_of(disposition);
   // A browser sends an empty name for a file input that was left blank.
   if (!name || name->empty()) {
     state_ = State::kField;
+    field_name_ = value_of(disposition.parameters, "name").value_or("");
     return {};
   }
   if (std::exchange(has_file_, true)) {
     return fail(Fault::kInvalid, "too_many_files",
                 "The form has more than one file. Send each in a request of its own.");
   }
-  const std::string coding =
-      to_lower(value_of(headers, "content-transfer-encoding").value_or("binary"));
-  if (coding != "binary" && coding != "8bit" && coding != "7bit") {
+  if (!leaves_bytes_as_they_are(
+          value_of(headers, "content-transfer-encoding").value_or("binary"))) {
     return malformed("Send the file's bytes as they are, without a Content-Transfer-Encoding.");
+  }
+  // Some clients put a character set there, which changes no byte.
+  if (const std::string packing = to_lower(value_of(headers, "content-encoding").value_or(""));
+      std::ranges::any_of(kContentCodings,
+                          [&](std::string_view one) { return packing.contains(one); })) {
+    return malformed("Send the file's bytes as they are, without a Content-Encoding.");
+  }
+  for (const auto& [header, value] : headers) {
+    on_field_(header, value);
   }
   state_ = State::kFile;
   return on_file_(*name);
 }
 
 Result<> MultipartReader::pass_on(std::string_view content) {
+  if (state_ == State::kField) {
+    field_value_ += content.substr(0, kLongestFieldValue - field_value_.size());
+  }
   return state_ == State::kFile && !content.empty() ? on_bytes_(content) : skip(content.size());
 }
 

@@ -13,13 +13,17 @@ namespace aid::http {
 inline constexpr std::size_t kLargestFormOverhead = std::size_t{1024} * 1024;
 
 // Picks the one file out of a multipart/form-data body that arrives in pieces of any size.
-// Other fields are skipped. Its own faults are kInvalid; those of the callbacks pass through.
+// Its own faults are kInvalid; those of the callbacks pass through.
 class MultipartReader {
  public:
   using OnFile = std::function<Result<>(std::string_view file_name)>;
   using OnBytes = std::function<Result<>(std::string_view bytes)>;
+  // Gets each other field, with the first KiB of its value, and each header of the file's part.
+  using OnField = std::function<void(std::string_view name, std::string_view value)>;
 
-  MultipartReader(std::string_view boundary, OnFile on_file, OnBytes on_bytes);
+  MultipartReader(
+      std::string_view boundary, OnFile on_file, OnBytes on_bytes,
+      OnField on_field = [](std::string_view, std::string_view) {});
 
   [[nodiscard]] Result<> feed(std::string_view piece);
   // Fails unless the body had a file and its closing boundary.
@@ -38,10 +42,13 @@ class MultipartReader {
   std::string delimiter_;
   OnFile on_file_;
   OnBytes on_bytes_;
+  OnField on_field_;
   State state_ = State::kPreamble;
   // What could not be decided yet. The first boundary has no line break of its own.
   std::string pending_ = "\n";
   std::string headers_;
+  std::string field_name_;
+  std::string field_value_;
   std::size_t overhead_ = 0;
   bool has_file_ = false;
 };
