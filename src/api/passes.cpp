@@ -118,6 +118,8 @@ Result<> answer_with_pass(Call& call, Result<> (*answer)(const Call&)) {
                     "This page's origin is not in the workspace's allowed_origins.");
     }
     call.headers.emplace_back("Access-Control-Allow-Origin", *origin);
+    // Widgets set withCredentials by default. It opens nothing: the API reads no cookie.
+    call.headers.emplace_back("Access-Control-Allow-Credentials", "true");
     call.headers.emplace_back(
         "Access-Control-Expose-Headers",
         "Content-Disposition, Content-Range, Accept-Ranges, ETag, Retry-After");

@@ -1,13 +1,27 @@
 """Upload tickets, download links, CORS and references."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
 from api_client import Client, read_reply
+from browser import Browser
 from harness import EICAR, outcome, until
+from proxy import Mock
 
 APP = "https://app.example"
+# As a widget sends it. Its own header calls for a preflight.
+WITH_CREDENTIALS = """
+const [method, url, headers, done] = arguments;
+const request = new XMLHttpRequest(), form = new FormData();
+form.append("file", new File(["from a widget"], "a.txt"));
+request.open(method, url);
+request.withCredentials = true;
+Object.entries(headers).forEach(([name, value]) => request.setRequestHeader(name, value));
+request.onloadend = () => done([request.status, request.responseText]);
+request.send(form);
+"""
 
 
 @pytest.fixture
@@ -130,6 +144,35 @@ def test_cors_is_the_workspaces_and_only_for_passes(stack, client, browser):
     assert "Access-Control-Allow-Origin" not in client.get("/v1/documents", Origin=APP).headers
     wrong = client.send("PATCH", "/v1/workspace", {"allowed_origins": [f"{APP}/page"]})
     assert wrong.problem == (400, "invalid-policy")
+
+
+def test_passes_work_with_credentials_in_chromium(client, folder, running):
+    pages = [
+        running(Mock(lambda _: (200, {"Content-Type": "text/html"}, b"<p>"))) for _ in range(2)
+    ]
+    chromium, widget = running(Browser(folder)), {"X-Requested-With": "XMLHttpRequest"}
+
+    def ask(method, path, headers):
+        return chromium.execute_async_script(WITH_CREDENTIALS, method, client.url + path, headers)
+
+    chromium.get(pages[0].url)
+    for origin, method, headers in [
+        ("*", "PUT", widget),
+        (pages[0].url, "POST", {}),
+        (pages[0].url, "POST", widget),
+    ]:
+        client.change("workspace", allowed_origins=[origin])
+        path = ticket(client)
+        status, problem = ask(method, path, {"Content-Range": "bytes 0-12/99"})
+        assert (status, "partial-upload" in problem) == (400, True)
+        status, version = ask(method, f"{path}?wait=60", headers)
+        assert (status, ask("GET", path, headers)[0]) == (201, 200)
+        download = link(client, json.loads(version))
+        assert ask("GET", download, headers) == [200, "from a widget"]
+
+    chromium.get(pages[1].url)
+    assert ask("POST", ticket(client), {}) == ask("GET", download, {}) == [0, ""]
+    assert len(client.items("documents")) == 3
 
 
 def test_urls_follow_the_proxy_or_the_setting(client, start):
