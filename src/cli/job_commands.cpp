@@ -38,6 +38,18 @@ void print_jobs(const json::Array& jobs) {
   }
 }
 
+void print_kept_copies(const json::Array& copies) {
+  constexpr std::string_view kRow = "{:36}  {:36}  {:13}  {}\n";
+  fmt::print("\nThe store keeps copies of these erased files:\n");
+  fmt::print(kRow, "VERSION", "WORKSPACE", "REASON", "UNTIL");
+  for (const json::Value& item : copies) {
+    const json::Object& copy = item.as_object();
+    const std::string_view until = string_at(copy, "until");
+    fmt::print(kRow, string_at(copy, "version_id"), string_at(copy, "workspace_id"),
+               string_at(copy, "reason"), until.empty() ? "unknown" : until);
+  }
+}
+
 Result<> set_paused(const Invocation& invocation, bool paused) {
   const std::string& kind = invocation.arguments.only_kind;
   AID_LET(database, connect_as_operator(invocation));
@@ -104,18 +116,32 @@ Result<> run_job_list(const Invocation& invocation) {
   AID_LET(jobs, documents::items_of(
                     database->call("list_jobs", {all, db::Param::array(arguments.statuses), kind,
                                                  workspace, arguments.limit + 1})));
-  const bool has_more = jobs.size() > arguments.limit;
+  // Their jobs have ended, but the work has not.
+  AID_LET(kept, kind == "erasure" ? documents::items_of(database->call(
+                                        "list_kept_copies", {workspace, arguments.limit + 1}))
+                                  : json::Array());
+  const bool has_more = std::max(jobs.size(), kept.size()) > arguments.limit;
   jobs.resize(std::min(jobs.size(), arguments.limit));
+  kept.resize(std::min(kept.size(), arguments.limit));
 
   if (arguments.json) {
-    print_json({{"items", jobs}, {"has_more", has_more}});
-  } else if (jobs.empty()) {
+    json::Object listed{{"items", jobs}, {"has_more", has_more}};
+    if (kind == "erasure") {
+      listed["kept_copies"] = kept;
+    }
+    print_json(listed);
+    return {};
+  }
+  if (jobs.empty()) {
     fmt::print("{}\n",
                all ? "No job matches." : "No open job matches. --all shows those that have ended.");
   } else {
     print_jobs(jobs);
-    fmt::print("{}", has_more ? "There are more: raise --limit.\n" : "");
   }
+  if (!kept.empty()) {
+    print_kept_copies(kept);
+  }
+  fmt::print("{}", has_more ? "There are more: raise --limit.\n" : "");
   return {};
 }
 

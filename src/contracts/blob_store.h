@@ -83,6 +83,21 @@ class BlobListing : public Interface {
   [[nodiscard]] virtual bool is_done() const = 0;
 };
 
+// A copy of a deleted blob that the store will not give up.
+struct KeptCopy {
+  // String literals, which are stored and shown.
+  static constexpr std::string_view kSoftDeleted = "soft_deleted";
+  static constexpr std::string_view kLocked = "locked";
+  static constexpr std::string_view kLegalHold = "legal_hold";
+  static constexpr std::string_view kNotPermitted = "not_permitted";
+  // The store may keep one, and would not list them.
+  static constexpr std::string_view kUnverified = "unverified";
+
+  std::string_view reason;
+  // Since 1970. Empty if the store names no end.
+  std::optional<std::int64_t> until_ms;
+};
+
 enum class BlobAccess : std::uint8_t { kRead, kReadAndWrite };
 
 // Callable from any thread. A full store fails with kNoSpace.
@@ -92,8 +107,19 @@ class BlobStore : public Interface {
   // kNotFound if there is no such blob.
   [[nodiscard]] virtual Result<std::unique_ptr<BlobReader>> open(const BlobKey& key) = 0;
   [[nodiscard]] virtual std::unique_ptr<BlobListing> list() = 0;
-  // Deletes only the generation that was listed: another is kConflict, and none kNotFound.
+  // Deletes only the generation that was listed: another is kConflict, and none kNotFound. Its
+  // versions and snapshots go with it. A blob that the store has locked stays, as kConflict.
   [[nodiscard]] virtual Result<> remove(const ListedBlob& blob) = 0;
+  // Deletes whatever is under the key, and may be repeated. Of the copies that stay, it answers
+  // with the one that stays longest. As written here it suits a store that has no copies.
+  [[nodiscard]] virtual Result<std::optional<KeptCopy>> erase(const BlobKey& key) {
+    const auto blob = open(key);
+    const Result<> removed = blob ? remove({.key = key.text(), .generation = (*blob)->generation()})
+                                  : std::unexpected(blob.error());
+    // An earlier try may have got this far, but a store that has gone must not pass for that.
+    AID_TRY(!removed && removed.error().fault == Fault::kNotFound ? check() : removed);
+    return std::nullopt;
+  }
   // Deletes what crashed writers began at least `age` ago and no listing shows. Says how many.
   [[nodiscard]] virtual Result<std::uint64_t> drop_abandoned_uploads(Duration /*age*/) { return 0; }
   // Creates the container unless it is there. No process calls it, only a deployment.

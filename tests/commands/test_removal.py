@@ -38,6 +38,47 @@ def test_erasure_ends_the_other_jobs_and_then_removes_the_rest(db, own):
     assert db.count("version_name") == db.count("version_text") == 0
 
 
+def erase_but_keep(own, reason="locked", **until):
+    job = Job(own.db, upload := own.delete(own.scanned()), "erasure").start()
+    assert job.read() and job.finish({"kept_reason": reason, **until}) == "succeeded"
+    return upload
+
+
+def erasure_of(own, upload):
+    return [
+        (row.item["status"], len(row.item["kept_copies"]))
+        for row in own.read_erasure(upload.document)
+    ]
+
+
+def test_erasure_is_read_only_for_what_its_own_workspace_has_deleted(db, own, other):
+    live, waiting = own.scanned(), own.delete(own.scanned())
+    erased, kept = own.erase(own.scanned()), erase_but_keep(own, kept_until_ms=4102444800000)
+    assert [erasure_of(own, upload) for upload in (live, waiting, erased, kept)] == [
+        [],
+        [("pending", 0)],
+        [("erased", 0)],
+        [("kept_by_store", 1)],
+    ]
+    assert erasure_of(other, kept) == db.list_kept_copies(other.id, 9) == []
+    ((copy,),) = db.list_kept_copies(None, 9)
+    assert (copy["version_id"], copy["until"]) == (str(kept.version), "2100-01-01T00:00:00.000Z")
+    assert db.count("blob WHERE num_nonnulls(kept_version_id, erase_again_at) > 0") == 1
+
+
+def test_kept_copy_is_erased_again_when_due_and_by_one_job_at_a_time(db, own):
+    held, _ = erase_but_keep(own, "legal_hold"), erase_but_keep(own, kept_until_ms=4102444800000)
+    assert db.prune("kept_copies") == (0, None)
+    db.pass_time("25h")
+    with db.locked("blob"):
+        assert db.without_waiting(lambda: db.prune("kept_copies")).pruned == 0
+    assert [db.prune("kept_copies") for _ in range(2)] == [(1, held.blob), (0, None)]
+    db.pass_time("25h")
+    assert db.prune("kept_copies").pruned == 0
+    Job(db, held, "erasure").run({})
+    assert erasure_of(own, held) == [("erased", 0)]
+
+
 def test_erasure_job_cannot_reach_what_is_not_deleted(db, own):
     db.is_tampered = True
     upload = own.scanned()
@@ -150,6 +191,7 @@ def test_expired_rows_go_a_page_at_a_time(db, own, what, table):
         None,
         "UPDATE aid.document SET deleted_at = now()",
         "UPDATE aid.blob SET erasure = 'begun' WHERE erasure = 'done'",
+        "UPDATE aid.blob SET kept_reason = 'locked'",
         "INSERT INTO aid.fact (workspace_id, version_id, fact_type)"
         " SELECT workspace_id, version_id, 'any' FROM aid.document_version",
         "SELECT aid.enqueue_jobs('text', workspace_id, ARRAY[version_id], '{test}')"

@@ -157,6 +157,15 @@ TEST_P(BlobStoreContract, RemovesOnlyTheGenerationThatWasListed) {
   EXPECT_EQ(rig->object_count(), 0);
 }
 
+TEST_P(BlobStoreContract, ErasesWhateverIsThereAndCanBeRepeated) {
+  must(write("first")->commit());
+  rig->overwrite(key, "newer!");
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    EXPECT_FALSE(must(rig->store->erase(key)).has_value());
+    EXPECT_EQ(rig->object_count(), 0);
+  }
+}
+
 struct DirectoryRig final : Rig {
   DirectoryRig() { store = must(adapters::open_directory_store(folder.path())); }
 

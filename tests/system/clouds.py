@@ -107,15 +107,17 @@ class Azurite(Server):
 
     def call(self, port, method, path, body=None, **query):
         target = f"/account0/{quote(path)}?{urlencode(query)}&{self.account_sas()}"
-        status, headers, content = send(port, method, target, body, {"x-ms-blob-type": "BlockBlob"})
+        # With this header Azurite would take any PUT for a new blob.
+        kind = {} if "comp" in query else {"x-ms-blob-type": "BlockBlob"}
+        status, headers, content = send(port, method, target, body, kind)
         assert status < 300, content
         return headers, content
 
     def ask(self, method, key, **options):
         return self.call(self.blob_port, method, f"{CONTAINER}/{key}", **options)[1]
 
-    def blobs(self, prefix=""):
-        query = {"restype": "container", "comp": "list", "prefix": prefix}
+    def blobs(self, prefix="", **more):
+        query = {"restype": "container", "comp": "list", "prefix": prefix, **more}
         _, listed = self.call(self.blob_port, "GET", CONTAINER, **query)
         return [Blob(self, key) for key in re.findall("<Name>(.*?)</Name>", listed.decode())]
 
@@ -208,6 +210,31 @@ class SeaweedFs(Server):
     def blobs(self, prefix=""):
         listed = self.ask("GET", "", prefix=prefix, **{"list-type": "2"}).decode()
         return [Blob(self, key) for key in re.findall("<Key>(.*?)</Key>", listed)]
+
+    def keep_versions(self):
+        """And allows Object Lock."""
+        versioning = b"<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>"
+        self.ask("PUT", "", body=versioning, versioning="")
+        enabled = b"<ObjectLockEnabled>Enabled</ObjectLockEnabled>"
+        locking = b"<ObjectLockConfiguration>%s</ObjectLockConfiguration>" % enabled
+        self.ask("PUT", "", body=locking, **{"object-lock": ""})
+
+    def versions(self, prefix):
+        """The key of each version and of each delete marker."""
+        listed = self.ask("GET", "", prefix=prefix, versions="").decode()
+        return [key for key in re.findall("<Key>(.*?)</Key>", listed) if not key.endswith("/")]
+
+    def lock(self, key, until):
+        date = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(until))
+        terms = f"<Mode>COMPLIANCE</Mode><RetainUntilDate>{date}</RetainUntilDate>"
+        self.ask("PUT", key, body=f"<Retention>{terms}</Retention>".encode(), retention="")
+
+    def hold(self, key, status, version=None):
+        """Of the current version by default. Returns the version."""
+        version = version or self.call("HEAD", f"/{CONTAINER}/{key}")[1]["x-amz-version-id"]
+        body = f"<LegalHold><Status>{status}</Status></LegalHold>".encode()
+        self.ask("PUT", key, body=body, versionId=version, **{"legal-hold": ""})
+        return version
 
     def unfinished_uploads(self):
         return re.findall("<UploadId>(.+?)</UploadId>", self.ask("GET", "", uploads="").decode())

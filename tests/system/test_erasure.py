@@ -34,6 +34,9 @@ def test_the_gate_closes_at_once_and_the_job_leaves_no_word(stack, client):
     client.create("tickets", document_id=version["document_id"], reference="quokka-18")
     assert len(tables_holding(stack, "quokka")) == 7
 
+    erasure = f"/v1/documents/{version['document_id']}/erasure"
+    assert client.get(erasure).status == 404
+
     with stack.frozen("erasure_worker"):
         assert (
             stack.new_client().send("DELETE", f"/v1/documents/{version['document_id']}").status
@@ -52,10 +55,13 @@ def test_the_gate_closes_at_once_and_the_job_leaves_no_word(stack, client):
         ):
             assert client.items("documents", **query) == []
         assert client.items("runs") == []
+        assert client.get(erasure).json["status"] == "pending"
         assert client.post(path=f"{routes[-1]}/versions").status == 404
         assert (len(stack.blobs(client)), stack.reconcile("--orphan-grace", "0")[0]) == (1, 0)
     stack.settle(client)
     assert (tables_holding(stack, "quokka"), stack.blobs(client)) == (set(), [])
+    assert client.get(erasure).json["status"] == "erased"
+    assert stack.new_client().get(erasure).status == 404
     assert stack.reconcile("--orphan-grace", "0")[0] == 0
 
 

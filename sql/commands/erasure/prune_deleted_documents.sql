@@ -1,4 +1,5 @@
--- As prune_jobs, for the last rows of erased documents, once their jobs and facts have gone.
+-- As prune_jobs, for the last rows of erased documents, once their jobs and facts have gone, and
+-- the store keeps no copy.
 CREATE OR REPLACE FUNCTION aid.prune_deleted_documents(
   p_last uuid, p_retention interval, p_most integer)
 RETURNS TABLE (pruned bigint, next_last uuid)
@@ -26,6 +27,7 @@ BEGIN
     WHERE document_id = deleted.document_id AND workspace_id = deleted.workspace_id;
     CONTINUE WHEN
          EXISTS (SELECT FROM aid.blob WHERE blob_id = ANY (blobs) AND erasure IS DISTINCT FROM 'done')
+      OR EXISTS (SELECT FROM aid.blob WHERE blob_id = ANY (blobs) AND kept_reason IS NOT NULL)
       OR EXISTS (SELECT FROM aid.fact WHERE version_id = ANY (versions))
       OR EXISTS (SELECT FROM aid.background_job WHERE version_id = ANY (versions));
 

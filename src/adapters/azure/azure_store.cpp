@@ -2,6 +2,7 @@
 
 #include "adapters/azure/account.h"
 #include "adapters/azure/azure.h"
+#include "adapters/azure/copies.h"
 #include "adapters/objects/object_service.h"
 #include "adapters/web/xml.h"
 #include "base/encoding.h"
@@ -88,6 +89,22 @@ class AzureBlobs final : public ObjectService {
     return response && (response->is_ok() || response->error_code == "ContainerAlreadyExists")
                ? Result<>()
                : failure(response);
+  }
+
+  Result<ObjectCopies> list_copies(const std::string& key) override {
+    return azure::list_copies(*this, key);
+  }
+  // Without it a blob that has snapshots cannot be deleted.
+  [[nodiscard]] web::Fields delete_headers() const override {
+    return {{"x-ms-delete-snapshots", "include"}};
+  }
+  [[nodiscard]] std::string version_header() const override { return "x-ms-version-id"; }
+  [[nodiscard]] bool is_permanent(const web::Response& deletion) const override {
+    return deletion.header("x-ms-delete-type-permanent") == "true";
+  }
+  Result<std::optional<KeptCopy>> find_lock(const std::string& key, const ObjectCopy& copy,
+                                            const web::Response& refusal) override {
+    return azure::find_immutability(*this, key, copy, refusal);
   }
 
  private:

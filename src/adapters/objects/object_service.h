@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "adapters/web/client.h"
+#include "adapters/web/url.h"
 #include "contracts/blob_store.h"
 
 // What Azure Blob Storage and S3 share: everything but how they sign, list, and take parts.
@@ -36,6 +37,21 @@ struct ObjectPage {
   std::string next;
 };
 
+// What a service holds under a key: the object, a version, a snapshot or a delete marker.
+struct ObjectCopy {
+  // The query of a DELETE for it. Empty for a current object that has to be deleted by its key.
+  web::Fields address;
+  std::string generation;
+  bool is_current = false;
+  // It has no bytes, and hides the versions below it.
+  bool is_marker = false;
+  // Set if it is deleted already, and can still be restored.
+  std::optional<KeptCopy> soft_deleted;
+};
+
+// Empty if the credential may not list copies, or the server cannot.
+using ObjectCopies = std::optional<std::vector<ObjectCopy>>;
+
 // Callable from any thread.
 class ObjectService : public Interface {
  public:
@@ -55,6 +71,18 @@ class ObjectService : public Interface {
   [[nodiscard]] virtual Result<ObjectPage> list(const std::string& marker) = 0;
   [[nodiscard]] virtual Result<> create_container() = 0;
 
+  [[nodiscard]] virtual Result<ObjectCopies> list_copies(const std::string& key) = 0;
+  // Of a DELETE by the key alone.
+  [[nodiscard]] virtual web::Fields delete_headers() const { return {}; }
+  // The header that gives an object's version, where the service keeps versions.
+  [[nodiscard]] virtual std::string version_header() const = 0;
+  // Whether the answer to a DELETE by the key says that the bytes are gone for good.
+  [[nodiscard]] virtual bool is_permanent(const web::Response& deletion) const = 0;
+  // The lock or hold that is the cause of a refused DELETE, if one is.
+  [[nodiscard]] virtual Result<std::optional<KeptCopy>> find_lock(const std::string& key,
+                                                                  const ObjectCopy& copy,
+                                                                  const web::Response& refusal) = 0;
+
   [[nodiscard]] std::unexpected<Error> failure(const Result<web::Response>& response) const {
     return web::failure("blob_store_unavailable", name(), response);
   }
@@ -62,6 +90,30 @@ class ObjectService : public Interface {
 
 [[nodiscard]] inline std::string body_if_ok(const Result<web::Response>& response) {
   return response && response->is_ok() ? response->body : "";
+}
+
+[[nodiscard]] inline bool has_status(const Result<web::Response>& response, long status) {
+  return response && response->status == status;
+}
+
+[[nodiscard]] inline bool is_no_such_blob(const Result<web::Response>& response) {
+  return has_status(response, 404) &&
+         (response->error_code == "BlobNotFound" || response->error_code == "NoSuchKey");
+}
+
+// The server will not do it for this caller, or does not know the call. Trying again cannot help.
+[[nodiscard]] inline bool is_refusal(const Result<web::Response>& response) {
+  return has_status(response, 400) || has_status(response, 403) || has_status(response, 405) ||
+         has_status(response, 409) || has_status(response, 501);
+}
+
+// By the server's clock, in milliseconds since 1970.
+[[nodiscard]] inline std::int64_t time_of(const web::Response& response) {
+  return web::parse_time(response.header("date")).value_or(web::milliseconds_since_1970());
+}
+
+[[nodiscard]] inline std::string etag_of_generation(const std::string& generation) {
+  return '"' + generation + '"';
 }
 
 // The same for an ETag in a header, where it has quotes, and in a list, where it may not.

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "adapters/objects/deletion.h"
 #include "adapters/objects/object_service.h"
 #include "base/crypto.h"
 #include "base/encoding.h"
@@ -15,14 +16,6 @@ namespace {
 constexpr std::uint64_t kPartSize = 8 * kMiB;
 // S3 takes 10,000 parts, so they double after each thousand.
 constexpr std::size_t kPartsOfOneSize = 1000;
-
-std::string quoted(const std::string& generation) {
-  return '"' + generation + '"';
-}
-
-bool has_status(const Result<web::Response>& response, long status) {
-  return response && response->status == status;
-}
 
 std::unexpected<Error> changed() {
   return fail(Fault::kConflict, "blob_changed", "the blob changed while it was being read");
@@ -78,7 +71,7 @@ class ObjectReader final : public BlobReader {
     const auto response =
         service_.call({.key = blob_.key,
                        .request = {.headers = {{"range", "bytes=" + range},
-                                               {"if-match", quoted(blob_.generation)}},
+                                               {"if-match", etag_of_generation(blob_.generation)}},
                                    .download = &window_,
                                    .download_size = size}});
     const bool is_answered = response && response->is_ok();
@@ -156,17 +149,18 @@ class ObjectStore final : public BlobStore {
     return std::make_unique<ObjectListing>(*service_);
   }
 
-  Result<> remove(const ListedBlob& blob) override {
-    const auto response = service_->call(
-        {.key = blob.key,
-         .request = {.method = "DELETE", .headers = {{"if-match", quoted(blob.generation)}}}});
-    if (has_status(response, 412)) {
-      return fail(Fault::kConflict, "blob_changed");
+  Result<> remove(const ListedBlob& blob) override { return remove_object(*service_, blob); }
+
+  Result<std::optional<KeptCopy>> erase(const BlobKey& key) override {
+    const auto head = service_->call({.key = key.text(), .request = {.method = "HEAD"}});
+    if (has_status(head, 404)) {
+      AID_TRY(check());
+      return erase_object(*service_, key.text(), std::nullopt);
     }
-    if (is_no_such_blob(response)) {
-      return fail(Fault::kNotFound, "blob_missing");
+    if (!has_status(head, 200) || head->header("etag").empty()) {
+      return service_->failure(head);
     }
-    return response && response->is_ok() ? Result<>() : service_->failure(response);
+    return erase_object(*service_, key.text(), *head);
   }
 
   Result<std::uint64_t> drop_abandoned_uploads(Duration age) override {
@@ -242,11 +236,6 @@ class ObjectStore final : public BlobStore {
     web::Spool part_;
     std::string generation_;
   };
-
-  static bool is_no_such_blob(const Result<web::Response>& response) {
-    return has_status(response, 404) &&
-           (response->error_code == "BlobNotFound" || response->error_code == "NoSuchKey");
-  }
 
   // A writer can end on a thread that must not block.
   void drop_later(PartialUpload upload) {

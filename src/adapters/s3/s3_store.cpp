@@ -6,6 +6,7 @@
 
 #include "adapters/objects/object_service.h"
 #include "adapters/s3/signature.h"
+#include "adapters/s3/versions.h"
 #include "adapters/web/url.h"
 #include "adapters/web/xml.h"
 #include "base/crypto.h"
@@ -188,6 +189,19 @@ class S3Bucket final : public ObjectService {
     return response && (response->is_ok() || response->error_code == "BucketAlreadyOwnedByYou")
                ? Result<>()
                : failure(response);
+  }
+
+  Result<ObjectCopies> list_copies(const std::string& key) override {
+    return aws::list_versions(*this, key);
+  }
+  [[nodiscard]] std::string version_header() const override { return "x-amz-version-id"; }
+  [[nodiscard]] bool is_permanent(const web::Response& deletion) const override {
+    return deletion.header("x-amz-delete-marker") != "true" &&
+           deletion.header(version_header()).empty();
+  }
+  Result<std::optional<KeptCopy>> find_lock(const std::string& key, const ObjectCopy& copy,
+                                            const web::Response& /*refusal*/) override {
+    return aws::find_object_lock(*this, key, copy);
   }
 
  private:

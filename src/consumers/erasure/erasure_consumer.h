@@ -6,7 +6,8 @@
 
 namespace aid::erasure {
 
-// Deletes the blob of a deleted version. finish_erasures then removes what was written about it.
+// Deletes the blob of a deleted version, with the store's copies of it. finish_erasures then
+// removes what was written about it, and records a copy that the store keeps.
 class ErasureConsumer final : public jobs::Consumer {
  public:
   ErasureConsumer(db::Database& database, BlobStore& blobs) : database_(database), blobs_(blobs) {}

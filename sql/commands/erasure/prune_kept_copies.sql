@@ -1,0 +1,36 @@
+-- Queues another erasure for blobs whose kept copy the store may give up by now. It is called as
+-- prune_jobs is, but needs no place: what it has seen is not due for another day.
+CREATE OR REPLACE FUNCTION aid.prune_kept_copies(p_last uuid, p_retention interval, p_most integer)
+RETURNS TABLE (pruned bigint, next_last uuid)
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+DECLARE
+  due aid.blob;
+BEGIN
+  PERFORM aid.enter_background();
+
+  pruned := 0;
+  FOR due IN
+    SELECT *
+    FROM aid.blob
+    WHERE erase_again_at <= (SELECT now())
+    ORDER BY erase_again_at
+    LIMIT greatest(1, p_most / 5)
+    FOR NO KEY UPDATE SKIP LOCKED
+  LOOP
+    next_last := due.blob_id;
+    UPDATE aid.blob SET erase_again_at = now() + interval '1 day' WHERE blob_id = due.blob_id;
+    CONTINUE WHEN EXISTS (
+      SELECT FROM aid.background_job WHERE version_id = due.kept_version_id AND is_open IS TRUE);
+
+    PERFORM aid.enqueue_jobs(
+      'erasure', due.workspace_id, ARRAY[version_id], ARRAY[replace(version_id::text, '-', '')],
+      p_lane_ids => ARRAY[document_id], p_are_bulk => ARRAY[true])
+    FROM aid.document_version
+    WHERE version_id = due.kept_version_id;
+    pruned := pruned + 1;
+  END LOOP;
+  RETURN NEXT;
+END
+$$;
+
+GRANT EXECUTE ON FUNCTION aid.prune_kept_copies TO aid_maintenance;
