@@ -32,13 +32,7 @@ json::Object summary_of(const documents::Document& document) {
 
 // See the command passes_filter.
 Result<json::Object> requested_filter(const Call& call) {
-  // Else an application's unset variable would list the documents of all its users.
-  for (const auto& [name, value] : call.request().parameters) {
-    if (value.empty() &&
-        (name == "reference" || name == "type" || name == "tag" || name == "assignee")) {
-      return refuse("invalid_parameter", name + " is empty: leave it out to list all documents.");
-    }
-  }
+  AID_TRY(refuse_empty_filters(call.request(), {"reference", "type", "tag", "assignee"}));
   json::Object filter;
   if (const auto status = call.request().parameter("security_status")) {
     if (std::ranges::count(documents::kSecurityStatuses, *status) == 0) {
@@ -150,10 +144,14 @@ Result<> delete_document(const Call& call) {
   return call.answer(deleted);
 }
 
+Result<> get_erasure(const Call& call) {
+  AID_LET(items, documents::items_of(call.service.database.call(
+                     "read_erasure", {call.workspace, call.document()})));
+  return items.empty() ? not_found() : call.answer(200, items.front().as_object());
+}
+
 Result<> list_documents(const Call& call) {
   const http::Request& request = call.request();
-  AID_TRY(only_parameters(request, {"q", "reference", "security_status", "type", "tag", "assignee",
-                                    "limit", "cursor"}));
   AID_LET(filter, requested_filter(call));
   if (const std::string typed = request.parameter("q").value_or(""); !trim(typed).empty()) {
     return search_documents(call, typed, filter);

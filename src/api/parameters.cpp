@@ -10,13 +10,25 @@
 namespace aid::api {
 
 Result<> only_parameters(const http::Request& request, std::vector<std::string_view> known) {
-  const std::string listed = fmt::to_string(fmt::join(known, ", "));
+  const std::string listed = known.empty() ? "none" : fmt::to_string(fmt::join(known, ", "));
   // jQuery's cache buster.
   known.emplace_back("_");
   for (const auto& [name, value] : request.parameters) {
     if (std::erase(known, name) == 0) {
-      return refuse("invalid_parameter", fmt::format("{} is repeated, or is none of {}.",
-                                                     percent_encode(name.substr(0, 40)), listed));
+      return refuse("invalid_parameter",
+                    fmt::format("{} is unknown or repeated. This route's parameters: {}.",
+                                percent_encode(name.substr(0, 40)), listed));
+    }
+  }
+  return {};
+}
+
+Result<> refuse_empty_filters(const http::Request& request,
+                              std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) {
+    if (http::value_of(request.parameters, name) == "") {
+      return refuse("invalid_parameter",
+                    fmt::format("{} is empty: leave it out to list all.", name));
     }
   }
   return {};

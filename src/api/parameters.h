@@ -4,10 +4,15 @@
 
 namespace aid::api {
 
-// Refuses any other parameter, and one that is repeated: ignoring a filter would pass off
-// everything as a hit.
+// Refuses any other parameter, and one that is repeated: a caller whose filter or option was
+// ignored would take the answer for what it asked. The router calls it for every route that takes a
+// key.
 [[nodiscard]] Result<> only_parameters(const http::Request& request,
                                        std::vector<std::string_view> known);
+
+// Else an application's unset variable would list what belongs to all its users.
+[[nodiscard]] Result<> refuse_empty_filters(const http::Request& request,
+                                            std::initializer_list<std::string_view> names);
 
 [[nodiscard]] Result<std::size_t> requested_limit(const http::Request& request,
                                                   std::size_t largest = 1000);

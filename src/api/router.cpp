@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "api/parameters.h"
 #include "api/problems.h"
 #include "api/routes.h"
 #include "base/text.h"
@@ -12,8 +13,10 @@ namespace {
 
 constexpr tenants::Scopes kRead{.read = true};
 constexpr tenants::Scopes kWrite{.write = true};
-// For a change that shows what is stored, or could have it sent somewhere.
-constexpr tenants::Scopes kBoth{.read = true, .write = true};
+constexpr tenants::Scopes kConfigure{.configure = true};
+// For changes that show what is stored, or could have it sent somewhere.
+constexpr tenants::Scopes kReadAndWrite{.read = true, .write = true};
+constexpr tenants::Scopes kReadAndConfigure{.read = true, .configure = true};
 
 // For a route whose path holds a ticket or a link.
 constexpr tenants::Scopes kNoKey;
@@ -23,16 +26,23 @@ struct Route {
   std::string_view pattern;
   tenants::Scopes needs;
   Result<> (*answer)(const Call&);
+  // All that its query may have, with spaces between. A route without a key ignores others, since
+  // upload widgets and mail programs add their own to a URL.
+  std::string_view parameters;
 };
 
+constexpr std::string_view kUploadParameters = "name wait reference priority";
+
 constexpr auto kRoutes = std::to_array<Route>({
-    {"POST", "/v1/documents", kWrite, post_upload},
-    {"GET", "/v1/documents", kRead, list_documents},
+    {"POST", "/v1/documents", kWrite, post_upload, kUploadParameters},
+    {"GET", "/v1/documents", kRead, list_documents,
+     "q reference security_status type tag assignee limit cursor"},
     {"GET", "/v1/documents/{id}", kRead, get_document},
-    {"PATCH", "/v1/documents/{id}", kBoth, patch_document},
-    {"DELETE", "/v1/documents/{id}", kBoth, delete_document},
-    {"POST", "/v1/documents/{id}/versions", kWrite, post_upload},
-    {"GET", "/v1/versions/{id}", kRead, get_version},
+    {"PATCH", "/v1/documents/{id}", kReadAndWrite, patch_document},
+    {"DELETE", "/v1/documents/{id}", kReadAndWrite, delete_document},
+    {"GET", "/v1/documents/{id}/erasure", kRead, get_erasure},
+    {"POST", "/v1/documents/{id}/versions", kWrite, post_upload, kUploadParameters},
+    {"GET", "/v1/versions/{id}", kRead, get_version, "wait"},
     {"GET", "/v1/versions/{id}/content", kRead, get_content},
     {"GET", "/v1/versions/{id}/text", kRead, get_text},
     {"POST", "/v1/versions/{id}/text", kWrite, request_text},
@@ -44,39 +54,39 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "/v1/uploads/{token}", kNoKey, get_version},
     {"GET", "/v1/downloads/{token}", kNoKey, get_content},
     {"GET", "/v1/workspace", kRead, get_workspace},
-    {"PATCH", "/v1/workspace", kWrite, patch_workspace},
-    {"GET", "/v1/types", kRead, list_terms},
-    {"POST", "/v1/types", kBoth, write_term},
+    {"PATCH", "/v1/workspace", kConfigure, patch_workspace},
+    {"GET", "/v1/types", kRead, list_terms, "limit cursor"},
+    {"POST", "/v1/types", kReadAndWrite, write_term},
     {"GET", "/v1/types/{id}", kRead, get_term},
-    {"PATCH", "/v1/types/{id}", kBoth, write_term},
-    {"DELETE", "/v1/types/{id}", kBoth, delete_term},
-    {"GET", "/v1/people", kRead, list_terms},
-    {"POST", "/v1/people", kBoth, write_term},
+    {"PATCH", "/v1/types/{id}", kReadAndWrite, write_term},
+    {"DELETE", "/v1/types/{id}", kReadAndWrite, delete_term},
+    {"GET", "/v1/people", kRead, list_terms, "limit cursor"},
+    {"POST", "/v1/people", kReadAndWrite, write_term},
     {"GET", "/v1/people/{id}", kRead, get_term},
-    {"PATCH", "/v1/people/{id}", kBoth, write_term},
-    {"DELETE", "/v1/people/{id}", kBoth, delete_term},
-    {"GET", "/v1/tags", kRead, list_terms},
-    {"POST", "/v1/tags", kBoth, write_term},
+    {"PATCH", "/v1/people/{id}", kReadAndWrite, write_term},
+    {"DELETE", "/v1/people/{id}", kReadAndWrite, delete_term},
+    {"GET", "/v1/tags", kRead, list_terms, "limit cursor"},
+    {"POST", "/v1/tags", kReadAndWrite, write_term},
     {"GET", "/v1/tags/{id}", kRead, get_term},
-    {"PATCH", "/v1/tags/{id}", kBoth, write_term},
-    {"DELETE", "/v1/tags/{id}", kBoth, delete_term},
+    {"PATCH", "/v1/tags/{id}", kReadAndWrite, write_term},
+    {"DELETE", "/v1/tags/{id}", kReadAndWrite, delete_term},
     {"POST", "/v1/rules/dry-run", kRead, dry_run_rule},
     {"POST", "/v1/rules/{id}/dry-run", kRead, dry_run_rule},
-    {"GET", "/v1/runs", kRead, list_runs},
+    {"GET", "/v1/runs", kRead, list_runs, "document_id rule_id limit cursor"},
     {"GET", "/v1/rules", kRead, list_rules},
-    {"POST", "/v1/rules", kBoth, write_rule},
+    {"POST", "/v1/rules", kReadAndConfigure, write_rule},
     {"GET", "/v1/rules/{id}", kRead, get_rule},
-    {"PATCH", "/v1/rules/{id}", kBoth, write_rule},
-    {"DELETE", "/v1/rules/{id}", kBoth, delete_rule},
+    {"PATCH", "/v1/rules/{id}", kReadAndConfigure, write_rule},
+    {"DELETE", "/v1/rules/{id}", kReadAndConfigure, delete_rule},
     {"GET", "/v1/webhooks", kRead, list_webhooks},
-    {"POST", "/v1/webhooks", kBoth, write_webhook},
+    {"POST", "/v1/webhooks", kReadAndConfigure, write_webhook},
     {"GET", "/v1/webhooks/{id}", kRead, get_webhook},
-    {"PATCH", "/v1/webhooks/{id}", kBoth, write_webhook},
-    {"DELETE", "/v1/webhooks/{id}", kBoth, delete_webhook},
-    {"POST", "/v1/webhooks/{id}/rotate-secret", kBoth, rotate_webhook_secret},
-    {"GET", "/v1/webhooks/{id}/deliveries", kRead, list_deliveries},
-    {"POST", "/v1/webhooks/{id}/replay", kBoth, replay_deliveries},
-    {"POST", "/v1/webhooks/{id}/deliveries/{id}/replay", kBoth, replay_deliveries},
+    {"PATCH", "/v1/webhooks/{id}", kReadAndConfigure, write_webhook},
+    {"DELETE", "/v1/webhooks/{id}", kReadAndConfigure, delete_webhook},
+    {"POST", "/v1/webhooks/{id}/rotate-secret", kReadAndConfigure, rotate_webhook_secret},
+    {"GET", "/v1/webhooks/{id}/deliveries", kRead, list_deliveries, "status limit cursor"},
+    {"POST", "/v1/webhooks/{id}/replay", kReadAndConfigure, replay_deliveries},
+    {"POST", "/v1/webhooks/{id}/deliveries/{id}/replay", kReadAndConfigure, replay_deliveries},
 });
 
 struct Match {
@@ -110,11 +120,12 @@ http::Response not_allowed(std::string_view allowed) {
 
 Result<> authorize_and_answer(const Route& route, const Match& found, tenants::Scopes scopes,
                               const Call& call) {
-  if (const bool lacks_read = route.needs.read && !scopes.read;
-      lacks_read || (route.needs.write && !scopes.write)) {
-    return refuse("insufficient_scope",
-                  fmt::format("This API key lacks the {} scope.", lacks_read ? "read" : "write"));
+  for (const auto& [name, scope] : tenants::kScopes) {
+    if (route.needs.*scope && !(scopes.*scope)) {
+      return refuse("insufficient_scope", fmt::format("This API key lacks the {} scope.", name));
+    }
   }
+  AID_TRY(only_parameters(call.request(), split(route.parameters, ' ')));
   return std::ranges::count(found.ids, std::optional<Uuid>()) > 0 ? not_found()
                                                                   : route.answer(call);
 }

@@ -13,6 +13,7 @@ namespace aid::api {
 [[nodiscard]] Result<> get_preview(const Call& call);
 [[nodiscard]] Result<> patch_document(const Call& call);
 [[nodiscard]] Result<> delete_document(const Call& call);
+[[nodiscard]] Result<> get_erasure(const Call& call);
 [[nodiscard]] Result<> get_document(const Call& call);
 [[nodiscard]] Result<> list_documents(const Call& call);
 [[nodiscard]] Result<> get_workspace(const Call& call);

@@ -85,7 +85,7 @@ Result<> dry_run_rule(const Call& call) {
 
 Result<> list_runs(const Call& call) {
   const http::Request& request = call.request();
-  AID_TRY(only_parameters(request, {"document_id", "rule_id", "limit", "cursor"}));
+  AID_TRY(refuse_empty_filters(request, {"document_id", "rule_id"}));
   AID_LET(document, requested_id(request, "document_id"));
   AID_LET(rule, requested_id(request, "rule_id"));
   AID_LET(cursor, requested_id(request, "cursor"));

@@ -2,9 +2,11 @@
 
 #include "api/json_body.h"
 #include "api/parameters.h"
+#include "api/problems.h"
 #include "api/routes.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 namespace aid::api {
 namespace {
@@ -23,12 +25,13 @@ metadata::TermRef term_of(const Call& call) {
 }  // namespace
 
 Result<> list_terms(const Call& call) {
-  AID_TRY(only_parameters(call.request(), {"limit", "cursor"}));
+  const auto after = from_hex(call.request().parameter("cursor").value_or(""));
+  if (!after || !is_utf8(*after) || after->contains('\0')) {
+    return refuse("invalid_parameter", "cursor is the next_cursor of an earlier page.");
+  }
   AID_LET(limit, requested_limit(call.request()));
-  AID_LET(items,
-          metadata::list_terms(
-              call.service.database, call.workspace, kind_of(call),
-              from_hex(call.request().parameter("cursor").value_or("")).value_or(""), limit + 1));
+  AID_LET(items, metadata::list_terms(call.service.database, call.workspace, kind_of(call), *after,
+                                      limit + 1));
   // In hexadecimal, so that a client can put it in a URL as it is.
   json::Value cursor;
   if (items.size() > limit) {

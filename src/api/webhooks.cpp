@@ -68,7 +68,6 @@ Result<> rotate_webhook_secret(const Call& call) {
 
 Result<> list_deliveries(const Call& call) {
   const http::Request& request = call.request();
-  AID_TRY(only_parameters(request, {"status", "limit", "cursor"}));
   AID_LET(statuses, requested_statuses(request));
   AID_LET(cursor, requested_id(request, "cursor"));
   AID_LET(limit, requested_limit(request));

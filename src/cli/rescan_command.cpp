@@ -1,10 +1,45 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
 
 #include "cli/operator.h"
 #include "documents/rescan.h"
 
 namespace aid::cli {
 namespace {
+
+constexpr auto kReasonsOfUnscannable = std::to_array<std::string_view>(
+    {"empty", "encrypted", "too_large", "too_deep", "too_many_members", "damaged", "unsupported",
+     "type_not_allowed", "refused_by_scanner"});
+// The error categories with which a scan ends as failed or timed_out.
+constexpr auto kReasonsOfFailure = std::to_array<std::string_view>({"worker_lost",
+                                                                    "attempt_timeout",
+                                                                    "attempts_exhausted",
+                                                                    "scanner_timeout",
+                                                                    "scanner_unavailable",
+                                                                    "scanner_misconfigured",
+                                                                    "scanner_hung_up",
+                                                                    "scanner_error",
+                                                                    "scanner_reply_unknown",
+                                                                    "signatures_too_old",
+                                                                    "inspection_crashed",
+                                                                    "inspection_timeout",
+                                                                    "inspection_unavailable",
+                                                                    "scratch_full",
+                                                                    "scratch_unavailable",
+                                                                    "blob_missing",
+                                                                    "blob_store_unavailable",
+                                                                    "blob_altered",
+                                                                    "blob_changed",
+                                                                    "digest_mismatch",
+                                                                    "scan_incomplete",
+                                                                    "result_refused"});
+
+bool is_known_reason(std::string_view reason) {
+  return std::ranges::count(kReasonsOfUnscannable, reason) > 0 ||
+         std::ranges::count(kReasonsOfFailure, reason) > 0;
+}
 
 std::optional<std::string> unless_empty(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional(text);
@@ -89,6 +124,14 @@ Result<> run_rescan(const Invocation& invocation) {
   }));
   if (obstacle) {
     return fail(Fault::kConflict, "not_rescannable", explain(*obstacle));
+  }
+  // Only now, since a version may hold a reason that another release has written.
+  if (filter.reason && listing.empty() && !is_known_reason(*filter.reason)) {
+    return fail(Fault::kInvalid, "unknown_reason",
+                fmt::format("--reason {} is unknown. Unscannable files have one of: {}. Failed "
+                            "scans have one of: {}",
+                            *filter.reason, fmt::join(kReasonsOfUnscannable, ", "),
+                            fmt::join(kReasonsOfFailure, ", ")));
   }
   if (selection.version && listing.empty()) {
     return fail(Fault::kNotFound, "no_such_version", "no version has that id and matches");

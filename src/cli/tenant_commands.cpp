@@ -116,13 +116,13 @@ Result<> run_workspace_list(const Invocation& invocation) {
 
 Result<> run_key_create(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
-  const auto wants = [&](std::string_view scope) {
-    return arguments.scopes.empty() || std::ranges::count(arguments.scopes, scope) > 0;
-  };
   AID_LET(database, connect_as_operator(invocation));
   AID_LET(workspace, find_workspace(*database, arguments.workspace));
-  const tenants::Access access{.workspace = workspace,
-                               .scopes = {.read = wants("read"), .write = wants("write")}};
+  tenants::Access access{.workspace = workspace};
+  for (const auto& [name, scope] : tenants::kScopes) {
+    access.scopes.*scope =
+        arguments.scopes.empty() || std::ranges::count(arguments.scopes, name) > 0;
+  }
   AID_LET(key, tenants::create_key(*database, access, arguments.label));
   print_issued(invocation, key);
   return {};
@@ -146,7 +146,7 @@ Result<> run_key_list(const Invocation& invocation) {
     print_json({{"items", items}});
     return {};
   }
-  constexpr std::string_view kRow = "{:36}  {:36}  {:10}  {:7}  {}\n";
+  constexpr std::string_view kRow = "{:36}  {:36}  {:20}  {:7}  {}\n";
   fmt::print(kRow, "KEY", "WORKSPACE", "SCOPES", "STATE", "LABEL");
   for (const tenants::KeyRecord& key : keys) {
     fmt::print(kRow, key.id.text(), key.access.workspace.text(),

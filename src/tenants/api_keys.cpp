@@ -27,7 +27,9 @@ Result<std::string> checked_label(std::string_view what, std::string_view text) 
 
 Access access_of(const db::Row& row) {
   return {.workspace = row.id<WorkspaceId>("workspace_id"),
-          .scopes = {.read = row.boolean("can_read"), .write = row.boolean("can_write")}};
+          .scopes = {.read = row.boolean("can_read"),
+                     .write = row.boolean("can_write"),
+                     .configure = row.boolean("can_configure")}};
 }
 
 Result<IssuedKey> issued(const db::Rows& rows, std::string secret) {
@@ -103,11 +105,10 @@ Result<std::string> revoke_key(db::Database& database, KeyId key) {
 
 std::vector<std::string_view> scope_names(Scopes scopes) {
   std::vector<std::string_view> names;
-  if (scopes.read) {
-    names.emplace_back("read");
-  }
-  if (scopes.write) {
-    names.emplace_back("write");
+  for (const auto& [name, scope] : kScopes) {
+    if (scopes.*scope) {
+      names.push_back(name);
+    }
   }
   return names;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,7 +13,13 @@ namespace aid::tenants {
 struct Scopes {
   bool read = false;
   bool write = false;
+  // To change the workspace's policy, webhooks and rules.
+  bool configure = false;
 };
+
+inline constexpr auto kScopes = std::to_array<std::pair<std::string_view, bool Scopes::*>>(
+    {{"read", &Scopes::read}, {"write", &Scopes::write}, {"configure", &Scopes::configure}});
+inline constexpr Scopes kEveryScope{.read = true, .write = true, .configure = true};
 
 // What a key may do, and where.
 struct Access {

@@ -88,14 +88,30 @@ def test_it_has_exactly_the_routers_routes(description):
 
 def test_each_route_needs_the_scopes_that_it_says(stack, client, description):
     keys = {"": "none"}
-    for scope in ("read", "write"):
+    for scope in ("read", "write", "configure", "read,write", "read,configure", "write,configure"):
         keys[scope] = stack.operate("key", "create", client.workspace, "--scope", scope)["api_key"]
     for method, path in operations_of(description):
         security = description["paths"][path][method.lower()]["security"]
         needed = set(security[0]["key"]) if security else set()
         for scope, key in keys.items():
             reply = Client(client.url, key).send(method, re.sub("{.*?}", UNUSED, path))
-            assert (reply.status in (401, 403)) == (not needed <= {scope}), (method, path, scope)
+            is_allowed = needed <= set(scope.split(","))
+            assert (reply.status in (401, 403)) != is_allowed, (method, path, scope)
+
+
+def test_each_route_with_a_key_takes_the_parameters_that_it_says_and_no_others(client, description):
+    resolved = CheckedClient(client, description).resolved
+    for method, path in operations_of(description):
+        operation = description["paths"][path][method.lower()]
+        if not operation["security"]:
+            continue
+        parameters = map(resolved, operation.get("parameters", []))
+        described = {one["name"] for one in parameters if one["in"] == "query"}
+        query = "".join(f"{name}=&" for name in [*described, "_", "refrence"])
+        reply = client.send(method, f"{re.sub('{.*?}', UNUSED, path)}?{query}")
+        assert reply.problem == (400, "invalid-parameter"), (method, path)
+        refused, known = re.fullmatch(r"(\w+) .*: (.*)\.", reply.json["detail"]).groups()
+        assert (refused, set(known.split(", "))) == ("refrence", described or {"none"}), path
 
 
 def test_every_operation_answers_as_described(stack, client, description, running):
@@ -146,6 +162,13 @@ def test_every_operation_answers_as_described(stack, client, description, runnin
     stack.settle(client)
     for item in client.items("documents"):
         client.send("DELETE", f"/v1/documents/{item['document_id']}")
+    client.get(f"/v1/{document}/erasure"), stack.settle(client)
+    stack.sql(
+        "UPDATE aid.blob SET kept_reason = 'locked', kept_version_id = %s,"
+        " erase_again_at = now() + '1d' WHERE workspace_id = %s",
+        *(version["version_id"], client.workspace),
+    )
+    assert client.get(f"/v1/{document}/erasure").json["kept_copies"]
     client.create("tags", name="spare")
 
     for collection in ("rules", "webhooks", "types", "people", "tags"):

@@ -3,8 +3,12 @@
 import json
 
 import pytest
+from api_client import Client
+from deployment import Deployment
 from harness import outcome
+from postgres import Postgres
 from samples import BASIC_ORDINARY, media, pdf_of, zip_of
+from test_upgrades import MIGRATIONS, migrate_until
 
 REFUSED = ("unscannable", "type_not_allowed")
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
@@ -93,3 +97,39 @@ def test_the_body_is_json_of_a_bounded_size(client):
     for body in (b"", b"[]", b"{", b'{"a": "\xff"}'):
         assert send(body).problem == (400, "malformed-json")
     assert send(b" " * 70_000 + b"{}").problem == (413, "body-too-large")
+
+
+def test_only_the_configure_scope_changes_policy_webhooks_and_rules(stack, client):
+    def key_with(*flags):
+        return Client(
+            client.url, stack.operate("key", "create", client.workspace, *flags)["api_key"]
+        )
+
+    patch(client, allowed_types=["image/*"])
+    for scopes in ("write", "read,write"):
+        other = key_with("--scope", scopes)
+        assert "configure" in patch(other, allowed_types=None).json["detail"]
+        for collection in ("webhooks", "rules"):
+            assert other.send("POST", f"/v1/{collection}", {}).problem == (
+                403,
+                "insufficient-scope",
+            )
+        assert outcome(other.scanned()) == REFUSED
+    assert patch(key_with("--scope", "configure"), denied_types=["image/gif"]).status == 200
+    assert patch(key_with(), allowed_types=None).status == 200
+
+
+def test_an_upgrade_gives_the_configure_scope_to_full_keys_only(folder, running):
+    postgres = running(Postgres(folder, fsync="off"))
+    with postgres.connect() as admin:
+        migrate_until(admin, next(path for path in MIGRATIONS if "configure_scope" in path.name))
+    postgres.sql("INSERT INTO aid.workspace (name) VALUES ('old')")
+    keys = {"{read,write}": 200, "{write,read}": 200, "{write}": 403, "{read}": 403}
+    for scopes in keys:
+        postgres.sql(
+            "INSERT INTO aid.api_key (workspace_id, key_sha256, label, scopes)"
+            " SELECT workspace_id, sha256(%s), '', %s FROM aid.workspace",
+            *(scopes.encode(), scopes),
+        )
+    url = f"http://{running(Deployment(folder, postgres)).start('api').address}"
+    assert {key: patch(Client(url, key), extract_text=True).status for key in keys} == keys

@@ -1,12 +1,13 @@
 -- One row for each digest, in order; the workspace is NULL for an unknown or revoked key.
 CREATE OR REPLACE FUNCTION aid.authenticate_keys(p_key_sha256s bytea[])
 RETURNS TABLE (
-  workspace_id uuid, key_id uuid, can_read boolean, can_write boolean,
+  workspace_id uuid, key_id uuid, can_read boolean, can_write boolean, can_configure boolean,
   max_upload_size bigint, has_quota boolean)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
   RETURN QUERY
   SELECT key.workspace_id, key.key_id, 'read' = ANY (key.scopes), 'write' = ANY (key.scopes),
+         'configure' = ANY (key.scopes),
          (SELECT workspace.max_upload_size
           FROM aid.workspace
           WHERE workspace.workspace_id = key.workspace_id),
