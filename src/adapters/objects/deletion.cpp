@@ -81,7 +81,7 @@ Result<Leftover> delete_copies(ObjectService& service, const std::string& key,
     // Markers go last, or the bytes below them would be back in sight.
     const bool has_bytes = !std::ranges::all_of(copies, &ObjectCopy::is_marker);
     // After a fault, whatever is left is then still in sight.
-    std::ranges::stable_partition(copies, [](const ObjectCopy& one) { return !one.is_current; });
+    std::ranges::partition(copies, [](const ObjectCopy& one) { return !one.is_current; });
     Leftover left;
     bool has_deleted = false;
     for (const ObjectCopy& copy : copies) {
