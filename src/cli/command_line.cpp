@@ -172,8 +172,8 @@ class CommandLine : Pinned {
     CLI::App& create = add_operator(key, "create", "Create a key", run_key_create);
     create.add_option("--workspace,WORKSPACE", arguments_.workspace, "Its workspace's id or name")
         ->required();
-    add_choices(create, "--scope", arguments_.scopes, "What it may do (default: read,write)",
-                {"read", "write"});
+    add_choices(create, "--scope", arguments_.scopes, "What it may do (default: all)",
+                {"read", "write", "configure"});
     create.add_option("--label", arguments_.label, "A note on what it is for");
     add_operator(key, "list", "List keys, without their secrets", run_key_list)
         .add_option("--workspace,WORKSPACE", arguments_.workspace, "Only this workspace's");

@@ -53,7 +53,7 @@ Profile reporter() {
       .executes({"list_kinds", "measure_backlogs", "count_messages", "check_jobs",
                  "find_lost_wakeups", "check_versions", "classify_blobs", "page_of_blobs",
                  "open_transactions", "orphan_deletion_is_frozen", "list_jobs", "explain_jobs",
-                 "list_workspaces", "chart_verdicts", "connected_roles"});
+                 "list_workspaces", "chart_verdicts", "connected_roles", "list_kept_copies"});
 }
 
 Profile worker(std::string_view role) {
@@ -77,7 +77,7 @@ Profile profile_of(Principal principal) {
                      "latest_of", "passes_filter"})
           .executes({"report_blob_damage", "read_block_digests", "store_block_digests"})
           .executes({"open_derived", "request_text", "search_documents", "delete_document",
-                     "issue_pass", "present_pass"})
+                     "issue_pass", "present_pass", "read_erasure"})
           .executes({"find_terms", "list_terms", "save_terms", "change_document", "read_rules",
                      "save_rule", "read_subject", "list_runs"})
           .executes({"read_webhooks", "save_webhook", "delete_webhook", "list_deliveries",
@@ -121,7 +121,7 @@ Profile profile_of(Principal principal) {
           .named("aid_maintenance")
           .executes({"advance_sweep", "prune_jobs", "prune_facts", "prune_idempotency_keys",
                      "prune_passes", "prune_blocked_versions", "prune_deleted_workspaces",
-                     "prune_deleted_documents"});
+                     "prune_deleted_documents", "prune_kept_copies"});
     case Principal::kOperator:
       return reporter()
           .named("aid_operator")

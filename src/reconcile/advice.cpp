@@ -131,6 +131,15 @@ class Adviser {
               "It was given up, because trying again could not help: " + cause_of(error_) + '.',
               "Nothing."};
     }
+    if (const json::Object& copy = object_at(version_, "kept_copy"); !copy.empty()) {
+      const std::string_view until = string_at(copy, "until");
+      return {"kept_by_store",
+              fmt::format("The version is deleted, but the store keeps a copy ({}) until {}.",
+                          string_at(copy, "reason"), until.empty() ? "further notice" : until),
+              fmt::format("Lift a hold or give a missing right, if that is the cause: see "
+                          "docs/erasure.md. It is erased again at {}.",
+                          string_at(copy, "next_attempt_at"))};
+    }
     if (flag_at(version_, "deleted")) {
       return {"deleted", "The version is deleted.", "Nothing."};
     }

@@ -23,13 +23,12 @@ Result<std::string> write(BlobStore& store, const BlobKey& key, std::size_t kibi
 
 Result<> try_conditions(BlobStore& store, std::vector<std::string>& ignored) {
   const BlobKey key{.blob = BlobId::generate()};
-  AID_LET(generation, write(store, key, 1));
+  AID_TRY(write(store, key, 1));
   for (const std::size_t size : {std::size_t{2}, kLargeKibibytes}) {
     if (const auto again = write(store, key, size)) {
       ignored.push_back(
           fmt::format("it ignores If-None-Match on a write{}, so a blob could be replaced",
                       size == kLargeKibibytes ? " in parts" : ""));
-      generation = *again;
     } else if (again.error().code != "blob_exists") {
       return std::unexpected(again.error());
     }
@@ -42,9 +41,12 @@ Result<> try_conditions(BlobStore& store, std::vector<std::string>& ignored) {
         "it ignores If-Match on a delete, so an orphan could be deleted although it has changed");
     return {};
   }
-  return removed.error().fault == Fault::kConflict
-             ? store.remove({.key = key.text(), .generation = generation})
-             : removed;
+  if (removed.error().fault != Fault::kConflict) {
+    return removed;
+  }
+  // A store that locks its blobs keeps the conditions all the same.
+  AID_TRY(store.erase(key));
+  return {};
 }
 
 }  // namespace aid::reconcile

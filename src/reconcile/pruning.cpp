@@ -17,6 +17,7 @@ Pruning::Pruning(Retention retention, int batch)
               // An upload may go on for long after its ticket's time.
               {.name = "passes", .retention = std::chrono::hours(24)},
               {.name = "deleted_workspaces"},
+              {.name = "kept_copies"},
               {.name = "deleted_documents", .retention = retention.jobs}},
       batch_(batch) {
   if (retention.blocked_versions > Duration::zero()) {

@@ -28,7 +28,7 @@ ONLY_FOR = {
         "read_quota open_derived request_text search_documents find_terms list_terms save_terms"
         " change_document read_rules save_rule read_subject list_runs read_webhooks save_webhook"
         " delete_webhook list_deliveries replay_deliveries"
-        " delete_document issue_pass present_pass".split(),
+        " delete_document issue_pass present_pass read_erasure".split(),
         {"api"},
     ),
     **{
@@ -50,7 +50,7 @@ ONLY_FOR = {
     "condemn_blob": {"orphan_deleter"},
     **dict.fromkeys(
         "prune_jobs prune_facts prune_idempotency_keys prune_passes prune_blocked_versions"
-        " prune_deleted_documents".split(),
+        " prune_deleted_documents prune_kept_copies".split(),
         {"maintenance"},
     ),
     **dict.fromkeys(
@@ -61,7 +61,7 @@ ONLY_FOR = {
     **dict.fromkeys(
         "measure_backlogs count_messages check_jobs find_lost_wakeups check_versions classify_blobs"
         " page_of_blobs orphan_deletion_is_frozen list_jobs explain_jobs list_workspaces"
-        " chart_verdicts connected_roles list_kinds open_transactions".split(),
+        " chart_verdicts connected_roles list_kinds open_transactions list_kept_copies".split(),
         REPORTERS,
     ),
     **dict.fromkeys(

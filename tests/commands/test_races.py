@@ -50,7 +50,7 @@ NOT_RACED = {
     *"claim_rechecks claim_texts claim_automations claim_erasures fence_subject".split(),
     *"renew_rechecks renew_texts renew_automations renew_webhooks renew_erasures".split(),
     # Only the maintenance process and the recheck workers come for their rows, and try again.
-    *"prune_deleted_documents report_signatures".split(),
+    *"prune_deleted_documents prune_kept_copies report_signatures".split(),
 }
 # They skip locked rows, and so may each get a part of what one would have got.
 SHARERS = {"dispatch", "relay", "replay"}

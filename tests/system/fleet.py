@@ -15,9 +15,9 @@ LETTERS = {
     "api": {CONTAINER: "rw"},
     "dispatcher": dict.fromkeys(QUEUES, "a"),
     "worker": {CONTAINER: "r", "aid-scan": "up", "aid-poison": "a"},
-    "erasure_worker": {CONTAINER: "rd", "aid-erasure": "up", "aid-poison": "a"},
+    "erasure_worker": {CONTAINER: "rdxyl", "aid-erasure": "up", "aid-poison": "a"},
     "repair": {CONTAINER: "rl", **dict.fromkeys(QUEUES, "r")},
-    "orphan_deleter": {CONTAINER: "rdl", **dict.fromkeys(QUEUES, "r")},
+    "orphan_deleter": {CONTAINER: "rdxyl", **dict.fromkeys(QUEUES, "r")},
 }
 COMMANDS = {
     "erasure_worker": ["worker", "--kind", "erasure"],

@@ -165,7 +165,7 @@ def test_keys_are_scoped_hashed_and_revocable(stack):
     assert reader.content(version).problem == (401, "unauthorized")
     listed = stack.operate("key", "list", owner.workspace)["items"]
     assert [(key["scopes"], bool(key["revoked_at"])) for key in listed] == [
-        (["read", "write"], False),
+        (["read", "write", "configure"], False),
         (["read"], True),
         (["write"], False),
     ]

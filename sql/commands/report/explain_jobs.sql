@@ -46,6 +46,9 @@ BEGIN
       'threat', coalesce((version).scan_threat, (version).hold_threat),
       'withdrawn', (version).security_status = 'clean' AND (version).held_at IS NOT NULL,
       'deleted', (version).is_deleted,
+      'kept_copy', (SELECT aid.describe_kept_copy(blob)
+                    FROM aid.blob
+                    WHERE blob_id = (version).blob_id AND kept_reason IS NOT NULL),
       'superseded_by', (version).superseded_by),
     'events', ARRAY(
       SELECT json_build_object(

@@ -167,7 +167,7 @@ class LocalStack {
     const WorkspaceId known =
         WorkspaceId::parse(folder_.recall("workspace_id")).value_or(WorkspaceId());
     auto key = tenants::create_key(
-        as_operator, {.workspace = known, .scopes = {.read = true, .write = true}}, "aid local");
+        as_operator, {.workspace = known, .scopes = tenants::kEveryScope}, "aid local");
     if (!key && key.error().fault == Fault::kNotFound) {
       key = tenants::create_workspace(as_operator, "local");
     }
