@@ -47,7 +47,7 @@ install(FILES deploy/aid.toml deploy/alerts.yml DESTINATION share/aid)
 install(FILES deploy/completion/aid.bash DESTINATION share/bash-completion/completions RENAME aid)
 install(FILES deploy/completion/_aid DESTINATION share/zsh/vendor-completions)
 install(FILES deploy/completion/aid.fish DESTINATION share/fish/vendor_completions.d)
-install(FILES README.md LICENSE DESTINATION share/doc/aid)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/aid)
 install(DIRECTORY docs examples DESTINATION share/doc/aid)
 
 set(CPACK_GENERATOR DEB TGZ)

@@ -111,7 +111,7 @@ json::Array parts_as_json(std::string_view path, const scan::Report& report) {
     const scan::Part& part = report.parts[i];
     parts.push_back({{"parent", i == 0 ? json::Value() : json::Value(part.parent)},
                      {"kind", part.is_fragments ? "fragments" : "file"},
-{"name", unless_empty(i == 0 ? own_name(path) : part.name)},
+                     {"name", unless_empty(i == 0 ? own_name(path) : part.name)},
                      {"media_type", unless_empty(part.media_type)},
                      {"size", part.size},
                      {"sha256", unless_empty(part.sha256)},

@@ -49,7 +49,8 @@ struct Report {
 
   // Then the unpacking has stopped short, and nothing was scanned.
   [[nodiscard]] bool is_past_a_limit() const {
-    return std::ranges::any_of(parts, [](const Part& part) { return part.obstacle >= Obstacle::kTooLarge; });
+    return std::ranges::any_of(
+        parts, [](const Part& part) { return part.obstacle >= Obstacle::kTooLarge; });
   }
 };
 

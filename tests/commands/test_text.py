@@ -73,6 +73,20 @@ def test_search_finds_only_the_newest_released_version(own):
     assert found("word", only={"reference": "ours"}) == [newest.version]
 
 
+def test_search_goes_on_past_the_matches_that_it_ranks(db, own):
+    uploads = [own.extract(own.scanned(reference=str(n)), "word") for n in range(4)]
+    (definition,) = db.column("SELECT pg_get_functiondef('aid.match_words'::regproc)")
+    db.sql(definition.replace(":= 5000", ":= 2"))
+    try:
+        hits = own.search("word")
+        (filtered,) = own.search("word", only={"reference": "0"})
+    finally:
+        db.sql(definition)
+    assert [hit.hit_version_id for hit in hits] == [each.version for each in reversed(uploads)]
+    assert [hit.rank > 0 for hit in hits] == [True, True, False, False]
+    assert filtered.hit_version_id == uploads[0].version
+
+
 def test_search_heeds_phrases_and_shows_the_best_passage(own):
     passages = ["a", "b", "c", "d", "red wine"]
     folded = [f" {passage}" for passage in passages] + [" red wine list"]
@@ -103,6 +117,8 @@ def test_workspaces_that_share_a_prefix_in_the_index_share_no_hit(db):
     other.extract(other.scanned(), "word")
     assert other.search("word") and own.search("word") == []
     assert db.sql("SELECT * FROM aid.match_words(%s, 'word')", own.id) == []
+    newer = own.extract(own.scanned(), "word")
+    assert db.column("SELECT * FROM aid.match_words(%s, 'word')", own.id) == [newer.version]
 
 
 def test_the_workspaces_id_in_an_older_entry_is_no_word(own):

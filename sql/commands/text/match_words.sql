@@ -1,5 +1,5 @@
--- The newest versions of a workspace that hold every word of p_query, best first. It is the
--- caller's business to ask the gate about each.
+-- The versions of a workspace that hold every word of p_query: the newest ones best first, and then
+-- the others by age, with no rank. It is the caller's business to ask the gate about each.
 CREATE OR REPLACE FUNCTION aid.match_words(p_workspace_id uuid, p_query text)
 RETURNS TABLE (version_id uuid, rank real)
 LANGUAGE plpgsql AS $$
@@ -20,13 +20,19 @@ BEGIN
   RETURN QUERY
   WITH matched AS MATERIALIZED (
     SELECT * FROM aid.search_entry WHERE aid.indexed_words(workspace_id, words) @@ every_word
+  ), newest AS MATERIALIZED (
+    SELECT *
+    FROM matched
+    WHERE workspace_id = p_workspace_id
+    ORDER BY version_id DESC
+    LIMIT most_ranked
   )
-  SELECT version_id, ts_rank(words, any_word, 1)
-  FROM (SELECT *
-        FROM matched
-        WHERE workspace_id = p_workspace_id
-        ORDER BY version_id DESC
-        LIMIT most_ranked) AS newest
+  SELECT version_id, ts_rank(words, any_word, 1) FROM newest
+  UNION ALL
+  SELECT version_id, 0
+  FROM matched
+  WHERE workspace_id = p_workspace_id
+    AND version_id < (SELECT version_id FROM newest ORDER BY version_id LIMIT 1)
   ORDER BY 2 DESC, 1 DESC;
 
   SET LOCAL enable_bitmapscan = off;
