@@ -48,7 +48,15 @@ groups:
         labels: {severity: page}
         annotations:
           summary: Files wait, because a worker's scanner, blob store or scratch space fails its check.
-          runbook: docs/operations.md#the-scanner-or-the-store-is-down
+          runbook: docs/operations.md#a-part-is-down
+
+      - alert: AidProcessHeldUp
+        expr: aid_health_faults > 0 unless aid_breaker_open == 1
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: A process is alive, but something that it needs is down or does not answer.
+          runbook: docs/operations.md#a-part-is-down
 
       - alert: AidSignaturesOld
         expr: aid_scanner_signature_age_seconds > 2 * 86400

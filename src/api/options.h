@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
+#include "base/result.h"
 #include "webhooks/destination.h"
 
 namespace aid::api {
@@ -12,6 +14,10 @@ struct Options {
   webhooks::DestinationRule destinations;
   // Where browsers reach the API, without a slash at its end. Empty to go by each request.
   std::string public_url;
+  // See ScanLimit.
+  std::uint64_t presumed_scan_limit = UINT64_MAX;
+  // Fails while files cannot be stored or read. Does not block.
+  std::function<Result<>()> store_is_up = [] { return Result<>(); };
 };
 
 }  // namespace aid::api

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "api/options.h"
+#include "api/scan_limit.h"
 #include "base/batcher.h"
 #include "contracts/blob_store.h"
 #include "documents/upload.h"
@@ -23,6 +24,7 @@ struct Service : Pinned {
   db::Database& database;
   BlobStore& blobs;
   Options options;
+  ScanLimit scan_limit{database, options.presumed_scan_limit};
   // For file and database calls. Many threads, so that concurrent syncs share a journal commit.
   ThreadPool blocking{32};
   // For what a tenant can make slow, so that it holds up no other kind of request.

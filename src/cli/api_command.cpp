@@ -5,8 +5,10 @@
 #include "base/metrics.h"
 #include "cli/lifecycle.h"
 #include "cli/metrics_listener.h"
+#include "cli/store_watch.h"
 #include "cli/wiring.h"
 #include "db/listener.h"
+#include "jobs/heartbeat.h"
 
 namespace aid::cli {
 namespace {
@@ -48,7 +50,11 @@ Result<> run_api(const Invocation& invocation) {
   AID_LET(url, settings.required("AID_DATABASE_URL"));
   AID_LET(database, connect(url, db::Principal::kApi, kDatabaseConnections));
   AID_LET(blobs, make_blob_store(settings, BlobAccess::kReadAndWrite));
-  const auto metrics = serve_metrics(settings, *database);
+  const StoreWatch store(*blobs, settings);
+  // With a full disk it stays ready: downloads work, and deletions are what makes room.
+  options.store_is_up = [&] { return jobs::readiness(store.outages()); };
+  options.presumed_scan_limit = settings.number("AID_MAX_SCAN_SIZE");
+  const auto metrics = serve_metrics(settings, *database, options.store_is_up);
   AID_TRY(metrics);
 
   // Declared first, because the service holds exchanges, which must go before their server.
@@ -64,6 +70,9 @@ Result<> run_api(const Invocation& invocation) {
               service.blocking,
               [&](const http::ExchangePtr& exchange) { api::handle(service, exchange); }));
   server = std::move(listening);
+  const jobs::Heartbeat heartbeat(*database, db::Principal::kApi, [&] {
+    return jobs::Health{.faults = store.faults(), .largest_file = options.largest_upload};
+  });
   log::info("started", {{"address", server->address().text()}});
   announce_ready();
 

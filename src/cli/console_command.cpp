@@ -1,8 +1,8 @@
 #include "base/log.h"
 #include "cli/lifecycle.h"
-#include "cli/logins.h"
 #include "cli/metrics_listener.h"
 #include "cli/operator.h"
+#include "cli/oversight.h"
 #include "console/console.h"
 #include "http/server.h"
 
@@ -28,19 +28,6 @@ Result<Address> address_of(const Settings& settings) {
   return address;
 }
 
-std::vector<console::Process> expected_processes() {
-  std::vector<console::Process> processes;
-  for (const Login& login : kLogins) {
-    if (!login.without_it.empty()) {
-      processes.push_back({.role = std::string(db::role_of(login.principal)),
-                           .command = std::string(login.command),
-                           .without_it = std::string(login.without_it),
-                           .is_essential = login.is_essential()});
-    }
-  }
-  return processes;
-}
-
 }  // namespace
 
 Result<> run_console(const Invocation& invocation) {
@@ -51,8 +38,9 @@ Result<> run_console(const Invocation& invocation) {
   AID_LET(url, database_url(invocation, "console"));
   AID_TRY(db::certify(url, db::Principal::kConsole));
   db::Pool database(url, kThreads + 1, 1min);
+  db::Pool for_health(url, 1, 4s);
   AID_LET(queue, make_queue(settings, database));
-  const auto metrics = serve_metrics(settings, database);
+  const auto metrics = serve_metrics(settings, for_health);
   AID_TRY(metrics);
 
   const auto take_inventory = [&](const std::stop_token& stopping) {
@@ -61,18 +49,17 @@ Result<> run_console(const Invocation& invocation) {
         database, store ? Result<BlobStore*>(store->get()) : std::unexpected(store.error()),
         {.orphan_grace = settings.duration("AID_ORPHAN_GRACE"), .stop = stopping});
   };
-  console::Console console(
-      database, *queue,
-      {.token = settings.text("AID_CONSOLE_TOKEN"),
-       .data_dir = data_dir.empty() ? invocation.arguments.suggested_data_dir : data_dir,
-       .recovery_grace = settings.duration("AID_RECOVERY_GRACE"),
-       .processes = expected_processes(),
-       .take_inventory = take_inventory});
   // Declared first, because the threads hold exchanges, which must go before their server.
   std::unique_ptr<http::Server> server;
+  console::Console console(
+      database, for_health, *queue,
+      {.token = settings.text("AID_CONSOLE_TOKEN"),
+       .explaining = explain_options(
+           settings, data_dir.empty() ? invocation.arguments.suggested_data_dir : data_dir),
+       .take_inventory = take_inventory});
   ThreadPool blocking(kThreads);
   const auto answer = [&](const http::ExchangePtr& exchange) {
-    blocking.post([&, exchange] { exchange->respond(console.answer(exchange->request())); });
+    console.handle(exchange, blocking);
   };
   AID_LET(
       listening,
@@ -85,6 +72,7 @@ Result<> run_console(const Invocation& invocation) {
   stop.wait();
   server->stop();
   blocking.stop();
+  console.stop();
   log::info("stopped");
   return {};
 }

@@ -4,6 +4,7 @@
 #include "cli/wiring.h"
 #include "db/listener.h"
 #include "jobs/dispatcher.h"
+#include "jobs/heartbeat.h"
 
 namespace aid::cli {
 
@@ -12,12 +13,15 @@ Result<> run_dispatcher(const Invocation& invocation) {
   AID_LET(url, invocation.settings.required("AID_DATABASE_URL"));
   AID_LET(database, connect(url, db::Principal::kDispatcher, 2));
   AID_LET(queue, make_queue(invocation.settings, *database));
-  const auto metrics = serve_metrics(invocation.settings, *database);
-  AID_TRY(metrics);
-
   jobs::Dispatcher dispatcher(*database, *queue,
                               {.claim = invocation.settings.duration("AID_LEASE"),
                                .relays = invocation.settings.text("AID_QUEUE") == "postgres"});
+  const auto metrics = serve_metrics(invocation.settings, *database,
+                                     [&] { return jobs::readiness(dispatcher.faults()); });
+  AID_TRY(metrics);
+
+  const jobs::Heartbeat heartbeat(*database, db::Principal::kDispatcher,
+                                  [&] { return jobs::Health{.faults = dispatcher.faults()}; });
   jobs::DispatcherService service(dispatcher);
   const db::Listener uploads(url, db::kOutboxChannel, [&] { service.wake(); });
   log::info("started");

@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "base/log.h"
 #include "base/units.h"
 #include "cli/logins.h"
 #include "cli/operator.h"
+#include "cli/oversight.h"
 #include "db/sql_files.h"
 #include "reconcile/conditions.h"
 #include "reconcile/job_checks.h"
@@ -25,7 +28,7 @@ class Doctor {
       check_logins();
       check_queue();
     } else {
-      for (const auto* name : {"roles", "processes", "queue"}) {
+      for (const auto* name : {"roles", "processes", "size", "queue"}) {
         note(name, "skipped", "it needs the database");
       }
     }
@@ -116,17 +119,65 @@ class Doctor {
              fmt::format("`aid provision --credentials DIR`, or CREATE ROLE name LOGIN PASSWORD "
                          "'...' IN ROLE {}. Then start `aid {}` with it.",
                          role, process.command));
-      } else if (std::ranges::none_of(*logins, [&](const db::LoginAudit& login) {
-                   return holds_role(login) && login.is_connected;
-                 })) {
-        // Only a warning: a pooler may have closed the connections of an idle process.
-        note("processes", "warning",
-             fmt::format("no `aid {}` is connected, so {}", process.command, process.without_it),
-             "Start it. If it will not stay up, its log says why.");
+      } else {
+        expected_.emplace(role);
       }
     }
-    if (results_.size() == before) {
-      note("processes", "ok", "one of each is connected");
+    if (check_health() && results_.size() == before) {
+      note("processes", "ok", "one of each is at work");
+    }
+    check_size_limit();
+  }
+
+  // What the processes report, wherever they run. Returns whether that could be read.
+  bool check_health() {
+    auto healths = reconcile::read_health(*pool_, expected_processes());
+    if (!healths && healths.error().fault == Fault::kDenied) {
+      note("processes", "skipped", "it needs a login in aid_reporter or aid_operator");
+      return false;
+    }
+    if (has_failed("processes", healths, "Read the database's log.")) {
+      return false;
+    }
+    healths_ = std::move(*healths);
+    std::erase_if(healths_, [&](const reconcile::ProcessHealth& health) {
+      return !expected_.contains(health.process.role);
+    });
+    for (reconcile::ProcessHealth& health : healths_) {
+      // A new deployment is examined before its first start.
+      if (!health.has_ever_reported) {
+        health.troubles.front().is_grave = false;
+      }
+    }
+    for (const reconcile::Trouble& trouble : reconcile::all_troubles(healths_)) {
+      note(trouble.part, trouble.is_grave ? "failed" : "warning", trouble.why, trouble.next_step);
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> reported_limit(db::Principal principal) const {
+    const auto health = std::ranges::find_if(healths_, [&](const reconcile::ProcessHealth& one) {
+      return one.process.role == db::role_of(principal);
+    });
+    return health == healths_.end() ? std::nullopt : health->largest_file;
+  }
+
+  void check_size_limit() {
+    const auto scanned = reported_limit(db::Principal::kScanWorker);
+    const std::uint64_t uploaded =
+        reported_limit(db::Principal::kApi).value_or(settings_.number("AID_MAX_UPLOAD_SIZE"));
+    if (!scanned) {
+      note("size", "skipped", "it needs a scan worker's report of the largest file that it scans");
+    } else if (*scanned < uploaded) {
+      note("size", "warning",
+           fmt::format("a file may have {}, which is all that the scan workers' AID_MAX_SCAN_SIZE "
+                       "lets them scan; AID_MAX_UPLOAD_SIZE would allow {}",
+                       format_size(*scanned), format_size(uploaded)),
+           "Raise AID_MAX_SCAN_SIZE together with the scanner's own limits, or lower "
+           "AID_MAX_UPLOAD_SIZE. Larger files are refused with 413 meanwhile.");
+    } else {
+      note("size", "ok",
+           fmt::format("a file may have {} (AID_MAX_UPLOAD_SIZE)", format_size(uploaded)));
     }
   }
 
@@ -262,6 +313,9 @@ class Doctor {
   const Invocation& invocation_;
   Settings settings_;
   std::unique_ptr<db::Pool> pool_;
+  // The roles that have a login.
+  std::set<std::string> expected_;
+  std::vector<reconcile::ProcessHealth> healths_;
   json::Array results_;
 };
 

@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/units.h"
 #include "cli/operator.h"
-#include "reconcile/explain.h"
+#include "cli/oversight.h"
 
 namespace aid::cli {
 namespace {
@@ -86,7 +86,7 @@ Result<> run_job_explain(const Invocation& invocation) {
   AID_LET(database, connect_as_reader(invocation));
   AID_LET(queue, make_queue(settings, *database));
   AID_LET(items, reconcile::explain(*database, *queue, arguments.id,
-                                    settings.duration("AID_RECOVERY_GRACE"), arguments.data_dir));
+                                    explain_options(settings, arguments.data_dir)));
   if (arguments.json) {
     print_json({{"items", items}});
     return {};

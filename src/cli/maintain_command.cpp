@@ -4,6 +4,7 @@
 #include "cli/metrics_listener.h"
 #include "cli/wiring.h"
 #include "documents/recheck.h"
+#include "jobs/heartbeat.h"
 #include "reconcile/pruning.h"
 
 namespace aid::cli {
@@ -56,6 +57,7 @@ Result<> run_maintain(const Invocation& invocation) {
   const auto metrics = serve_metrics(settings, *database);
   AID_TRY(metrics);
 
+  const jobs::Heartbeat heartbeat(*database, db::Principal::kMaintenance);
   documents::Sweep sweep;
   reconcile::Pruning round(retention_of(settings));
   Loop sweeps;

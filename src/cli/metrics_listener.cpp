@@ -54,8 +54,9 @@ class Listener final : public Interface {
 
   // One answer serves all who wait, so that probes cannot pile up behind a frozen database.
   [[nodiscard]] Result<std::vector<int>> probe(std::span<const int> askers) const {
-    AID_TRY(database_.query(db::setup_sql("describe_server"), {}));
+    // First, because it does not wait.
     AID_TRY(also_needs_ ? also_needs_() : Result<>());
+    AID_TRY(database_.query(db::setup_sql("describe_server"), {}));
     return std::vector<int>(askers.size());
   }
 

@@ -26,6 +26,9 @@ Result<> Reconciler::connect_all() {
   for_blobs_ = std::move(for_blobs);
   AID_LET(queue, make_queue(settings_, *for_jobs_));
   queue_ = std::move(queue);
+  if (arguments_.repair && !arguments_.every.empty()) {
+    heartbeat_.emplace(for_heartbeat_.emplace(for_jobs_->url(), 1), db::Principal::kRepair);
+  }
   return {};
 }
 

@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "cli/wiring.h"
+#include "jobs/heartbeat.h"
 #include "reconcile/report.h"
 
 namespace aid::cli {
@@ -30,6 +31,9 @@ class Reconciler : Pinned {
   std::unique_ptr<db::Pool> for_jobs_;
   std::unique_ptr<db::Pool> for_blobs_;
   std::unique_ptr<Queue> queue_;
+  // A connection of its own, since a check may take a minute.
+  std::optional<db::Pool> for_heartbeat_;
+  std::optional<jobs::Heartbeat> heartbeat_;
   Result<std::unique_ptr<BlobStore>> store_ = fail(Fault::kUnavailable, "not_opened");
 };
 

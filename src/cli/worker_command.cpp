@@ -9,6 +9,7 @@
 #include "consumers/text/text_consumer.h"
 #include "consumers/webhook/webhook_consumer.h"
 #include "documents/recheck.h"
+#include "jobs/heartbeat.h"
 #include "jobs/worker_service.h"
 
 namespace aid::cli {
@@ -71,8 +72,7 @@ class WorkerProcess : Pinned {
 
   Result<> connect() {
     AID_LET(url, settings_.required("AID_DATABASE_URL"));
-    const Login* login = std::ranges::find(kLogins, kind_, &Login::job_kind);
-    AID_LET(pool, cli::connect(url, login->principal, kConnectionsOfTheRuntime));
+    AID_LET(pool, cli::connect(url, principal(), kConnectionsOfTheRuntime));
     AID_LET(queue, make_queue(settings_, *pool));
     pool_ = std::move(pool);
     queue_ = std::move(queue);
@@ -88,16 +88,22 @@ class WorkerProcess : Pinned {
                         {.slots = slots,
                          .lease = settings_.duration("AID_LEASE"),
                          .longest_pause = settings_.duration("AID_BREAKER_PAUSE")});
-    const auto metrics = serve_metrics(settings_, *pool_, [&] {
-      return worker.breaker_is_open() ? fail(Fault::kUnavailable, "breaker_open") : Result<>();
-    });
+    const auto metrics =
+        serve_metrics(settings_, *pool_, [&] { return jobs::readiness(worker.faults()); });
     AID_TRY(metrics);
+    const jobs::Heartbeat heartbeat(*pool_, principal(), [&] {
+      return jobs::Health{.faults = worker.faults(), .largest_file = consumer.largest_file()};
+    });
     serve_until_stopped(worker, *queue_, kind_, stop_);
     log::info("stopped");
     return {};
   }
 
  private:
+  [[nodiscard]] db::Principal principal() const {
+    return std::ranges::find(kLogins, kind_, &Login::job_kind)->principal;
+  }
+
   StopSignals stop_;
   const Settings& settings_;
   std::string kind_;

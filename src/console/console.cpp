@@ -1,7 +1,6 @@
 #include "console/console.h"
 
 #include "base/log.h"
-#include "base/map.h"
 #include "base/text.h"
 #include "documents/outcome.h"
 #include "http/pages.h"
@@ -27,26 +26,40 @@ bool names_this_machine(std::string_view host) {
 
 }  // namespace
 
-Console::Console(db::Database& database, Queue& queue, Options options)
-    : database_(database), queue_(queue), options_(std::move(options)) {
+Console::Console(db::Database& database, db::Database& for_health, Queue& queue, Options options)
+    : database_(database),
+      queue_(queue),
+      options_(std::move(options)),
+      health_(for_health, options_.explaining.processes, options_.explaining.data_dir) {
   inventories_.start([this] { return refresh_inventory(); });
 }
 
-http::Response Console::answer(const http::Request& request) {
-  if (request.method != "GET" && request.method != "HEAD") {
-    return http::problem(405, "method_not_allowed", "The console only reads.")
-        .with("Allow", "GET, HEAD");
-  }
+void Console::handle(const http::ExchangePtr& exchange, ThreadPool& blocking) {
+  const http::Request& request = exchange->request();
   const auto [first, rest] =
       cut(std::string_view(request.path).substr(request.path.starts_with('/') ? 1 : 0), '/');
-  if (first != "api") {
-    return http::page_file("console", first)
-        .value_or(http::problem(404, "no_such_route", "There is no such route."));
+  if (request.method != "GET" && request.method != "HEAD") {
+    exchange->respond(http::problem(405, "method_not_allowed", "The console only reads.")
+                          .with("Allow", "GET, HEAD"));
+  } else if (first != "api") {
+    exchange->respond(
+        http::page_file("console", first)
+            .value_or(http::problem(404, "no_such_route", "There is no such route.")));
+  } else if (auto refused = refusal(request)) {
+    exchange->respond(std::move(*refused));
+  } else if (rest == "health") {
+    health_.ask([exchange](const json::Object& body) {
+      exchange->respond(http::json_response(200, body));
+    });
+  } else {
+    blocking.post([this, exchange, what = std::string(rest)] {
+      exchange->respond(answer(exchange->request(), what));
+    });
   }
-  if (auto refused = refusal(request)) {
-    return std::move(*refused);
-  }
-  const auto body = read(request, rest);
+}
+
+http::Response Console::answer(const http::Request& request, std::string_view what) {
+  const auto body = read(request, what);
   if (body) {
     return http::json_response(200, *body);
   }
@@ -83,15 +96,14 @@ Result<json::Object> Console::read(const http::Request& request, std::string_vie
     return fail(Fault::kNotFound, "no_such_route", "There is no such route.");
   }
   AID_LET(items, reconcile::explain(database_, queue_, request.parameter("id").value_or(""),
-                                    options_.recovery_grace, options_.data_dir));
+                                    options_.explaining));
   return json::Object{{"items", items}};
 }
 
 Result<json::Object> Console::overview() {
   AID_LET(flow, reconcile::measure_flow(database_, queue_));
-  AID_LET(of_jobs, reconcile::check_jobs(database_, flow, options_.recovery_grace));
+  AID_LET(of_jobs, reconcile::check_jobs(database_, flow, options_.explaining.recovery_grace));
   AID_LET(is_frozen, reconcile::orphan_deletion_is_frozen(database_));
-  AID_LET(running, processes());
   AID_LET(incidents, jobs("{needs_attention}"));
   AID_LET(unfinished, jobs("{queued,running}"));
 
@@ -106,27 +118,11 @@ Result<json::Object> Console::overview() {
   for (const reconcile::Check& check : reconcile::all_checks()) {
     json::Object& found = body["checks"].as_object()[check.name].as_object();
     found["meaning"] = check.meaning;
-    found["next_step"] = reconcile::with_data_dir(check.next_step, options_.data_dir);
+    found["next_step"] = reconcile::with_data_dir(check.next_step, options_.explaining.data_dir);
   }
-  body["processes"] = std::move(running);
   body["incidents"] = std::move(incidents);
   body["unfinished"] = std::move(unfinished);
   return body;
-}
-
-Result<json::Array> Console::processes() const {
-  AID_LET(rows, database_.call("connected_roles",
-                               {db::Param::array(options_.processes, &Process::role)}));
-  const auto connected = map(rows, [](const db::Row& row) { return row.text("role"); });
-  json::Array items;
-  for (const Process& process : options_.processes) {
-    items.push_back(
-        json::Object{{"command", process.command},
-                     {"without_it", process.without_it},
-                     {"is_essential", process.is_essential},
-                     {"is_connected", std::ranges::count(connected, process.role) > 0}});
-  }
-  return items;
 }
 
 Result<json::Array> Console::jobs(std::string_view statuses) const {

@@ -4,25 +4,18 @@
 #include <mutex>
 
 #include "base/loop.h"
-#include "http/message.h"
+#include "base/thread_pool.h"
+#include "console/health_board.h"
+#include "http/server.h"
+#include "reconcile/explain.h"
 #include "reconcile/report.h"
 
 namespace aid::console {
 
-struct Process {
-  std::string role;
-  std::string command;
-  std::string without_it;
-  bool is_essential = false;
-};
-
 struct Options {
   // Without one it answers only to the names of this machine.
   std::string token;
-  // Of a local stack, for the commands that it suggests.
-  std::string data_dir;
-  Duration recovery_grace{};
-  std::vector<Process> processes;
+  reconcile::ExplainOptions explaining;
   // It reads all that is stored, so it runs in the background and only while somebody is looking.
   std::function<reconcile::Inventory(const std::stop_token&)> take_inventory;
 };
@@ -30,17 +23,20 @@ struct Options {
 // The operators' page and what it reads. It has a reporter's login, so it can change nothing.
 class Console : Pinned {
  public:
-  Console(db::Database& database, Queue& queue, Options options);
+  // `for_health` serves the headline alone, and should give up within seconds.
+  Console(db::Database& database, db::Database& for_health, Queue& queue, Options options);
   ~Console() { stopping_.request_stop(); }
 
-  // May block.
-  [[nodiscard]] http::Response answer(const http::Request& request);
+  // Does not block: the reports are made on `blocking`.
+  void handle(const http::ExchangePtr& exchange, ThreadPool& blocking);
+  // Requests that wait for the headline get no answer.
+  void stop() { health_.stop(); }
 
  private:
+  [[nodiscard]] http::Response answer(const http::Request& request, std::string_view what);
   [[nodiscard]] std::optional<http::Response> refusal(const http::Request& request) const;
   [[nodiscard]] Result<json::Object> read(const http::Request& request, std::string_view what);
   [[nodiscard]] Result<json::Object> overview();
-  [[nodiscard]] Result<json::Array> processes() const;
   [[nodiscard]] Result<json::Array> jobs(std::string_view statuses) const;
   [[nodiscard]] Result<json::Object> chart(std::string_view span);
   Duration refresh_inventory();
@@ -54,6 +50,7 @@ class Console : Pinned {
   Queue& queue_;
   Options options_;
   std::stop_source stopping_;
+  HealthBoard health_;
 
   std::mutex mutex_;
   reconcile::Inventory inventory_;

@@ -7,14 +7,23 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <mutex>
 
 #include "base/map.h"
 #include "base/text.h"
+#include "db/sql_files.h"
 
 namespace aid::db {
 namespace {
 
+using namespace std::chrono_literals;
+
 constexpr std::string_view kUnavailable = "database_unavailable";
+constexpr Duration kPingTimeout = 2s;
+// Together they stay below ten seconds.
+constexpr Duration kLongestSilence = 3s;
+constexpr Duration kWitnessTimeout = 5s;
+constexpr Duration kAnswerInTransit = 500ms;
 
 std::string_view field_of(const PGresult* result, int field) {
   const char* value = PQresultErrorField(result, field);
@@ -75,20 +84,18 @@ Result<> check_syntax(const std::string& url) {
 
 }  // namespace
 
-Connection::Connection(pg_conn* handle) : handle_(handle, PQfinish) {}
+Connection::Connection(pg_conn* handle, std::string url)
+    : handle_(handle, PQfinish), url_(std::move(url)) {}
 
 Result<Connection> Connection::open(const std::string& url, Deadline deadline) {
   AID_TRY(check_syntax(url));
   // Later entries win: the URL may change the keepalives, but not the encoding.
-  const std::array<const char*, 7> keys{"fallback_application_name",
-                                        "keepalives_idle",
-                                        "keepalives_interval",
-                                        "keepalives_count",
-                                        "dbname",
-                                        "client_encoding",
-                                        nullptr};
-  const std::array<const char*, 7> values{"aid", "30", "5", "3", url.c_str(), "UTF8", nullptr};
-  Connection connection(PQconnectStartParams(keys.data(), values.data(), 1));
+  const std::array<const char*, 8> keys{
+      "fallback_application_name", "keepalives_idle", "keepalives_interval", "keepalives_count",
+      "tcp_user_timeout",          "dbname",          "client_encoding",     nullptr};
+  const std::array<const char*, 8> values{"aid",  "3",         "2",    "3",
+                                          "9000", url.c_str(), "UTF8", nullptr};
+  Connection connection(PQconnectStartParams(keys.data(), values.data(), 1), url);
   PGconn* handle = connection.handle_.get();
 
   auto progress = PQstatus(handle) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
@@ -132,6 +139,11 @@ bool Connection::is_usable() {
          !await_socket(POLLIN, Deadline::after(Duration::zero()));
 }
 
+Result<> Connection::ping(Deadline deadline) {
+  AID_TRY(run_script("", deadline.within(kPingTimeout)));
+  return {};
+}
+
 Result<> Connection::listen(std::string_view channel, Deadline deadline) {
   const std::unique_ptr<char, void (*)(void*)> identifier(
       PQescapeIdentifier(handle_.get(), channel.data(), channel.size()), PQfreemem);
@@ -143,15 +155,22 @@ Result<> Connection::listen(std::string_view channel, Deadline deadline) {
 }
 
 Result<bool> Connection::await_notification(int interrupt, Deadline deadline) {
+  const auto take_all = [this] {
+    bool notified = false;
+    while (PGnotify* notification = PQnotifies(handle_.get())) {
+      PQfreemem(notification);
+      notified = true;
+    }
+    return notified;
+  };
+  // One may have come with the answer to a statement.
+  if (take_all()) {
+    return true;
+  }
   if (await_socket(POLLIN, deadline, interrupt) && PQconsumeInput(handle_.get()) == 0) {
     return broken(Fault::kUnavailable);
   }
-  bool notified = false;
-  while (PGnotify* notification = PQnotifies(handle_.get())) {
-    PQfreemem(notification);
-    notified = true;
-  }
-  return notified;
+  return take_all();
 }
 
 Result<std::string> Connection::password_verifier(const std::string& login,
@@ -174,6 +193,26 @@ bool Connection::await_socket(short events, Deadline deadline, int interrupt) {
   return watched[0].revents != 0;
 }
 
+// Whether no answer will come. Where the witness cannot tell, as when the server has no connection
+// to spare, the deadline decides.
+bool Connection::is_deserted(Deadline deadline) {
+  // One at a time, so that a slow server is not asked for twice its connections.
+  static std::mutex asking;
+  const std::unique_lock lock(asking, std::try_to_lock);
+  if (!lock || url_.empty()) {
+    return false;
+  }
+  const Deadline patience = deadline.within(kWitnessTimeout);
+  auto witness = open(url_, patience);
+  if (!witness) {
+    return patience.passed();
+  }
+  witness->url_.clear();
+  const auto seen =
+      witness->query(setup_sql("is_at_work"), {PQbackendPID(handle_.get())}, patience);
+  return seen && !seen->at(0).boolean("is_at_work");
+}
+
 Result<> Connection::await_result(Deadline deadline) {
   while (true) {
     const int unsent = PQflush(handle_.get());
@@ -183,8 +222,14 @@ Result<> Connection::await_result(Deadline deadline) {
     if (unsent == 0 && PQisBusy(handle_.get()) == 0) {
       return {};
     }
-    if (!await_socket(unsent == 0 ? POLLIN : POLLIN | POLLOUT, deadline)) {
-      return fail(Fault::kOutcomeUnknown, kUnavailable, "the database did not answer in time");
+    const short events = unsent == 0 ? POLLIN : POLLIN | POLLOUT;
+    while (!await_socket(events, deadline.within(kLongestSilence))) {
+      if (deadline.passed()) {
+        return fail(Fault::kOutcomeUnknown, kUnavailable, "the database did not answer in time");
+      }
+      if (is_deserted(deadline) && !await_socket(events, deadline.within(kAnswerInTransit))) {
+        return fail(Fault::kOutcomeUnknown, kUnavailable, "the connection has gone silent");
+      }
     }
     if (PQconsumeInput(handle_.get()) == 0) {
       return broken(Fault::kOutcomeUnknown);

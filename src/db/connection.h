@@ -17,6 +17,9 @@ namespace aid::db {
 //
 // A call fails with kOutcomeUnknown if the connection broke or the deadline passed after the
 // statement was sent. Any other fault means that the server rolled it back.
+//
+// A statement may take until its deadline, as long as the server is at work on it. After a few
+// seconds without a byte, a second connection asks whether it is.
 class Connection {
  public:
   // `url` is a libpq connection string. No error repeats it.
@@ -28,6 +31,8 @@ class Connection {
 
   // Whether it is idle and the server has not closed it. Does not wait.
   [[nodiscard]] bool is_usable();
+  // A round trip. A peer that is stopped, or behind a hung proxy, still acknowledges TCP.
+  [[nodiscard]] Result<> ping(Deadline deadline);
 
   [[nodiscard]] Result<> listen(std::string_view channel, Deadline deadline);
   // Whether a notification arrived. Returns early once `interrupt` becomes readable.
@@ -38,14 +43,17 @@ class Connection {
                                                       const std::string& password);
 
  private:
-  explicit Connection(pg_conn* handle);
+  Connection(pg_conn* handle, std::string url);
 
   [[nodiscard]] bool await_socket(short events, Deadline deadline, int interrupt = -1);
+  [[nodiscard]] bool is_deserted(Deadline deadline);
   [[nodiscard]] Result<> await_result(Deadline deadline);
   [[nodiscard]] Result<Rows> collect(Deadline deadline);
   [[nodiscard]] std::unexpected<Error> broken(Fault fault) const;
 
   std::unique_ptr<pg_conn, void (*)(pg_conn*)> handle_;
+  // Empty for a witness, which gets none of its own.
+  std::string url_;
 };
 
 }  // namespace aid::db

@@ -53,7 +53,10 @@ Result<Rows> Pool::query(const std::string& statement, Params params) {
   lock.lock();
   // A server that has turned read-only keeps its connections open, so a passing fault ends one.
   if (held && (rows || !rows.error().is_transient())) {
-    idle_.push_back(std::move(*held));
+    idle_.push_back({.connection = std::move(*held)});
+  } else if (held && rows.error().fault == Fault::kOutcomeUnknown) {
+    // What cut this one off has most likely cut off the others, and each would cost a call.
+    idle_.clear();
   }
   ++spare_;
   released_.notify_one();
@@ -61,16 +64,23 @@ Result<Rows> Pool::query(const std::string& statement, Params params) {
 }
 
 Result<Connection> Pool::connection(Deadline deadline) {
+  constexpr Duration kTrustedWithoutPing = std::chrono::seconds(1);
   std::unique_lock lock(mutex_);
   while (!idle_.empty()) {
-    Connection candidate = std::move(idle_.back());
+    Idle candidate = std::move(idle_.back());
     idle_.pop_back();
-    if (candidate.is_usable()) {
-      return candidate;
+    if (!candidate.connection.is_usable()) {
+      continue;
     }
+    lock.unlock();
+    if (since(candidate.answered_at) < kTrustedWithoutPing || candidate.connection.ping(deadline)) {
+      return std::move(candidate.connection);
+    }
+    lock.lock();
+    idle_.clear();
   }
   lock.unlock();
-  return Connection::open(url_, deadline.within(kCallTimeout));
+  return Connection::open(url_, deadline.within(kConnectTimeout));
 }
 
 }  // namespace aid::db

@@ -14,6 +14,9 @@ namespace aid::db {
 // How long one command may take, waiting for a connection included.
 inline constexpr Duration kCallTimeout = std::chrono::seconds(10);
 
+// How long the server may take to accept a connection.
+inline constexpr Duration kConnectTimeout = std::chrono::seconds(5);
+
 // The statement that calls a command.
 [[nodiscard]] std::string statement_for(std::string_view command, std::size_t parameters);
 
@@ -33,7 +36,7 @@ class Database : public Interface {
                                         Params params);
 };
 
-// Connects on demand, and again after the server has restarted.
+// Connects on demand, and again after the server has restarted or its connections have gone silent.
 class Pool final : public Database {
  public:
   Pool(std::string url, std::size_t most_connections, Duration call_timeout = kCallTimeout)
@@ -46,6 +49,11 @@ class Pool final : public Database {
   [[nodiscard]] const std::string& url() const { return url_; }
 
  private:
+  struct Idle {
+    Connection connection;
+    Instant answered_at = now();
+  };
+
   [[nodiscard]] Result<Connection> connection(Deadline deadline);
 
   std::string url_;
@@ -53,7 +61,7 @@ class Pool final : public Database {
   std::mutex mutex_;
   std::condition_variable released_;
   std::size_t spare_;
-  std::vector<Connection> idle_;
+  std::vector<Idle> idle_;
 };
 
 }  // namespace aid::db

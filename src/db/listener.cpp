@@ -33,17 +33,19 @@ Listener::~Listener() {
 
 Result<> Listener::listen_once() {
   if (!connection_) {
-    const auto deadline = Deadline::after(kCallTimeout);
+    const auto deadline = Deadline::after(kConnectTimeout);
     AID_LET(opened, Connection::open(url_, deadline));
     AID_TRY(opened.listen(channel_, deadline));
     connection_ = std::move(opened);
     hint_();
   }
-  AID_LET(notified, connection_->await_notification(interrupt_.get(), Deadline::after(1h)));
+  const auto ping_due = Deadline::after(5s);
+  AID_LET(notified, connection_->await_notification(interrupt_.get(), ping_due));
   if (notified) {
     hint_();
+    return {};
   }
-  return {};
+  return ping_due.passed() ? connection_->ping(Deadline::after(kCallTimeout)) : Result<>();
 }
 
 }  // namespace aid::db

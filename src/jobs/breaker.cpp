@@ -6,7 +6,7 @@
 namespace aid::jobs {
 namespace {
 
-constexpr Duration kIdleCheckInterval = std::chrono::seconds(5);
+constexpr Duration kIdleCheckInterval = std::chrono::seconds(2);
 
 constexpr metrics::Gauge kOpen{"aid_breaker_open",
                                "1 while the scanner, blob store or scratch space fails its check."};
@@ -32,8 +32,7 @@ bool Breaker::is_holding() const {
 }
 
 void Breaker::check() {
-  const Result<> checked = consumer_.check();
-  is_open_ = !checked;
+  const Result<> checked = checks_.watch([this] { return consumer_.check(); });
   kOpen.set(!checked);
   if (checked) {
     if (down_since_) {

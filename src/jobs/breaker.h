@@ -1,9 +1,9 @@
 #pragma once
 
-#include <atomic>
 #include <optional>
 
 #include "jobs/consumer.h"
+#include "jobs/vital.h"
 
 namespace aid::jobs {
 
@@ -21,8 +21,8 @@ class Breaker {
   [[nodiscard]] bool admits();
   // The same after a check of this moment, for a claim that is about to charge attempts.
   [[nodiscard]] bool admits_now();
-  // Whether the last check failed. Callable from any thread.
-  [[nodiscard]] bool is_open() const { return is_open_; }
+  // Callable from any thread.
+  [[nodiscard]] const Vital& checks() const { return checks_; }
 
  private:
   void check();
@@ -31,11 +31,11 @@ class Breaker {
   Consumer& consumer_;
   Duration longest_pause_;
   std::optional<Instant> down_since_;
-  std::atomic<bool> is_open_ = false;
+  Vital checks_{{.running = std::chrono::seconds(7), .when_hung = "check_timeout"}};
   std::string cause_;
   bool pause_is_over_ = false;
   Instant next_check_at_;
-  Backoff backoff_{std::chrono::milliseconds(100), std::chrono::seconds(5)};
+  Backoff backoff_{std::chrono::milliseconds(100), std::chrono::seconds(2)};
 };
 
 }  // namespace aid::jobs

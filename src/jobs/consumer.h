@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -31,8 +33,13 @@ class Consumer : public Interface {
   // renew_scans and finish_scans.
   [[nodiscard]] virtual std::string_view kind() const = 0;
 
-  // Whether what attempts need is up, found out without any job. Called before each claim.
+  // Whether what attempts need is up, found out without any job. Called before each claim, and
+  // every two seconds. The code of a fault is what the worker reports as its health.
   [[nodiscard]] virtual Result<> check() { return {}; }
+
+  // The largest file that an attempt can deal with, which the worker reports too. Callable from any
+  // thread, and must not block.
+  [[nodiscard]] virtual std::optional<std::uint64_t> largest_file() const { return std::nullopt; }
 
   // Makes one attempt, on any thread. Returns JSON for the kind's finish command. A fault is
   // stored by its code alone; one that ends in "timeout" marks the job as timed out.

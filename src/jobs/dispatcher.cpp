@@ -38,6 +38,27 @@ Dispatcher::Event Dispatcher::event_of(const db::Row& row) {
 }
 
 Result<DispatchCounts> Dispatcher::run_pass() {
+  // Until the next try of a failed send, which waits for a minute at most, nothing newer is known.
+  constexpr Duration kFailureLifetime = 65s;
+  AID_LET(counts, passes_.watch([this] { return dispatch(); }));
+  if (counts.sent > 0) {
+    queue_is_down_until_ = Instant();
+  } else if (counts.failed > 0) {
+    queue_is_down_until_ = now() + kFailureLifetime;
+  }
+  return counts;
+}
+
+Faults Dispatcher::faults() const {
+  Faults faults;
+  if (now() < queue_is_down_until_.load()) {
+    faults.emplace_back("queue_unavailable");
+  }
+  passes_.add_fault_to(faults);
+  return faults;
+}
+
+Result<DispatchCounts> Dispatcher::dispatch() {
   if (options_.relays) {
     // Step by step, a send that fails is recorded and backs off, and holds up no other.
     auto relayed = relay();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "base/pace.h"
 #include "contracts/queue.h"
 #include "db/database.h"
+#include "jobs/vital.h"
 #include "jobs/wakeup.h"
 
 namespace aid::jobs {
@@ -39,6 +41,9 @@ class Dispatcher {
   // Claims one batch and sends it. If it fails, its claims expire and any dispatcher resumes.
   [[nodiscard]] Result<DispatchCounts> run_pass();
 
+  // What keeps it from its work. Callable from any thread, and does not block.
+  [[nodiscard]] Faults faults() const;
+
  private:
   struct Event {
     Wakeup wakeup;
@@ -50,6 +55,7 @@ class Dispatcher {
   };
 
   [[nodiscard]] static Event event_of(const db::Row& row);
+  [[nodiscard]] Result<DispatchCounts> dispatch();
   [[nodiscard]] Result<DispatchCounts> relay();
   [[nodiscard]] Result<DispatchCounts> claim_and_send();
   [[nodiscard]] Result<> send_together(ClaimToken token, std::span<const Event> group,
@@ -59,6 +65,8 @@ class Dispatcher {
   db::Database& database_;
   Queue& queue_;
   DispatcherOptions options_;
+  Vital passes_{Vital::kOfAPass};
+  std::atomic<Instant> queue_is_down_until_;
 };
 
 // Runs passes until it is destroyed.

@@ -30,6 +30,15 @@ std::string excerpt_of(std::string_view body) {
 
 }  // namespace
 
+Result<std::vector<Delivery>> Inbox::receive(std::size_t most, Duration visibility) const {
+  auto received = queue_.receive(name_, most, visibility);
+  // A queue in the database can fail while the rest of the database works.
+  if (!received && received.error().code != "database_unavailable") {
+    received.error().code = "queue_unavailable";
+  }
+  return received;
+}
+
 void Inbox::apply(const Dispositions& dispositions) const {
   report_faults("messages_not_deleted", queue_.remove(name_, dispositions.acknowledged));
   report_faults("messages_not_deferred", queue_.hide(name_, dispositions.deferred));

@@ -20,9 +20,7 @@ class Inbox {
  public:
   Inbox(Queue& queue, std::string_view kind) : queue_(queue), name_(queue_of_kind(kind)) {}
 
-  [[nodiscard]] Result<std::vector<Delivery>> receive(std::size_t most, Duration visibility) const {
-    return queue_.receive(name_, most, visibility);
-  }
+  [[nodiscard]] Result<std::vector<Delivery>> receive(std::size_t most, Duration visibility) const;
 
   void apply(const Dispositions& dispositions) const;
 

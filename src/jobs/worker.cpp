@@ -36,7 +36,7 @@ Worker::Worker(db::Database& database, Queue& queue, Consumer& consumer, WorkerO
 }
 
 Result<IntakeCounts> Worker::claim() {
-  AID_LET(counts, intake_.run_pass());
+  AID_LET(counts, claims_.watch([this] { return intake_.run_pass(); }));
   for (const Duration age : counts.exhausted) {
     record(Outcome::kExhausted, age);
   }
@@ -70,7 +70,9 @@ Result<std::size_t> Worker::renew() {
       live.push_back(attempt);
     }
   }
-  AID_LET(outcomes, commands_.renew(map(live, &Attempt::lease), options_.lease));
+  AID_LET(outcomes, renewals_.watch([&] {
+    return commands_.renew(map(live, &Attempt::lease), options_.lease);
+  }));
   for (std::size_t i = 0; i < live.size(); ++i) {
     if (outcomes[i] == Outcome::kRenewed) {
       attempts_.mark_renewed(live[i]);
@@ -89,7 +91,7 @@ Result<std::size_t> Worker::settle() {
   const auto reports = map(ended, [](const EndedAttempt& one) {
     return Report{.lease = one.attempt->lease, .result = one.result};
   });
-  AID_LET(finishes, finish(reports));
+  AID_LET(finishes, finishes_.watch([&] { return finish(reports); }));
 
   Dispositions dispositions;
   for (std::size_t i = 0; i < ended.size(); ++i) {
@@ -133,6 +135,18 @@ Result<std::size_t> Worker::settle() {
     }
   }
   return count(Outcome::kBusy);
+}
+
+Faults Worker::faults() const {
+  Faults faults;
+  breaker_.checks().add_fault_to(faults);
+  // A claim waits for the check, and so would only tell the same less well.
+  if (faults.empty()) {
+    claims_.add_fault_to(faults);
+  }
+  renewals_.add_fault_to(faults);
+  finishes_.add_fault_to(faults);
+  return faults;
 }
 
 // One result that the database cannot store must not hold up the rest of its batch.

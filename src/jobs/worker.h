@@ -38,7 +38,8 @@ class Worker : Pinned {
   // another pass, as all are after a fault.
   [[nodiscard]] Result<std::size_t> settle();
 
-  [[nodiscard]] bool breaker_is_open() const { return breaker_.is_open(); }
+  // What keeps it from its work. Does not block, whatever the passes wait for.
+  [[nodiscard]] Faults faults() const;
   [[nodiscard]] std::size_t free_slots() const { return attempts_.free_slots(); }
   [[nodiscard]] bool is_idle() const { return attempts_.empty(); }
   [[nodiscard]] bool holds_leases() const { return !attempts_.leased().empty(); }
@@ -60,6 +61,9 @@ class Worker : Pinned {
   Attempts attempts_;
   Breaker breaker_;
   Intake intake_;
+  Vital claims_{Vital::kOfAPass};
+  Vital renewals_{Vital::kOfAPass};
+  Vital finishes_{Vital::kOfAPass};
 };
 
 }  // namespace aid::jobs

@@ -64,12 +64,13 @@ class Adviser {
       return on_exhausted();
     }
     if (status_ != "queued" && status_ != "running") {
-      return on_finished();
+      return on_blob().value_or(on_finished());
     }
     if (flag_at(job_, "lease_is_live")) {
-      return {"running", "A worker is on it, and keeps its lease alive.",
-              fmt::format("Nothing. The attempt ends by {} at the latest.",
-                          string_at(job_, "attempt_deadline"))};
+      return on_troubled_workers().value_or(
+          Advice{"running", "A worker is on it, and keeps its lease alive.",
+                 fmt::format("Nothing. The attempt ends by {} at the latest.",
+                             string_at(job_, "attempt_deadline"))});
     }
     if (flag_at(all_, "kind_is_paused")) {
       return {"paused", fmt::format("An operator has paused all {} jobs.", kind_),
@@ -78,7 +79,11 @@ class Adviser {
     if (has_finding("missing_wakeups")) {
       return damaged("The job has no outbox row, so nothing will wake a worker for it.");
     }
-    return on_wakeup().value_or(on_workers());
+    if (auto advice = on_unsent_wakeup()) {
+      return std::move(*advice);
+    }
+    // A wake-up that is sent again is of no use while no worker can take it.
+    return on_troubled_workers().value_or(on_waiting());
   }
 
  private:
@@ -125,6 +130,35 @@ class Adviser {
                         again, string_at(job_, "job_id"))};
   }
 
+  // Empty if the blob is in the store, or need not be.
+  [[nodiscard]] std::optional<Advice> on_blob() const {
+    const std::string_view code = string_at(object_at(all_, "blob_fault"), "code");
+    const std::string_view detail = string_at(object_at(all_, "blob_fault"), "detail");
+    if (code.empty()) {
+      return std::nullopt;
+    }
+    if (code == "blob_missing" || code == "blob_altered") {
+      const bool is_missing = code == "blob_missing";
+      return Advice{is_missing ? "blob_missing" : "blob_altered",
+                    fmt::format("The version's blob {}, so it cannot be downloaded or scanned.",
+                                is_missing ? "is missing from the store"
+                                           : "no longer has the size of the upload"),
+                    fmt::format("Check that this is the right store, then copy {} back from a "
+                                "backup. `aid reconcile` lists any others.",
+                                detail)};
+    }
+    Advice advice = on_finished();
+    advice.why += fmt::format(" Whether its blob is in the store is not known: {}.", detail);
+    if (code == "invalid_setting") {
+      advice.next_step =
+          "Ask again with the settings of the store. If the blob is there: " + advice.next_step;
+    } else {
+      advice.state = "store_down";
+      advice.next_step = "Mount or start the blob store. `aid doctor` says what is wrong with it.";
+    }
+    return advice;
+  }
+
   [[nodiscard]] Advice on_finished() const {
     if (status_ == "cancelled") {
       return {"cancelled",
@@ -150,14 +184,9 @@ class Adviser {
                           version_id_)});
   }
 
-  // Empty if the wake-up is on its way, or in the queue.
-  [[nodiscard]] std::optional<Advice> on_wakeup() const {
+  // Empty if the wake-up is on its way, or has been sent.
+  [[nodiscard]] std::optional<Advice> on_unsent_wakeup() const {
     const json::Object& event = json::array_at(all_, "events").at(0).as_object();
-    if (flag_at(all_, "wakeup_is_lost")) {
-      return Advice{"wakeup_lost",
-                    "It is overdue, and its message seems to be gone from the queue.",
-                    "`aid reconcile --repair` sends it again. At worst that is a duplicate."};
-    }
     if (string_at(event, "status") != "pending") {
       return std::nullopt;
     }
@@ -169,6 +198,11 @@ class Adviser {
       return Advice{"queue_down", fmt::format("Its wake-up could not be sent: {}.", error),
                     "Mend the queue; `aid doctor` says how. The dispatcher keeps trying."};
     }
+    if (const json::Object& trouble = object_at(all_, "dispatcher_trouble"); !trouble.empty()) {
+      return Advice{"dispatcher_stalled",
+                    fmt::format("Its wake-up is unsent. {}", string_at(trouble, "why")),
+                    std::string(string_at(trouble, "next_step"))};
+    }
     if (has_finding("old_pending_outbox") || has_finding("expired_claims")) {
       return Advice{"dispatcher_stalled", "A dispatcher is connected, but does not send.",
                     "Read the dispatcher's log, and restart it. That is always safe."};
@@ -176,12 +210,30 @@ class Adviser {
     return std::nullopt;
   }
 
-  [[nodiscard]] Advice on_workers() const {
+  // Empty if a worker of its kind is at work.
+  [[nodiscard]] std::optional<Advice> on_troubled_workers() const {
     if (!flag_at(all_, "worker_is_connected")) {
-      return {"no_worker", fmt::format("No worker for {} jobs is connected.", kind_),
-              fmt::format("Start the worker (aid worker --kind {}). If it will not stay up, its "
-                          "log says why.",
-                          kind_)};
+      return Advice{
+          "no_worker", fmt::format("No worker for {} jobs is connected.", kind_),
+          fmt::format("Start the worker (aid worker --kind {}). If it will not stay up, its "
+                      "log says why.",
+                      kind_)};
+    }
+    const json::Object& trouble = object_at(all_, "worker_trouble");
+    if (trouble.empty()) {
+      return std::nullopt;
+    }
+    std::string why(string_at(trouble, "why"));
+    if (!error_.empty()) {
+      why += fmt::format(" The job's last attempt failed with {}.", cause_of(error_));
+    }
+    return Advice{"workers_stalled", why, std::string(string_at(trouble, "next_step"))};
+  }
+
+  [[nodiscard]] Advice on_waiting() const {
+    if (flag_at(all_, "wakeup_is_lost")) {
+      return {"wakeup_lost", "It is overdue, and its message seems to be gone from the queue.",
+              "`aid reconcile --repair` sends it again. At worst that is a duplicate."};
     }
     if (const std::string_view retry = string_at(job_, "retry_at"); !retry.empty()) {
       return {"backing_off", fmt::format("Its last attempt failed with {}.", cause_of(error_)),
@@ -190,9 +242,8 @@ class Adviser {
     }
     if (flag_at(all_, "workers_are_stalled")) {
       return {"workers_stalled",
-              "A worker is connected but takes no job, as when its scanner or blob store is down. "
-              "Waiting spends no attempt.",
-              "`aid doctor`, and look for breaker_open in the worker's log."};
+              "A worker is connected but takes no job. Waiting spends no attempt.",
+              "`aid doctor`. If that finds nothing, restart the worker, which is always safe."};
     }
     if (status_ == "running") {
       return {"recovering", "Its worker is gone. Another takes it over, and runs it alone.",

@@ -14,7 +14,7 @@ struct Advice {
   std::string next_step;
 };
 
-// What a row of explain_jobs comes to.
+// What a row of explain_jobs comes to, with the troubles of the processes and the blob's fault.
 [[nodiscard]] Advice advise(const json::Object& explanation);
 
 }  // namespace aid::reconcile

@@ -8,8 +8,6 @@ namespace {
 using enum Check::Part;
 
 constexpr std::string_view kExplain = "`aid job explain ID` gives the cause and the next step.";
-constexpr std::string_view kRepair =
-    "`aid reconcile --repair` sends lost wake-ups again. If it stays: `aid job explain ID`.";
 constexpr std::string_view kDispatcher = "Check the dispatcher and the queue: `aid doctor`.";
 constexpr std::string_view kRestoreBlob =
     "Check that this is the right store, then copy the blob back from a backup. `aid job explain "
@@ -18,8 +16,8 @@ constexpr std::string_view kRestoreBlob =
 constexpr auto kChecks = std::to_array<Check>({
     {"old_pending_outbox", kJobs, "wake-ups that should have been sent", kDispatcher},
     {"expired_claims", kJobs, "events that a dead dispatcher had claimed", kDispatcher},
-    {"queued_too_long", kJobs, "jobs that were announced and that no worker takes", kRepair},
-    {"expired_leases", kJobs, "jobs whose worker is gone", kRepair},
+    {"queued_too_long", kJobs, "jobs that were announced and that no worker takes", kExplain},
+    {"expired_leases", kJobs, "jobs whose worker is gone", kExplain},
     {"active_at_budget", kJobs, "unfinished jobs with no further attempt", kExplain},
     {"missing_wakeups", kJobs, "unfinished jobs without an outbox row", kExplain},
     {"needs_attention", kJobs, "open incidents: jobs that used up their attempts", kExplain},

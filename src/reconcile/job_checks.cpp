@@ -12,14 +12,28 @@ using db::Param;
 // Far more than the windows let out, so one pass is all that it takes.
 constexpr int kMostRearmedAtOnce = 10'000;
 
-void read_depth(Queue& queue, const std::string& name, Flow& flow) {
-  const auto depth = queue.depth(name);
-  if (depth) {
-    flow.depths[name] = *depth;
-  } else {
+class DepthReader {
+ public:
+  explicit DepthReader(Queue& queue) : queue_(queue) {}
+
+  void read(const std::string& name, Flow& flow) {
+    const Instant began = now();
+    const auto depth = outage_ ? std::unexpected(*outage_) : queue_.depth(name);
+    if (depth) {
+      flow.depths[name] = *depth;
+      return;
+    }
     flow.queue_fault = depth.error();
+    if (since(began) > std::chrono::seconds(1)) {
+      outage_ = depth.error();
+    }
   }
-}
+
+ private:
+  Queue& queue_;
+  // A fault that was slow to come is the whole service's. Each further queue would cost as much.
+  std::optional<Error> outage_;
+};
 
 }  // namespace
 
@@ -27,9 +41,10 @@ Result<Flow> measure_flow(db::Database& database, Queue& queue) {
   // Before and after the jobs are counted, since a job that starts or ends in between would make
   // one of the two look short.
   Flow before;
+  DepthReader depths(queue);
   AID_LET(kinds, database.call("list_kinds", {}));
   for (const db::Row& row : kinds) {
-    read_depth(queue, queue_of_kind(row.text("kind")), before);
+    depths.read(queue_of_kind(row.text("kind")), before);
   }
 
   Flow flow;
@@ -37,7 +52,7 @@ Result<Flow> measure_flow(db::Database& database, Queue& queue) {
   for (const db::Row& row : backlogs) {
     const std::string kind = row.text("kind");
     const std::string name = queue_of_kind(kind);
-    read_depth(queue, name, flow);
+    depths.read(name, flow);
     if (flow.depths.contains(name) &&
         std::cmp_less(std::max(flow.depths[name], before.depths[name]), row.integer("sent"))) {
       flow.short_kinds.push_back(kind);
@@ -50,7 +65,7 @@ Result<Flow> measure_flow(db::Database& database, Queue& queue) {
                              .pending_events = row.integer("pending_events"),
                              .oldest_pending = Duration(row.integer("oldest_pending_ms"))});
   }
-  read_depth(queue, std::string(kPoisonQueue), flow);
+  depths.read(std::string(kPoisonQueue), flow);
   return flow;
 }
 

@@ -58,6 +58,7 @@ tests:
     input_series:
       - {series: 'aid_reconcile_last_success_timestamp_seconds', values: 0+60x1500}
       - {series: 'aid_breaker_open', values: 1x90}
+      - {series: 'aid_health_faults', values: 1x90}
       - {series: 'aid_findings{check="queued_too_long"}', values: 1x90}
       - {series: 'aid_findings{check="expired_leases"}', values: 1x90}
     promql_expr_test:
@@ -66,6 +67,17 @@ tests:
         exp_samples:
           - {labels: '{alertname="AidBreakerOpen"}', value: 1}
           - {labels: '{alertname="AidJobsStuck"}', value: 2}
+
+  - name: the API has lost its store while nobody uploads
+    interval: 1m
+    input_series:
+      - {series: 'aid_reconcile_last_success_timestamp_seconds', values: 0+60x1500}
+      - {series: 'aid_health_faults', values: 1x90}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="AidProcessHeldUp"}', value: 1}
 
   - name: the queue is down
     interval: 1m

@@ -68,7 +68,8 @@ def test_explain_names_what_a_waiting_job_waits_for(start_on, clamd):
     stack = start_on(clamd.address, AID_RECOVERY_GRACE="0", AID_RECONCILE_EVERY=0)
     clamd.stop()
     version = stack.client.upload(PROSE)
-    until(lambda: explain(stack, version)["state"] == "workers_stalled")
+    until(lambda: "scanner_unavailable" in explain(stack, version)["why"])
+    assert explain(stack, version)["state"] == "workers_stalled"
 
     stack.sql(
         "UPDATE aid.background_job SET not_before = now() + '1h', last_error = 'blob_missing'"
@@ -186,14 +187,16 @@ def test_doctor_names_each_failure_and_how_to_mend_it(start_on, clamd, folder):
     clamd.restart(AlertEncrypted="no")
     only("scanner", "`AlertEncrypted yes`")
     clamd.restart()
+    until(lambda: doctor(**well) == {})
 
     stack.sql("GRANT UPDATE ON aid.document_version TO aid_api_login")
     only("roles", "aid_api_login failed self-certification")
     stack.sql("REVOKE UPDATE ON aid.document_version FROM aid_api_login")
 
     stack.sql("ALTER TABLE aid.queue_message RENAME queue_name TO other")
-    only("queue", "queue_name")
+    assert "queue_name" in doctor(**well)["queue"]
     stack.sql("ALTER TABLE aid.queue_message RENAME other TO queue_name")
+    until(lambda: doctor(**well) == {})
 
     stack.sql("ALTER SYSTEM SET fsync = off")
     stack.signal("postgres", signal.SIGHUP)

@@ -169,7 +169,8 @@ def test_the_console_is_apart_from_the_api_and_only_reads(stack):
     console = Client(f"http://{address.netloc}", address.fragment.removeprefix("key="))
     assert console.get("/api/overview").status == 200
     assert console.send("POST", "/api/overview").status == 405
-    assert Client(console.url, stack.client.key).get("/api/overview").status == 401
+    for path in ("/api/overview", "/api/health"):
+        assert Client(console.url, stack.client.key).get(path).status == 401
     assert stack.client.get("/api/overview").status == console.get("/v1/documents").status == 404
     for settings, named in [
         ({"AID_DATABASE_URL": stack.urls["operator"]}, "Forbidden"),

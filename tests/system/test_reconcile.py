@@ -42,13 +42,23 @@ def stack(shared):
     (shared.blob_dir / shared.client.workspace).mkdir()
 
 
+def hold(stack, name):
+    """Stops a process, which goes on counting as well: what is wrong must show in the rows."""
+    stack.pause(name)
+    stack.sql(
+        "INSERT INTO aid.process_health"
+        " SELECT role, gen_random_uuid(), 'test', '{}', NULL, false, now() + '1h'"
+        " FROM unnest('{aid_scan_worker,aid_dispatcher}'::name[]) AS role"
+    )
+
+
 def unsent(stack):
-    stack.pause("dispatcher")
+    hold(stack, "dispatcher")
     return stack.client.upload()
 
 
 def sent(stack):
-    stack.pause("worker")
+    hold(stack, "worker")
     version = stack.client.upload()
     until(lambda: not stack.sql("SELECT FROM aid.domain_event_outbox WHERE status = 'pending'"))
     return version

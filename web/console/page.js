@@ -2,6 +2,7 @@ import {drawLatency, drawThroughput} from "./charts.js";
 import {byId, element, reconcile} from "./dom.js";
 import {explain, withCommands} from "./explanation.js";
 import {count, duration, plural, size} from "./format.js";
+import {outage, showReportedTroubles, watchHealth} from "./health.js";
 import {keepFresh, requestJson} from "./session.js";
 
 // These cost space, or say only that this console lacks a setting. The others hold work up.
@@ -10,31 +11,31 @@ const MILD = new Set(["orphan_blobs", "invalid_blob_keys", "active_at_budget", "
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const pill = (tone, text) => element("span", {class: `pill ${tone}`}, text);
 
+// While a part is down, these are only its symptoms.
+const WAITING = new Set(["queued_too_long", "expired_leases", "old_pending_outbox", "expired_claims"]);
+
 function findingsOf(overview) {
+  const cause = outage();
   return Object.entries(overview.checks)
     .filter(([, check]) => check.count > 0)
-    .map(([name, check]) => ({name, ...check}));
+    .map(([name, check]) => ({name, ...check, cause: WAITING.has(name) ? cause : undefined}));
 }
 
-function drawHealth(overview) {
-  const troubles = [
-    ...overview.processes.filter((one) => !one.is_connected).map((one) =>
-      ({isGrave: one.is_essential, text: `No "aid ${one.command}" is connected, so ${one.without_it}.`})),
+function troublesOf(overview) {
+  return [
     ...Object.entries(overview.kinds).filter(([, kind]) => kind.paused).map(([name]) =>
-      ({text: `The ${name} jobs are paused.`})),
+      ({why: `The ${name} jobs are paused.`})),
     ...findingsOf(overview).map((one) =>
-      ({isGrave: !MILD.has(one.name), text: `${one.meaning[0].toUpperCase()}${one.meaning.slice(1)} (${count(one.count)}).`})),
-    ...(overview.orphan_deletion_frozen ? [{text: "Orphan deletion is frozen since a restore."}] : []),
+      ({is_grave: !MILD.has(one.name), why: `${one.meaning[0].toUpperCase()}${one.meaning.slice(1)} (${count(one.count)}).`})),
+    ...(overview.orphan_deletion_frozen ? [{why: "Orphan deletion is frozen since a restore."}] : []),
   ];
-  const [tone, title] = [
-    ["bad", "Needs attention", troubles.some((one) => one.isGrave)],
-    ["warn", "Working, with something to look at", troubles.length > 0],
-    ["good", "All is well", true],
-  ].find((level) => level[2]);
-  const lines = troubles.length > 0 ? troubles : [{text: "Every process is connected, and no check finds anything."}];
-  byId("health").className = `notice ${tone}`;
-  reconcile(byId("health"), [{text: title}, ...lines], (line) => line.text,
-    (line) => element(line.text === title ? "h2" : "p", {}, line.text));
+}
+
+function noteFailedReport(error) {
+  if (error.status !== 401) {
+    showReportedTroubles([{is_grave: true, why: "The report below could not be made."}]);
+  }
+  throw error;
 }
 
 function drawFigures(overview, chart) {
@@ -68,7 +69,7 @@ function drawFinding(finding) {
       element("h3", {}, finding.name),
       pill(MILD.has(finding.name) ? "warn" : "bad", count(finding.count))),
     element("p", {class: "faint small"}, finding.meaning),
-    element("p", {class: "small"}, withCommands(finding.next_step)),
+    element("p", {class: "small"}, withCommands(finding.cause ? `${finding.cause.why} ${finding.cause.next_step}` : finding.next_step)),
     canExplain
       ? element("button", {click: () => explain(finding.samples[0])}, "Explain the first")
       : finding.samples.map((sample) => element("p", {class: "faint small"}, sample)));
@@ -82,23 +83,16 @@ function drawKind([name, kind]) {
       .map((value) => element("td", {class: isIdle ? "faint" : ""}, value)));
 }
 
-function drawProcess(process) {
-  const tone = process.is_essential ? "bad" : "warn";
-  return element("li", {}, element("div", {class: "row spread"},
-    element("code", {}, `aid ${process.command}`),
-    process.is_connected ? pill("good", "connected") : pill(tone, "missing")));
-}
-
 const refresh = keepFresh(async (isLatest) => {
   const [overview, chart] = await Promise.all([
     requestJson("api/overview"),
     requestJson(`api/chart?span=${byId("span").value}`),
-  ]);
+  ]).catch(noteFailedReport);
   if (isLatest()) {
     // A chart is as wide as its place, which a hidden page does not have.
     byId("content").hidden = false;
     byId("subtitle").textContent = `as of ${new Date().toLocaleTimeString()}`;
-    drawHealth(overview);
+    showReportedTroubles(troublesOf(overview));
     drawFigures(overview, chart);
     drawThroughput(byId("throughput"), chart);
     drawLatency(byId("latency"), chart);
@@ -108,11 +102,12 @@ const refresh = keepFresh(async (isLatest) => {
     reconcile(byId("incidents"), overview.incidents, (job) => job.job_id, drawJob);
     reconcile(byId("unfinished"), overview.unfinished, (job) => job.job_id, drawJob);
     reconcile(byId("kinds"), Object.entries(overview.kinds), ([name]) => name, drawKind);
-    reconcile(byId("processes"), overview.processes, (process) => process.command, drawProcess);
   }
   // The first look has started the walk over the store.
   return overview.checks.state_mismatches.count === null ? 1000 : 5000;
 });
+
+watchHealth();
 
 byId("span").addEventListener("change", refresh);
 byId("lookup").addEventListener("submit", (event) => {

@@ -22,12 +22,12 @@ function takeKeyFromLink() {
 
 export const authorization = () => `Bearer ${sessionStorage.getItem(STORED) ?? ""}`;
 
-export async function request(path, {method = "GET", body} = {}) {
+export async function request(path, {method = "GET", body, patience = 30_000} = {}) {
   const response = await fetch(path, {
     method,
     headers: {Authorization: authorization()},
     body: body && JSON.stringify(body),
-    signal: AbortSignal.timeout(30_000),
+    signal: AbortSignal.timeout(patience),
   }).catch(() => {
     throw new Problem(0, {detail: "The server does not answer."});
   });

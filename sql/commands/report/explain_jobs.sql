@@ -41,6 +41,7 @@ BEGIN
       'document_id', (version).document_id,
       'workspace_id', (version).workspace_id,
       'blob_id', (version).blob_id,
+      'size', (SELECT size FROM aid.blob WHERE blob_id = (version).blob_id LIMIT 1),
       'security_status', (version).security_status,
       'reason', (version).reason,
       'threat', coalesce((version).scan_threat, (version).hold_threat),

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "adapters/web/silence.h"
 #include "adapters/web/transfer.h"
 #include "adapters/web/xml.h"
 #include "base/crypto.h"
@@ -16,6 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int kMostTries = 6;
+// How long a server that is up may keep silent about one request.
 constexpr long kStallSeconds = 15;
 constexpr std::size_t kLongestBody = 8 * kMiB;
 constexpr std::size_t kMostHeaders = 200;
@@ -69,6 +71,17 @@ struct Transfer {
   }
 };
 
+void choose_route(CURL* handle, const Request& request) {
+  avoid_proxy_for_loopback(handle, request.url);
+  if (request.is_direct) {
+    curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
+  }
+}
+
+std::string origin_of(const std::string& url) {
+  return url.substr(0, url.find_first_of("/?", url.find("://") + 3));
+}
+
 void describe(CURL* handle, const Request& request, Transfer& transfer) {
   curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
   curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
@@ -79,10 +92,7 @@ void describe(CURL* handle, const Request& request, Transfer& transfer) {
     curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
     curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(size));
   }
-  avoid_proxy_for_loopback(handle, request.url);
-  if (request.is_direct) {
-    curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
-  }
+  choose_route(handle, request);
   curl_easy_setopt(handle, CURLOPT_READFUNCTION, Transfer::give);
   curl_easy_setopt(handle, CURLOPT_SEEKFUNCTION, Transfer::seek);
   curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, Transfer::take_header);
@@ -144,10 +154,13 @@ Client::~Client() {
 Result<Response> Client::send(const std::function<Result<Request>()>& make, Deadline deadline) {
   constexpr std::uint64_t kLongestAskedSeconds = 3600;
   Backoff backoff(100ms, 2s);
+  bool has_met_silence = false;
   for (int tries = 1;; ++tries) {
     AID_LET(request, make());
     const std::uint64_t before = request.download != nullptr ? request.download->size() : 0;
-    auto response = send_once(request, deadline);
+    // A request with a document, such as one that joins parts, has the server think for a while.
+    auto response = send_once(request, has_met_silence || !request.body.empty(), deadline);
+    has_met_silence |= !response && response.error().fault == Fault::kTimeout;
     if (request.download != nullptr && !(response && response->is_ok())) {
       request.download->cut(before);
     }
@@ -162,7 +175,7 @@ Result<Response> Client::send(const std::function<Result<Request>()>& make, Dead
   }
 }
 
-Result<Response> Client::send_once(const Request& request, Deadline deadline) {
+Result<Response> Client::send_once(const Request& request, bool is_patient, Deadline deadline) {
   AID_LET(headers, header_list(request.headers));
 
   std::unique_lock lock(mutex_);
@@ -176,14 +189,29 @@ Result<Response> Client::send_once(const Request& request, Deadline deadline) {
   curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, std::max<long>(1, deadline.remaining().count()));
   curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
   curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, kStallSeconds);
+  const auto aim = [&](CURL* witness) {
+    set_common_options(witness, origin_of(request.url), {nullptr, curl_slist_free_all}, ca_file_);
+    choose_route(witness, request);
+  };
+  SilenceWatch silence(handle, aim, is_patient, deadline);
   const CURLcode code = curl_easy_perform(handle);
+  const bool went_silent = code == CURLE_ABORTED_BY_CALLBACK || code == CURLE_OPERATION_TIMEDOUT;
   curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &transfer.response.status);
   curl_easy_reset(handle);
   lock.lock();
+  // What cut this connection off has most likely cut off the others.
+  if (went_silent) {
+    std::ranges::for_each(std::exchange(idle_, {}), curl_easy_cleanup);
+  }
   idle_.push_back(handle);
   lock.unlock();
 
   AID_TRY(transfer.spooled);
+  if (went_silent) {
+    return silence.server_is_silent()
+               ? fail(Fault::kUnavailable, "server_silent", "it does not answer")
+               : fail(Fault::kTimeout, "connection_failed", "it did not answer in time");
+  }
   if (code != CURLE_OK) {
     const bool is_lasting = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_WRITE_ERROR ||
                             code == CURLE_SSL_CACERT_BADFILE || code == CURLE_URL_MALFORMAT;

@@ -51,12 +51,14 @@ class Client : Pinned {
   ~Client();
 
   // Tries again, a few times and within the deadline, after a broken connection, throttling or a
-  // server's error. `make` signs each try afresh. Any answer at all is a Response.
+  // server's error, but not once the whole server is silent. `make` signs each try afresh. Any
+  // answer at all is a Response.
   [[nodiscard]] Result<Response> send(const std::function<Result<Request>()>& make,
                                       Deadline deadline);
 
  private:
-  [[nodiscard]] Result<Response> send_once(const Request& request, Deadline deadline);
+  [[nodiscard]] Result<Response> send_once(const Request& request, bool is_patient,
+                                           Deadline deadline);
 
   std::string ca_file_;
   std::mutex mutex_;

@@ -1,0 +1,51 @@
+"""A TCP relay on loopback whose connections can go silent while the kernel keeps them up."""
+
+import socket
+import threading
+from contextlib import suppress
+
+
+class Wire:
+    def __init__(self, port):
+        self.real_port, self.listener = port, socket.create_server(("127.0.0.1", 0))
+        self.port, self.ends = self.listener.getsockname()[1], []
+        self.silenced, self.is_hung = set(), False
+        threading.Thread(target=self.accept, daemon=True).start()
+
+    def silence(self):
+        """The connections that are open carry nothing more. New ones work."""
+        self.silenced.update(self.ends)
+
+    def hang(self):
+        self.is_hung = True
+        self.silence()
+
+    def mend(self):
+        """For new connections."""
+        self.is_hung = False
+
+    def accept(self):
+        with suppress(OSError):
+            while near := self.listener.accept()[0]:
+                far = socket.create_connection(("127.0.0.1", self.real_port))
+                self.ends += [near, far]
+                if self.is_hung:
+                    self.silenced |= {near, far}
+                for source, sink in [(near, far), (far, near)]:
+                    sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    threading.Thread(target=self.carry, args=[source, sink], daemon=True).start()
+
+    def carry(self, source, sink):
+        with suppress(OSError):
+            while piece := source.recv(1 << 16):
+                if source not in self.silenced:
+                    sink.sendall(piece)
+        if source not in self.silenced:
+            with suppress(OSError):
+                sink.shutdown(socket.SHUT_RDWR)
+
+    def stop(self):
+        for end in [self.listener, *self.ends]:
+            with suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+            end.close()
