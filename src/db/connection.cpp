@@ -114,6 +114,7 @@ Result<Connection> Connection::open(const std::string& url, Deadline deadline) {
   return connection;
 }
 
+// NOLINTBEGIN(misc-no-recursion): a query may ask a witness, but a witness asks no other.
 Result<Rows> Connection::query(const std::string& statement, Params params, Deadline deadline) {
   if (std::ranges::any_of(params, &Param::holds_nul)) {
     return fail(Fault::kInternal, "database_error", "a value holds a NUL byte");
@@ -256,6 +257,7 @@ Result<Rows> Connection::collect(Deadline deadline) {
     }
   }
 }
+// NOLINTEND(misc-no-recursion)
 
 std::unexpected<Error> Connection::broken(Fault fault) const {
   return fail(fault, kUnavailable, std::string(cut(PQerrorMessage(handle_.get()), '\n').first));

@@ -34,7 +34,7 @@ class Vital {
 
   // Returns the Result of `step`.
   template <typename Step>
-  [[nodiscard]] auto watch(Step step) {
+  [[nodiscard]] auto watch(const Step& step) {
     begin();
     auto result = step();
     end(result ? std::string_view() : result.error().code);

@@ -127,19 +127,19 @@ Result<std::vector<ProcessHealth>> read_health(db::Database& database,
 }
 
 std::vector<Trouble> all_troubles(std::span<const ProcessHealth> healths) {
+  // A part that is down is the cause of what else is wrong, and so comes first.
+  const auto rank = [](const Trouble& trouble) {
+    return std::pair(!trouble.is_grave, trouble.part == "processes");
+  };
   std::vector<Trouble> troubles;
   std::set<std::string_view> steps;
   for (const ProcessHealth& health : healths) {
     for (const Trouble& trouble : health.troubles) {
       if (trouble.part == "processes" || steps.insert(trouble.next_step).second) {
-        troubles.push_back(trouble);
+        troubles.insert(std::ranges::upper_bound(troubles, rank(trouble), {}, rank), trouble);
       }
     }
   }
-  // A part that is down is the cause of what else is wrong.
-  std::ranges::stable_sort(troubles, {}, [](const Trouble& trouble) {
-    return std::pair(!trouble.is_grave, trouble.part == "processes");
-  });
   return troubles;
 }
 

@@ -83,7 +83,9 @@ def test_the_scanner_and_the_folders(start_on, clamd, watch):
     waiting = stack.client.upload()
     console.browser.one("#findings", "The scanner cannot be reached")
     console.browser.keep_picture("console-outage")
-    assert "--repair" not in console.browser.page_source
+    assert (
+        "repair" not in console.browser.one("#findings").text + console.browser.one("#health").text
+    )
     explained = console.explain(waiting)
     assert "scanner_unavailable" in explained["why"]
     assert explained["next_step"].startswith("Start the scanner")

@@ -11,7 +11,7 @@ const MILD = new Set(["orphan_blobs", "invalid_blob_keys", "active_at_budget", "
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const pill = (tone, text) => element("span", {class: `pill ${tone}`}, text);
 
-// While a part is down, these are only its symptoms.
+// While a part is down, these are most likely its symptoms.
 const WAITING = new Set(["queued_too_long", "expired_leases", "old_pending_outbox", "expired_claims"]);
 
 function findingsOf(overview) {
@@ -69,7 +69,8 @@ function drawFinding(finding) {
       element("h3", {}, finding.name),
       pill(MILD.has(finding.name) ? "warn" : "bad", count(finding.count))),
     element("p", {class: "faint small"}, finding.meaning),
-    element("p", {class: "small"}, withCommands(finding.cause ? `${finding.cause.why} ${finding.cause.next_step}` : finding.next_step)),
+    finding.cause && element("p", {class: "small"}, withCommands(`${finding.cause.why} ${finding.cause.next_step}`)),
+    element("p", {class: "small"}, withCommands(finding.next_step)),
     canExplain
       ? element("button", {click: () => explain(finding.samples[0])}, "Explain the first")
       : finding.samples.map((sample) => element("p", {class: "faint small"}, sample)));

@@ -158,8 +158,9 @@ Result<Response> Client::send(const std::function<Result<Request>()>& make, Dead
   for (int tries = 1;; ++tries) {
     AID_LET(request, make());
     const std::uint64_t before = request.download != nullptr ? request.download->size() : 0;
-    // A request with a document, such as one that joins parts, has the server think for a while.
-    auto response = send_once(request, has_met_silence || !request.body.empty(), deadline);
+    // A document that is given minutes, as one that joins parts, has the server think for a while.
+    const bool takes_thought = !request.body.empty() && deadline.remaining() > 1min;
+    auto response = send_once(request, has_met_silence || takes_thought, deadline);
     has_met_silence |= !response && response.error().fault == Fault::kTimeout;
     if (request.download != nullptr && !(response && response->is_ok())) {
       request.download->cut(before);
