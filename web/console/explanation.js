@@ -36,7 +36,11 @@ function facts({job, version, events}) {
 }
 
 function draw(item) {
-  const tone = {needs_attention: "bad", damaged: "bad", blob_missing: "bad", blob_altered: "bad", finished: "good", running: "", waiting: ""}[item.state] ?? "warn";
+  const tones = {
+    needs_attention: "bad", damaged: "bad", blob_missing: "bad", blob_altered: "bad",
+    finished: "good", running: "", waiting: "",
+  };
+  const tone = tones[item.state] ?? "warn";
   return element("article", {class: "stack"},
     element("div", {class: "row"},
       element("h3", {}, item.job ? `The ${item.job.kind} job` : "The version"),
