@@ -37,7 +37,14 @@ services:
   clamd:
     image: clamav/clamav:stable
     restart: unless-stopped
-    environment: {CLAMD_CONF_AlertExceedsMax: "yes", CLAMD_CONF_AlertEncrypted: "yes"}
+    environment:
+      CLAMD_CONF_AlertExceedsMax: "yes"
+      CLAMD_CONF_AlertEncrypted: "yes"
+      CLAMD_CONF_MaxEmbeddedPE: 100M
+      CLAMD_CONF_MaxHTMLNormalize: 100M
+      CLAMD_CONF_MaxHTMLNoTags: 100M
+      CLAMD_CONF_MaxScriptNormalize: 100M
+      CLAMD_CONF_MaxZipTypeRcg: 100M
     volumes: ["signatures:/var/lib/clamav"]
 
   provision:

@@ -99,7 +99,7 @@ held (rank, permission, usable) AS (
   WHERE relkind IN ('r', 'p')
     AND NOT is_guarded
     AND name NOT IN ('aid.schema_migration', 'aid.job_kind', 'aid.dispatch_turn',
-                     'aid.queue_access', 'aid.orphan_deletion')
+                     'aid.queue_access', 'aid.orphan_deletion', 'aid.process_health')
 
   UNION ALL
   SELECT 6, format('access to %s through the policy %s', name, polname), true

@@ -56,6 +56,9 @@ http::Response problem_for(const Error& error) {
   if (error.code.starts_with("database") && error.is_transient()) {
     return try_later("database_unavailable", "The database is unavailable.");
   }
+  if (error.code == "scan_limit_unknown") {
+    return try_later(error.code, error.detail);
+  }
   if (error.code == "commit_too_late") {
     return try_later(error.code, "The server stalled for too long. Nothing was stored.");
   }

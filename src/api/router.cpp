@@ -190,8 +190,12 @@ std::optional<http::Response> public_file(const std::string& path,
              : std::nullopt;
 }
 
-// Ready means that a request could be authenticated just now.
+// Ready means that a request could be authenticated just now, and that the blob store is up.
 void answer_readiness(Service& service, const http::ExchangePtr& exchange) {
+  if (const auto store = service.options.store_is_up(); !store) {
+    exchange->respond(problem_for(store.error()));
+    return;
+  }
   service.authentication.submit("", [exchange](const auto& answer) {
     exchange->respond(answer ? http::json_response(200, {{"status", "ready"}})
                              : problem_for(answer.error()));

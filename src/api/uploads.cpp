@@ -74,6 +74,7 @@ Result<SizeLimit> admit(const Call& call, bool may_be_a_repeat) {
       .bytes = call.largest_upload,
       .refusal = refuse("upload_too_large",
                         fmt::format("A file may have at most {} bytes.", call.largest_upload))};
+  of_a_file = call.service.scan_limit.applied_to(std::move(of_a_file));
   if (!call.has_quota || may_be_a_repeat) {
     return of_a_file;
   }

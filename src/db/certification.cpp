@@ -53,14 +53,15 @@ Profile reporter() {
       .executes({"list_kinds", "measure_backlogs", "count_messages", "check_jobs",
                  "find_lost_wakeups", "check_versions", "classify_blobs", "page_of_blobs",
                  "open_transactions", "orphan_deletion_is_frozen", "list_jobs", "explain_jobs",
-                 "list_workspaces", "chart_verdicts", "connected_roles", "list_kept_copies"});
+                 "list_workspaces", "chart_verdicts", "read_health", "list_kept_copies"});
 }
 
 Profile worker(std::string_view role) {
   return Profile()
       .named(role)
       .member_of({"aid_worker", "aid_background"})
-      .executes({"send_messages", "receive_messages", "hide_messages", "delete_messages"});
+      .executes({"send_messages", "receive_messages", "hide_messages", "delete_messages",
+                 "report_health"});
 }
 
 Profile profile_of(Principal principal) {
@@ -77,7 +78,8 @@ Profile profile_of(Principal principal) {
                      "latest_of", "passes_filter"})
           .executes({"report_blob_damage", "read_block_digests", "store_block_digests"})
           .executes({"open_derived", "request_text", "search_documents", "delete_document",
-                     "issue_pass", "present_pass", "read_erasure"})
+                     "issue_pass", "present_pass", "read_erasure", "report_health",
+                     "read_scan_limit"})
           .executes({"find_terms", "list_terms", "save_terms", "change_document", "read_rules",
                      "save_rule", "read_subject", "list_runs"})
           .executes({"read_webhooks", "save_webhook", "delete_webhook", "list_deliveries",
@@ -87,7 +89,7 @@ Profile profile_of(Principal principal) {
           .named("aid_dispatcher")
           .member_of({"aid_background"})
           .executes({"relay_outbox", "claim_outbox", "renew_outbox_claims", "finalize_outbox",
-                     "send_messages"});
+                     "send_messages", "report_health"});
     case Principal::kScanWorker:
       return worker("aid_scan_worker").executes({"claim_scans", "renew_scans", "finish_scans"});
     case Principal::kRecheckWorker:
@@ -113,7 +115,8 @@ Profile profile_of(Principal principal) {
     case Principal::kRepair:
       return reporter()
           .named("aid_repair")
-          .executes({"rearm_wakeups", "report_blob_damage", "confirm_blob_generation"});
+          .executes(
+              {"rearm_wakeups", "report_health", "report_blob_damage", "confirm_blob_generation"});
     case Principal::kOrphanDeleter:
       return reporter().named("aid_orphan_deleter").executes({"condemn_blob"});
     case Principal::kMaintenance:
@@ -121,7 +124,7 @@ Profile profile_of(Principal principal) {
           .named("aid_maintenance")
           .executes({"advance_sweep", "prune_jobs", "prune_facts", "prune_idempotency_keys",
                      "prune_passes", "prune_blocked_versions", "prune_deleted_workspaces",
-                     "prune_deleted_documents", "prune_kept_copies"});
+                     "prune_deleted_documents", "prune_kept_copies", "report_health"});
     case Principal::kOperator:
       return reporter()
           .named("aid_operator")

@@ -46,6 +46,8 @@ ONLY_FOR = {
         {"api"} | REPORTERS,
     ),
     "begin_command": set(LOGINS),
+    "report_health": {"api", "dispatcher", "repair", "maintenance"} | WORKERS,
+    "read_scan_limit": {"api"},
     "resolve_time": {"operator"},
     "condemn_blob": {"orphan_deleter"},
     **dict.fromkeys(
@@ -61,7 +63,7 @@ ONLY_FOR = {
     **dict.fromkeys(
         "measure_backlogs count_messages check_jobs find_lost_wakeups check_versions classify_blobs"
         " page_of_blobs orphan_deletion_is_frozen list_jobs explain_jobs list_workspaces"
-        " chart_verdicts connected_roles list_kinds open_transactions list_kept_copies".split(),
+        " chart_verdicts read_health list_kinds open_transactions list_kept_copies".split(),
         REPORTERS,
     ),
     **dict.fromkeys(

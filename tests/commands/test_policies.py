@@ -7,7 +7,7 @@ import pytest
 from actors import CLEAN, DIGEST, Job, secret
 from psycopg.errors import InsufficientPrivilege
 
-GLOBAL = {"dispatch_turn", "job_kind", "orphan_deletion"}
+GLOBAL = {"dispatch_turn", "job_kind", "orphan_deletion", "process_health"}
 OF_BACKGROUND = {"queue_message", "recheck_sweep"}
 OF_JOBS = {"background_job", "domain_event_outbox", "failing_lane"}
 # Commands read them before a workspace is known.

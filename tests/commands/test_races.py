@@ -46,6 +46,8 @@ NOT_RACED = {
     *"open_derived open_content_for_text open_delivery".split(),
     # One statement, on rows that are new or that no other command locks.
     *"create_workspace send_messages begin_sweep pause_kind freeze_orphan_deletion".split(),
+    # It writes its caller's own row, and skips the others if they are locked.
+    "report_health",
     # What they do to rows, a command that is raced does through the same helper.
     *"claim_rechecks claim_texts claim_automations claim_erasures fence_subject".split(),
     *"renew_rechecks renew_texts renew_automations renew_webhooks renew_erasures".split(),

@@ -106,8 +106,7 @@ def test_a_threat_outweighs_an_unreadable_neighbour(stack):
 def test_limits_hold_exactly(stack):
     assert outcome(stack.client.scanned(nested_zip(PROSE, 14))) == CLEAN
     assert outcome(stack.client.scanned(nested_zip(PROSE, 17))) == ("unscannable", "too_deep")
-    too_large = stack.client.scanned(bytes((100 << 20) + 1))
-    assert outcome(too_large) == ("unscannable", "too_large")
+    assert stack.client.post(iter([bytes((100 << 20) + 1)])).problem == (413, "upload-too-large")
 
 
 def test_every_type_that_clamav_does_not_search_is_searched(stack):

@@ -7,9 +7,10 @@ from contextlib import contextmanager, suppress
 
 import pytest
 from deployment import Deployment
-from harness import EICAR, until
+from harness import EICAR, aid, outcome, until
 from load import Load
 from postgres import Postgres
+from samples import zip_of
 
 
 @pytest.fixture
@@ -41,6 +42,20 @@ def test_full_disk_refuses_uploads_and_loses_none(folder, small_disk, running, w
         until(lambda: load.is_idle and load.add(8) or problem in load.interruptions)
     load.advance(5)
     assert load.verify()["clean"]
+
+
+def test_nothing_is_claimed_without_room_to_unpack_it(small_disk, clamd, start_on):
+    settings = {"AID_SCRATCH_DIR": small_disk, "AID_MAX_SCAN_SIZE": "32MiB"}
+    (ballast := small_disk / "ballast").write_bytes(bytes(180 << 20))
+    stack = start_on(clamd.address, AID_MAX_ATTEMPTS=1, **settings)
+    version = stack.client.upload(zip_of({"a.bin": b"\1" * (28 << 20)}))
+    stack.await_log("worker", '"breaker_open","category":"scratch_full"')
+    doctor = aid("doctor", "--data-dir", stack.folder)
+    assert (doctor.returncode, "no room for the 128.0 MiB" in doctor.stdout) == (3, True)
+    assert stack.job(version) == ("queued", 0)
+
+    ballast.unlink()
+    assert outcome(stack.client.verdict(version)) == ("clean", None)
 
 
 def test_file_that_is_changed_or_removed_under_load_is_never_served(folder, running):

@@ -133,3 +133,9 @@ def test_an_upgrade_gives_the_configure_scope_to_full_keys_only(folder, running)
         )
     url = f"http://{running(Deployment(folder, postgres)).start('api').address}"
     assert {key: patch(Client(url, key), extract_text=True).status for key in keys} == keys
+
+
+def test_malware_of_a_refused_type_is_reported_as_malware(client):
+    assert patch(client, allowed_types=["application/pdf"]).status == 200
+    assert outcome(client.scanned(EICAR)) == ("malicious", None)
+    assert outcome(client.scanned(b"plain words\n")) == REFUSED

@@ -210,7 +210,7 @@ def test_a_private_clamd_touches_only_what_its_apparmor_profile_allows(folder):
         assert subprocess.run(command, env=quiet, stdout=subprocess.DEVNULL).returncode == 3
     (calls,) = [text for p in folder.glob("trace.*") if '/clamd", [' in (text := p.read_text())]
     paths = set(re.findall(r'["<](/[^">]+)', calls.partition('/clamd", [')[2]))
-    system = ("/etc/", "/lib", "/usr/", "/proc/", "/sys/", "/dev/", "/var/run/nscd/")
+    system = ("/etc/", "/lib", "/usr/", "/proc", "/sys/", "/dev/", "/var/run/nscd/")
     own = {path for path in paths if not path.startswith(system)}
     assert {path.split("/")[1] for path in own} == {"tmp"}
     assert [path for path in own if Path(path).exists()] == []

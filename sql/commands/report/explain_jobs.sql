@@ -41,10 +41,12 @@ BEGIN
       'document_id', (version).document_id,
       'workspace_id', (version).workspace_id,
       'blob_id', (version).blob_id,
+      'size', (SELECT size FROM aid.blob WHERE blob_id = (version).blob_id LIMIT 1),
       'security_status', (version).security_status,
-      'reason', (version).reason,
+      'reason', coalesce((version).reason, (version).hold_reason),
       'threat', coalesce((version).scan_threat, (version).hold_threat),
       'withdrawn', (version).security_status = 'clean' AND (version).held_at IS NOT NULL,
+      'damaged', (version).damaged_at IS NOT NULL,
       'deleted', (version).is_deleted,
       'kept_copy', (SELECT aid.describe_kept_copy(blob)
                     FROM aid.blob

@@ -21,6 +21,9 @@ class ScanConsumer final : public jobs::Consumer {
 
   [[nodiscard]] std::string_view kind() const override { return kind_; }
   [[nodiscard]] Result<> check() override;
+  [[nodiscard]] std::optional<std::uint64_t> largest_file() const override {
+    return engine_.largest_content();
+  }
   [[nodiscard]] Result<std::string> run(const jobs::Grant& grant) override;
   void note_end(Duration age) override;
 
