@@ -197,3 +197,11 @@ def test_long_download_stops_when_its_gate_closes(stack, client, store, event):
         with pytest.raises(http.client.IncompleteRead) as cut:
             response.read()
     assert stored.body.startswith(cut.value.partial)
+
+
+def test_explain_tells_of_damage_that_is_on_record(stack, client):
+    stored = Stored(stack, client, 100)
+    stored.write(b"!" * 100)
+    assert client.content(stored.version).problem == DAMAGED
+    (item,) = stack.operate("job", "explain", stored.version["version_id"])["items"]
+    assert item["state"] == "blob_altered"

@@ -5,7 +5,7 @@ import json
 import pytest
 from api_client import Client
 from deployment import Deployment
-from harness import outcome
+from harness import EICAR, outcome
 from postgres import Postgres
 from samples import BASIC_ORDINARY, media, pdf_of, zip_of
 from test_upgrades import MIGRATIONS, migrate_until
