@@ -48,7 +48,7 @@ set_source_files_properties(formats/archives/seven_zip.cpp
   PROPERTIES COMPILE_DEFINITIONS AID_SEVEN_ZIP="${AID_SEVEN_ZIP}")
 # From C++20 on, Clang refuses the headers of qpdf 11.3.
 set_source_files_properties(formats/pdf/pdf.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
-aid_library(aid_readers extractor PUBLIC aid_sandbox PkgConfig::readers pugixml::pugixml)
+aid_library(aid_readers extractor PUBLIC aid_formats PkgConfig::readers)
 
 aid_library(aid_scan scan PUBLIC aid_contracts aid_sandbox)
 aid_library(aid_consumers consumers PUBLIC aid_jobs aid_rules aid_scan aid_tenants aid_webhooks)

@@ -4,9 +4,11 @@ find_package(rapidcheck CONFIG REQUIRED)
 find_program(AID_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 add_library(aid_parser_properties STATIC
-  parsers/http.cpp parsers/rules.cpp parsers/scanners.cpp parsers/wakeups.cpp)
+  parsers/formats.cpp parsers/http.cpp parsers/rules.cpp parsers/scanners.cpp parsers/wakeups.cpp)
+# Each program brings its own list of formats.
+target_sources(aid_parser_properties PRIVATE ${PROJECT_SOURCE_DIR}/src/formats/registry.cpp)
 target_include_directories(aid_parser_properties PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(aid_parser_properties PUBLIC aid_adapters aid_http aid_jobs aid_rules)
+target_link_libraries(aid_parser_properties PUBLIC aid_adapters aid_formats aid_http aid_jobs aid_rules)
 
 # Compiled always, so that it is linted.
 add_library(aid_fuzz_main OBJECT parsers/fuzz_main.cpp)

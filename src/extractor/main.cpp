@@ -38,7 +38,8 @@ void extract(std::string_view file, const Request& request, Extraction& extracti
     const bool is_text =
         (type.starts_with("text/") && type != "text/rtf") ||
         is_any_of(type, {"application/json", "application/x-ndjson", "application/csv",
-                         "application/javascript", "application/x-subrip", "message/rfc822"});
+                         "application/javascript", "application/x-subrip", "message/rfc822",
+                         "application/mbox"});
     extract_plain_text(
         file, is_text || (type == "application/octet-stream" && looks_like_text(file)), extraction);
   }

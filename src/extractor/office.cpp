@@ -1,8 +1,5 @@
 #include "extractor/office.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -13,6 +10,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "extractor/picture.h"
+#include "formats/archives/zip_entry.h"
 
 namespace aid::extractor {
 namespace {
@@ -45,24 +43,20 @@ bool is_wanted(std::string_view name) {
 }
 
 Parts read_parts(std::string_view file, Extraction& extraction) {
-  const std::unique_ptr<archive, int (*)(archive*)> zip(archive_read_new(), archive_read_free);
-  archive_read_support_format_zip(zip.get());
-  archive_read_open_memory(zip.get(), file.data(), file.size());
   Parts parts;
   std::size_t total = 0;
-  std::array<char, 16 * kKiB> piece{};
-  archive_entry* entry = nullptr;
-  for (int status = 0; (status = archive_read_next_header(zip.get(), &entry)) == ARCHIVE_OK ||
-                       status == ARCHIVE_WARN;) {
-    const char* path = archive_entry_pathname(entry);
-    const std::string name = to_lower(path == nullptr ? "" : path);
-    for (la_ssize_t size = 0; is_wanted(name) && (size = archive_read_data(zip.get(), piece.data(),
-                                                                           piece.size())) > 0;) {
-      total += size;
-      if (parts[name].append(piece.data(), size).size() > kLargestPart || total > kMostOfAllParts) {
-        extraction.summary.is_truncated = 1;
-        break;
-      }
+  for (const formats::zip::Entry& entry : formats::zip::read_last_directory(file)) {
+    const std::string name = to_lower(entry.name);
+    const auto keep = [&](std::string_view piece) {
+      std::string& part = parts[name];
+      const std::size_t room = std::min(kLargestPart - part.size(), kMostOfAllParts - total);
+      part += piece.substr(0, room);
+      total += std::min(piece.size(), room);
+      extraction.summary.is_truncated |= piece.size() > room ? 1 : 0;
+      return piece.size() <= room;
+    };
+    if (is_wanted(name)) {
+      formats::zip::decode_entry(entry, keep);
     }
   }
   return parts;

@@ -33,15 +33,12 @@ std::optional<std::string> office_type_of(Bytes bytes) {
       {"xl/", "spreadsheetml.sheet", "excel.sheet"},
       {"ppt/", "presentationml.presentation", "powerpoint.presentation"},
   });
-  constexpr std::size_t kLongestTail = 66 * kKiB;
-  const std::size_t tail = bytes.size() - std::min(bytes.size(), kLongestTail);
-  const std::size_t end = slice(bytes, tail).rfind(zip::kEndSignature);
-  const auto entries = end == Bytes::npos ? std::nullopt : zip::read_directory(bytes, tail + end);
+  const std::vector<zip::Entry> entries = zip::read_last_directory(bytes);
   const auto has = [&](Bytes start, Bytes ending) {
-    return entries && std::ranges::any_of(*entries, [&](const zip::Entry& entry) {
-             const std::string name = to_lower(entry.name);
-             return name.starts_with(start) && name.ends_with(ending);
-           });
+    return std::ranges::any_of(entries, [&](const zip::Entry& entry) {
+      const std::string name = to_lower(entry.name);
+      return name.starts_with(start) && name.ends_with(ending);
+    });
   };
   for (const Kind& kind : kKinds) {
     if (has("[content_types].xml", "") && has(kind.folder, "")) {

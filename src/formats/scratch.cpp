@@ -20,6 +20,12 @@ Scratch::Scratch(const Descriptor& input, const Descriptor& scratch, std::uint64
       input_(sandbox::map_whole(input)),
       mapping_(sandbox::map_file(scratch, capacity)) {}
 
+Scratch::~Scratch() {
+  for (const Bytes mapping : {input_, mapping_}) {
+    munmap(const_cast<char*>(mapping.data()), mapping.size());
+  }
+}
+
 void Scratch::append(Bytes bytes) {
   for (; !bytes.empty(); bytes = slice(bytes, kBufferSize)) {
     buffer_ += slice(bytes, 0, kBufferSize);

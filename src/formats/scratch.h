@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "base/interface.h"
 #include "formats/bytes.h"
 
 namespace aid {
@@ -11,10 +12,12 @@ class Descriptor;
 namespace aid::formats {
 
 // The two files of a confined child: the input, and the scratch file to which unpacked bytes are
-// appended. Every view of either stays valid, but for one of bytes that were dropped.
-class Scratch {
+// appended. Every view of either stays valid for as long as this lives, but for one of bytes that
+// were dropped.
+class Scratch : Pinned {
  public:
   Scratch(const Descriptor& input, const Descriptor& scratch, std::uint64_t capacity);
+  ~Scratch();
 
   [[nodiscard]] Bytes input() const { return input_; }
   [[nodiscard]] bool has_room_for(std::uint64_t size) const {

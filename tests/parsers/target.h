@@ -24,9 +24,10 @@ Target wakeups();
 Target clamd();
 Target icap();
 Target rules();
+Target formats();
 
 inline std::vector<Target> all_targets() {
-  return {multipart(), ranges(), wakeups(), clamd(), icap(), rules()};
+  return {multipart(), ranges(), wakeups(), clamd(), icap(), rules(), formats()};
 }
 
 inline void require(bool holds, const char* property) {

@@ -1,9 +1,7 @@
-#include <map>
 #include <string>
 
 #include "formats/archives/archives.h"
-#include "formats/archives/zip_directory.h"
-#include "formats/archives/zip_reduce.h"
+#include "formats/archives/zip_entry.h"
 #include "formats/glib_object.h"
 
 // Not through libarchive, which believes declared sizes and skips the data of entries that call
@@ -11,40 +9,7 @@
 namespace aid::formats {
 namespace {
 
-constexpr std::uint64_t kStored = 0;
-constexpr std::uint64_t kFirstReduced = 2;
-constexpr std::uint64_t kLastReduced = 5;
-constexpr std::uint64_t kLzma = 14;
 constexpr std::uint64_t kHighestMethod = 99;
-
-Decoded decode_lzma(const zip::Entry& entry, Bytes data, const Sink& sink) {
-  constexpr std::uint64_t kHasEndMarker = 0x02;
-  constexpr std::size_t kPreambleSize = 9;
-  const std::uint64_t size = (entry.flags & kHasEndMarker) != 0 ? UINT64_MAX : entry.size;
-  const std::string header = std::string(slice(data, 4, 5)) + little_endian(size, 8);
-  Decoded stream = decode(Codec::kLzma, slice(data, kPreambleSize), sink, header);
-  stream.consumed += kPreambleSize;
-  return stream;
-}
-
-// Empty for a method that has no decoder here.
-std::optional<Decoded> decode_entry(const zip::Entry& entry, Bytes data, const Sink& sink) {
-  static const std::map<std::uint64_t, Codec> kCodecs{
-      {8, Codec::kDeflate}, {12, Codec::kBzip2}, {93, Codec::kZstd}, {95, Codec::kXz}};
-  if (entry.method == kStored) {
-    const Bytes stored = slice(data, 0, entry.packed_size);
-    return Decoded{.whole = sink(stored) && stored.size() == entry.packed_size,
-                   .consumed = stored.size()};
-  }
-  if (entry.method == kLzma) {
-    return decode_lzma(entry, data, sink);
-  }
-  if (entry.method >= kFirstReduced && entry.method <= kLastReduced) {
-    return zip::unreduce(data, static_cast<unsigned>(entry.method - 1), entry.size, sink);
-  }
-  const auto codec = kCodecs.find(entry.method);
-  return codec == kCodecs.end() ? std::nullopt : std::optional(decode(codec->second, data, sink));
-}
 
 // 7-Zip gets an archive of this entry alone, so that it cannot settle for other headers.
 Obstacle decode_rare_method(zip::Entry entry, Bytes data, const Sink& sink) {
@@ -69,7 +34,7 @@ Obstacle decode_rare_method(zip::Entry entry, Bytes data, const Sink& sink) {
 
 Obstacle extract(const zip::Entry& entry, Container& container) {
   const zip::Entry local = zip::local_entry(entry.start);
-  const Bytes data = slice(entry.start, entry.header_size());
+  const Bytes data = entry.data();
   if (entry.is_encrypted() || local.is_encrypted()) {
     return Obstacle::kEncrypted;
   }
@@ -78,7 +43,7 @@ Obstacle extract(const zip::Entry& entry, Container& container) {
     checksum = checksum_of(piece, checksum);
     return container.write(piece);
   };
-  const auto stream = decode_entry(entry, data, sink);
+  const auto stream = zip::decode_entry(entry, sink);
   const Obstacle obstacle = stream ? stream->obstacle() : decode_rare_method(entry, data, sink);
   if (obstacle == Obstacle::kNone) {
     container.cover(slice(data, 0, stream ? stream->consumed : entry.packed_size));
@@ -107,7 +72,7 @@ bool declares_encryption(const zip::Entry& entry) {
   constexpr std::size_t kLongestManifest = 1U << 22U;
   std::string manifest;
   if (entry.name == "META-INF/manifest.xml") {
-    decode_entry(entry, slice(entry.start, entry.header_size()), [&](Bytes piece) {
+    zip::decode_entry(entry, [&](Bytes piece) {
       return manifest.append(slice(piece, 0, kLongestManifest)).size() < kLongestManifest;
     });
   }

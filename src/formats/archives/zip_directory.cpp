@@ -79,4 +79,13 @@ std::optional<std::vector<Entry>> read_directory(Bytes bytes, std::size_t end) {
   return entries;
 }
 
+std::vector<Entry> read_last_directory(Bytes bytes) {
+  // The end record, and the longest comment.
+  constexpr std::size_t kLongestTail = 22 + UINT16_MAX;
+  const std::size_t tail = bytes.size() - std::min(bytes.size(), kLongestTail);
+  const std::size_t end = slice(bytes, tail).rfind(kEndSignature);
+  auto entries = end == Bytes::npos ? std::nullopt : read_directory(bytes, tail + end);
+  return entries ? std::move(*entries) : std::vector<Entry>();
+}
+
 }  // namespace aid::formats::zip

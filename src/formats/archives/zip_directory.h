@@ -19,13 +19,14 @@ struct Entry {
   std::uint64_t checksum = 0;
   std::uint64_t size = 0;
   std::uint64_t packed_size = 0;
-  // From its local header to the end of the item.
+  // From its local header to the end of the part.
   Bytes start;
 
   [[nodiscard]] bool is_encrypted() const { return (flags & 0x41U) != 0; }
   [[nodiscard]] std::uint64_t header_size() const {
     return 30 + number_at(start, 26, 2) + number_at(start, 28, 2);
   }
+  [[nodiscard]] Bytes data() const { return slice(start, header_size()); }
 };
 
 // The entry as its own header describes it.
@@ -34,5 +35,7 @@ struct Entry {
 // The entries that the end record at `end` lists. Empty unless the directory is whole and each
 // of them is where it says. Bytes in front of the archive do no harm.
 [[nodiscard]] std::optional<std::vector<Entry>> read_directory(Bytes bytes, std::size_t end);
+// The entries of the last directory, which is the one that programs open.
+[[nodiscard]] std::vector<Entry> read_last_directory(Bytes bytes);
 
 }  // namespace aid::formats::zip

@@ -10,7 +10,7 @@
 
 namespace aid::sandbox {
 
-// Maps a file for as long as the process lives, or ends the process. The mapping may be longer
+// Maps a file, or ends the process. The mapping may be longer
 // than the file, and shows what is written later.
 [[nodiscard]] inline std::string_view map_file(const Descriptor& file, std::uint64_t size) {
   if (size == 0) {
