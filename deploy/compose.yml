@@ -81,6 +81,7 @@ services:
     environment: *settings
     volumes:
       - {<<: *credential, volume: {subpath: worker.url}}
+      - signatures:/var/lib/clamav:ro
       - blobs:/var/lib/aid/blobs:ro
       - /var/tmp
 
@@ -90,6 +91,7 @@ services:
     environment: *settings
     volumes:
       - {<<: *credential, volume: {subpath: recheck_worker.url}}
+      - signatures:/var/lib/clamav:ro
       - blobs:/var/lib/aid/blobs:ro
       - /var/tmp
 

@@ -52,7 +52,9 @@ Parts read_parts(std::string_view file, Extraction& extraction) {
       const std::size_t room = std::min(kLargestPart - part.size(), kMostOfAllParts - total);
       part += piece.substr(0, room);
       total += std::min(piece.size(), room);
-      extraction.summary.is_truncated |= piece.size() > room ? 1 : 0;
+      if (piece.size() > room) {
+        extraction.summary.is_truncated = 1;
+      }
       return piece.size() <= room;
     };
     if (is_wanted(name)) {

@@ -21,7 +21,7 @@ Bytes Container::end_file(Extracted extracted) {
   const bool is_sound = extracted.is_verified && extracted.obstacle == Obstacle::kNone;
   return tree_.add_file({.name = extracted.name.substr(0, kLongestName),
                          .parent = part_,
-                         .is_guess = is_guess_ && !is_sound,
+                         .is_guess = extracted.is_guess || (is_guess_ && !is_sound),
                          .obstacle = counted(extracted.obstacle)});
 }
 

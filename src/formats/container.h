@@ -19,6 +19,8 @@ struct Extracted {
   // A checksum or a structure shows that they are what was put in. Then they are no guess, even if
   // their container was.
   bool is_verified = false;
+  // They may not be meant as a file at all, however sound their container is.
+  bool is_guess = false;
 };
 
 // Where a format puts what it finds in one container: it calls write() for each piece, and then

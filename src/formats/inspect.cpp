@@ -1,9 +1,18 @@
 #include "formats/inspect.h"
 
+#include "base/deadline.h"
 #include "formats/part_tree.h"
 #include "formats/unpack.h"
 
 namespace aid::formats {
+
+namespace {
+
+// A type takes milliseconds to find, and must not bring the process to its cap on time.
+constexpr std::size_t kMostTyped = 1000;
+constexpr Duration kLongestTyping = std::chrono::seconds(5);
+
+}  // namespace
 
 std::string inspect(const TypeDetector& detector, const sandbox::Order& order) {
   Request request;
@@ -18,10 +27,13 @@ std::string inspect(const TypeDetector& detector, const sandbox::Order& order) {
   const bool is_passed_on =
       request.most_bytes == 0 && tree.parts().front().obstacle != Obstacle::kNone;
   std::string answer;
+  std::size_t typed = 0;
+  const Instant start = now();
   for (const Part& part : tree.parts()) {
-    const bool needs_type =
-        answer.empty() ? !is_passed_on
-                       : request.finds_every_type && !part.is_fragments && !part.bytes.empty();
+    const bool needs_type = answer.empty() ? !is_passed_on
+                                           : request.finds_every_type && !part.is_fragments &&
+                                                 !part.bytes.empty() && ++typed <= kMostTyped &&
+                                                 since(start) < kLongestTyping;
     const std::string type = needs_type ? detector.type_of(part.bytes).substr(0, kLongestType) : "";
     const PartRecord record{.offset = scratch.offset_of(part.bytes),
                             .size = part.bytes.size(),

@@ -32,6 +32,9 @@ const Meaning& meaning_of(std::string_view code) {
       {"scanner_timeout", "scanner", "The scanner does not answer",
        "Restart the scanner, and check the network to it. Files wait meanwhile, and go on by "
        "themselves."},
+      {"scanner_error", "scanner", "The scanner reports an error",
+       "Read its log, and check that its temporary folder has room. That of a private clamd is in "
+       "/tmp."},
       {"scanner_", "scanner", "The scanner fails its check",
        "Run `aid doctor` where the worker runs, and change the setting that it names."},
       {"signatures_too_old", "scanner", "The scanner's signatures are past AID_MAX_SIGNATURE_AGE",

@@ -20,7 +20,7 @@ constexpr auto kHtmlTags = std::to_array(
 // These settle the type, whatever follows.
 constexpr auto kSearchedStarts =
     std::to_array({"%PDF-"sv, "PK\3\4"sv, "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"sv, "\x1f\x8b"sv,
-                   "\x89PNG"sv, "\xff\xd8\xff"sv, "GIF8"sv, "MZ"sv, "\177ELF"sv, "{\\rtf"sv});
+                   "\x89PNG"sv, "\xff\xd8\xff"sv, "MZ"sv, "\177ELF"sv, "{\\rtf"sv});
 
 bool starts_with_one_of(std::span<const std::string_view> starts, std::string_view head) {
   return std::ranges::any_of(starts, [&](auto start) { return head.starts_with(start); });
@@ -41,11 +41,13 @@ bool is_text(std::string_view head) {
   // UTF-16 has zeros, and after its byte order mark any byte at all.
   constexpr std::string_view kControlsInText = "\0\a\b\t\n\v\f\r\x1b"sv;
   constexpr std::size_t kJudged = 1024;
+  const auto controls = std::ranges::count_if(head.substr(0, kJudged), [&](char c) {
+    return static_cast<unsigned char>(c) < ' ' && !kControlsInText.contains(c);
+  });
+  // Random bytes have 90 of them.
+  constexpr std::ptrdiff_t kMostStrayControls = 32;
   return head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff") ||
-         (!starts_with_one_of(kSearchedStarts, head) &&
-          std::ranges::all_of(head.substr(0, kJudged), [&](char c) {
-            return static_cast<unsigned char>(c) >= ' ' || kControlsInText.contains(c);
-          }));
+         (!starts_with_one_of(kSearchedStarts, head) && controls <= kMostStrayControls);
 }
 
 bool skips_raw_bytes(std::string_view head) {

@@ -1,9 +1,5 @@
 #include "scan/inspector.h"
 
-#include <fmt/core.h>
-#include <sys/statvfs.h>
-#include <unistd.h>
-
 #include "base/units.h"
 #include "scan/answer.h"
 
@@ -30,7 +26,7 @@ constexpr std::uint64_t kLargestForTriage = 512 * kKiB;
 
 // Logs shrink fiftyfold and bombs a thousandfold. The second bound is ClamAV's own proportion.
 std::uint64_t most_unpacked(std::uint64_t size, std::uint64_t largest_part) {
-  return std::min(256 * kMiB + 50 * size, 4 * largest_part);
+  return std::min(256 * kMiB + 50 * size, 4 * std::min(largest_part, UINT64_MAX / 4));
 }
 
 // The slowest honest decoders make a few megabytes a second.
@@ -69,17 +65,19 @@ Result<Inspection> ask(sandbox::Sandbox& sandbox, const formats::Request& reques
 
 Inspector::Inspector(InspectorOptions options)
     : options_(std::move(options)),
+      scratch_(options_.scratch_dir,
+               options_.unpacks ? most_unpacked(0, options_.largest_part) : kLeastFreeSpace),
       for_triage_("aid-triage", {aid_triage_image, aid_triage_image_size}),
       for_unpacking_("aid-inspector", {aid_inspector_image, aid_inspector_image_size}) {}
 
 Result<std::unique_ptr<Inspector>> Inspector::start(InspectorOptions options) {
   const bool is_waived = options.may_run_unconfined;
   auto inspector = std::make_unique<Inspector>(std::move(options));
-  const auto scratch = inspector->new_scratch_file();
+  const auto scratch = inspector->scratch_.create(false, Deadline::after(60s));
   if (!scratch) {
     return fail(Fault::kInvalid, "invalid_setting", scratch.error().detail);
   }
-  const Extent empty{.file = &*scratch};
+  const Extent empty{.file = &(*scratch)->descriptor()};
   const auto try_triage = [&]() -> Result<> {
     AID_TRY(inspector->triage(empty, false, Deadline::after(60s)));
     return {};
@@ -126,45 +124,23 @@ Result<Inspection> Inspector::unpack(Extent file, bool finds_every_type, Deadlin
       .most_members = options_.most_members,
       .most_parts = std::max(kPartsPerMember * options_.most_members, kLeastOfMostParts),
       .most_depth = kMostDepth};
-  AID_LET(created, new_scratch_file());
-  auto scratch = std::make_unique<Descriptor>(std::move(created));
-  AID_LET(inspection, ask(for_unpacking_, request, file, *scratch, deadline));
-  inspection.scratch = std::move(scratch);
-  return std::move(inspection);
-}
-
-// It runs before each claim, and so creates no file: some file systems are slow to reuse an inode.
-Result<> Inspector::check() const {
-  const std::string folder = options_.scratch_dir + '/';
-  struct statvfs disk{};
-  if (eaccess(folder.c_str(), W_OK | X_OK) != 0 || statvfs(folder.c_str(), &disk) != 0) {
-    return scratch_unavailable();
+  const auto attempt = [&](bool is_alone) -> Result<Inspection> {
+    AID_LET(scratch, scratch_.create(is_alone, deadline));
+    AID_LET(inspection, ask(for_unpacking_, request, file, scratch->descriptor(), deadline));
+    inspection.scratch = std::move(scratch);
+    return std::move(inspection);
+  };
+  const auto lacks_room = [](const Result<Inspection>& result) {
+    return !result && result.error().fault == Fault::kNoSpace;
+  };
+  Result<Inspection> inspection = attempt(false);
+  if (lacks_room(inspection)) {
+    inspection = attempt(true);
   }
-  const std::uint64_t needed =
-      std::max(kLeastFreeSpace,
-               options_.unpacks ? most_unpacked(options_.largest_part, options_.largest_part) : 0);
-  if ((disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < needed) ||
-      (disk.f_files > 0 && disk.f_favail == 0)) {
-    return fail(Fault::kNoSpace, "scratch_full",
-                fmt::format("the disk of AID_SCRATCH_DIR has no room for the {} that one file may "
-                            "unpack to: free some, name another folder, or lower AID_MAX_SCAN_SIZE",
-                            format_size(needed)));
+  if (lacks_room(inspection)) {
+    scratch_.note_too_small_for(request.most_bytes);
   }
-  return {};
-}
-
-Result<Descriptor> Inspector::new_scratch_file() const {
-  Descriptor file = create_unnamed_file(options_.scratch_dir);
-  if (!file) {
-    return scratch_unavailable();
-  }
-  return file;
-}
-
-std::unexpected<Error> Inspector::scratch_unavailable() const {
-  return fail(Fault::kUnavailable, "scratch_unavailable",
-              fmt::format("AID_SCRATCH_DIR: cannot create a file in {}: {}", options_.scratch_dir,
-                          last_system_error()));
+  return inspection;
 }
 
 }  // namespace aid::scan

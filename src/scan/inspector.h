@@ -8,11 +8,12 @@
 #include "sandbox/sandbox.h"
 #include "scan/extent.h"
 #include "scan/report.h"
+#include "scan/scratch_space.h"
 
 namespace aid::scan {
 
 struct InspectorOptions {
-  // For unpacked members. Its files have no names, so nothing outlives a crash.
+  // For unpacked members.
   std::string scratch_dir;
   // False finds only the media type.
   bool unpacks = true;
@@ -27,7 +28,7 @@ struct Inspection {
   std::vector<Part> parts;
   // Where each of them lies.
   std::vector<Extent> extents;
-  std::unique_ptr<Descriptor> scratch;
+  std::unique_ptr<ScratchFile> scratch;
 };
 
 // Has a confined child name a file's type and unpack all that it holds. Callable from any thread.
@@ -40,16 +41,16 @@ class Inspector : Pinned {
 
   [[nodiscard]] Result<Inspection> inspect(Extent file, bool finds_every_type, Deadline deadline);
 
-  // Whether the scratch space has room for all that a file may unpack to.
-  [[nodiscard]] Result<> check() const;
+  // Whether the scratch space has room for all that a small file may unpack to, and for the last
+  // file that did not fit.
+  [[nodiscard]] Result<> check() { return scratch_.check(); }
 
  private:
   [[nodiscard]] Result<Inspection> triage(Extent file, bool looks_inside, Deadline deadline);
   [[nodiscard]] Result<Inspection> unpack(Extent file, bool finds_every_type, Deadline deadline);
-  [[nodiscard]] Result<Descriptor> new_scratch_file() const;
-  [[nodiscard]] std::unexpected<Error> scratch_unavailable() const;
 
   InspectorOptions options_;
+  ScratchSpace scratch_;
   sandbox::Sandbox for_triage_;
   sandbox::Sandbox for_unpacking_;
 };

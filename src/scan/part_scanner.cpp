@@ -183,10 +183,11 @@ Result<> PartScanner::scan_windows(std::size_t index) {
     const bool keeps_type = !is_raw && part.opening != Opening::kArchive;
     AID_TRY(for_each_raw_window(extent, keeps_type ? head : filler(), largest, search));
   }
-  const bool is_normalised =
-      !part.is_fragments && part.opening != Opening::kArchive && (part.is_text || is_html(head));
-  if (needs_windows && is_normalised && !part.threat) {
-    AID_TRY(for_each_text_window(extent, is_html(head), search));
+  // ClamAV looks for HTML all through a GIF.
+  const bool may_be_html = is_html(head) || head.starts_with("GIF");
+  if (needs_windows && !part.is_fragments && part.opening != Opening::kArchive && !part.threat &&
+      (part.is_text || may_be_html)) {
+    AID_TRY(for_each_text_window(extent, may_be_html, search));
   }
   return {};
 }

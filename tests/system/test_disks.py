@@ -10,7 +10,7 @@ from deployment import Deployment
 from harness import EICAR, aid, outcome, until
 from load import Load
 from postgres import Postgres
-from samples import zip_of
+from samples import nested_zip, zip_of
 
 
 @pytest.fixture
@@ -56,6 +56,50 @@ def test_nothing_is_claimed_without_room_to_unpack_it(small_disk, clamd, start_o
 
     ballast.unlink()
     assert outcome(stack.client.verdict(version)) == ("clean", None)
+
+
+def test_files_that_do_not_fit_side_by_side_take_turns(small_disk, clamd, start_on):
+    settings = {"AID_SCRATCH_DIR": small_disk, "AID_MAX_SCAN_SIZE": "10MiB"}
+    (small_disk / "ballast").write_bytes(bytes(152 << 20))
+    stack = start_on(clamd.address, AID_MAX_ATTEMPTS=1, **settings)
+    archive = zip_of({f"{n}.bin": bytes([n]) * (9 << 20) for n in (1, 2, 3)})
+    stack.operate("job", "pause", "scan")
+    waiting = [stack.client.upload(archive) for _ in range(8)]
+    stack.operate("job", "resume", "scan")
+    assert {outcome(stack.client.verdict(version)) for version in waiting} == {("clean", None)}
+
+
+def test_a_file_that_does_not_fit_alone_waits_for_room(small_disk, clamd, start_on):
+    subprocess.run(["mount", "-o", "remount,size=260m", small_disk], check=True)
+    settings = {"AID_SCRATCH_DIR": small_disk, "AID_MAX_SCAN_SIZE": "100MiB"}
+    stack = start_on(clamd.address, AID_MAX_ATTEMPTS=2, **settings)
+    members = {f"{n}.bin": b"\1%d" % n + bytes(88 << 20) for n in range(3)}
+    # Past a limit nothing is scanned, which keeps this quick.
+    version = stack.client.upload(zip_of(members | {"deep.zip": nested_zip(b"deep", 20)}))
+    stack.await_log("worker", '"breaker_open","category":"scratch_full"')
+    until(lambda: stack.job(version) == ("queued", 1))
+
+    subprocess.run(["mount", "-o", "remount,size=400m", small_disk], check=True)
+    assert outcome(stack.client.verdict(version)) == ("unscannable", "too_deep")
+
+
+def test_a_lost_mount_takes_no_upload_and_passes_for_no_erasure(start):
+    stack = start()
+    erased = stack.client.scanned(b"to be erased")
+    path = f"/v1/documents/{erased['document_id']}"
+    until(lambda: stack.client.get("/readyz").status == 200)
+    away = stack.blob_dir.rename(stack.folder / "away")
+    stack.blob_dir.mkdir()
+    stack.kill_and_await_restart("erasure_worker")
+    assert stack.client.post().problem == (503, "blob-store-unavailable")
+    assert stack.client.request("DELETE", path).status < 300
+    failed = "SELECT 1 FROM aid.background_job WHERE kind = 'erasure' AND last_error ~ 'blob_store'"
+    until(lambda: stack.sql(failed))
+    assert list(stack.blob_dir.iterdir()) == []
+
+    away.rename(stack.blob_dir)
+    until(lambda: stack.client.get(f"{path}/erasure").json["status"] == "erased")
+    assert stack.blobs(stack.client) == []
 
 
 def test_file_that_is_changed_or_removed_under_load_is_never_served(folder, running):

@@ -1,7 +1,10 @@
 """A 204 is believed only from a server that has proven that it scans. Against real c-icap."""
 
+import os
+import signal
+
 import pytest
-from harness import aid, outcome
+from harness import aid, outcome, pause, until
 from samples import MARKED, PROSE
 from scanners import CIcap, Clamd
 
@@ -68,6 +71,22 @@ def test_a_server_that_fails_open_releases_nothing(folder, running, clamd, start
     assert stack.client.content(waiting).status == 409
     clamd.start()
     assert outcome(stack.client.verdict(waiting)) == ("malicious", None)
+
+
+def test_a_server_that_hangs_under_a_scan_is_noticed(folder, running, clamd, start_on):
+    icap = running(CIcap(folder, clamd))
+    stack = start_on(icap.url())
+    assert outcome(stack.client.scanned(PROSE)) == ("clean", None)
+    # It then waits for clamd, and still answers others.
+    pause(clamd.process.pid)
+    waiting = stack.client.upload(PROSE)
+    until(lambda: stack.job(waiting) == ("running", 1))
+    os.killpg(icap.process.pid, signal.SIGSTOP)
+    until(lambda: stack.job(waiting) == ("queued", 1))
+
+    os.killpg(icap.process.pid, signal.SIGCONT)
+    os.kill(clamd.process.pid, signal.SIGCONT)
+    assert outcome(stack.client.verdict(waiting)) == ("clean", None)
 
 
 def test_connections_that_the_server_retires_cost_no_attempt(folder, running, clamd, start_on):

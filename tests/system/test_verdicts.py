@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from harness import AID, EICAR, PATIENCE, ROOT, environment
-from samples import MARKED, MARKER, PROSE, office, pdfs, zip_of
+from samples import MARKED, MARKER, PROSE, office, pdfs, stores, zip_of
 from samples import signatures as kinds
 from samples.compressors import gz
 from samples.lookalikes import log_of_values
@@ -90,6 +90,9 @@ def test_no_padding_puts_a_threat_past_a_limit_of_clamd(settings):
         "script-first.js": (TEXT + prose(21), "Test.Text"),
         "script-last.js": (prose(6) + TEXT, "Test.Text"),
         "script-parted.js": (b"AID Text" + b" \n" * 3 * MIB + b"Marker\n", "Test.Text"),
+        "script-control.js": (prose(1)[:440] + b"\x1a" + TEXT + prose(6), "Test.Text"),
+        "page.gif": (b"GIF89a" + page(HTML + prose(11)), "Test.Html"),
+        "page.sqlite": (stores.of_an_application("pages(html)", page(HTML).decode()), "Test.Html"),
         "script.zip": (zip_of({"a.js": prose(3) + TEXT + prose(3)}), "Test.Text"),
         "page-first.html": (page(HTML + prose(41)), "Test.Html"),
         "page-last.html": (page(prose(11) + HTML), "Test.Html"),

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "base/encoding.h"
+#include "base/log.h"
 #include "base/tar.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -115,6 +116,12 @@ void AllowList::refresh() {
       stamp += fmt::format("{} {} {}\n", path.native(), entry->file_size(ignored),
                            entry->last_write_time(ignored).time_since_epoch().count());
     }
+  }
+  if (error && !std::exchange(has_warned_, true)) {
+    log::warning("allow_list_unreadable",
+                 {{"detail",
+                   "AID_CLAMD_SIGNATURES cannot be read, so a file that the signatures "
+                   "list as a false positive may be called malicious"}});
   }
   if (std::exchange(stamp_, stamp) == stamp) {
     return;

@@ -23,6 +23,7 @@ class AllowList : Pinned {
   std::string folder_;
   std::mutex mutex_;
   std::string stamp_;
+  bool has_warned_ = false;
   // DIGEST:SIZE, in lower case. The size may be a star.
   std::set<std::string, std::less<>> entries_;
 };

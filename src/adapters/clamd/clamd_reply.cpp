@@ -67,9 +67,10 @@ Result<ScanReport> verdict_of(std::string_view reply) {
 }
 
 std::unexpected<Error> verdict_missing(std::string_view reply) {
-  return reply.ends_with("ERROR")
-             ? fail(Fault::kUnavailable, "scanner_error", "clamd failed; its log has the cause")
-             : unknown_reply("clamd's reply is neither OK nor a named threat");
+  return reply.ends_with("ERROR") ? fail(Fault::kUnavailable, "scanner_error",
+                                         "clamd failed: its log has the cause, which is often a "
+                                         "full temporary folder (/tmp)")
+                                  : unknown_reply("clamd's reply is neither OK nor a named threat");
 }
 
 }  // namespace aid::adapters::clamd

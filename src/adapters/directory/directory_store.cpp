@@ -178,7 +178,9 @@ class DirectoryStore final : public BlobStore {
     auto writer = std::make_unique<FileWriter>(path);
     // A folder that we remember may have been removed since.
     if (!is_durable(parent_of(path)) || !writer->begin()) {
+      AID_TRY(check());
       AID_TRY(make_durable(parent_of(path)));
+      has_held_blobs_ = true;
       AID_TRY(writer->begin());
     }
     return writer;
@@ -214,6 +216,12 @@ class DirectoryStore final : public BlobStore {
     // An erased file must not come back after a power cut.
     const Descriptor folder = open_folder(parent_of(path));
     return folder && fsync(folder.get()) == 0 ? Result<>() : store_error("sync a blob folder");
+  }
+
+  // Only what was once stored is erased, so a root without a workspace is not the store.
+  Result<std::optional<KeptCopy>> erase(const BlobKey& key) override {
+    has_held_blobs_ = true;
+    return BlobStore::erase(key);
   }
 
   std::optional<std::uint64_t> free_space() override {

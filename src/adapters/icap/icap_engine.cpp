@@ -57,7 +57,7 @@ class IcapSession final : public Session {
 
   Result<> prove(Deadline deadline) override {
     ProbeStream file(eicar());
-    AID_LET(reply, submit(file, deadline));
+    AID_LET(reply, submit(file, true, deadline));
     const auto report = verdict_of(reply);
     if (reply.status != 200 && reply.status != 204) {
       AID_TRY(report);
@@ -90,6 +90,7 @@ class IcapSession final : public Session {
     const std::uint64_t overhead = kTarBlock + tail.size();
     const std::uint64_t zeros = (std::max(size, overhead) - overhead) / kTarBlock * kTarBlock;
     ProbeStream large(tar_header(zeros), zeros, tail);
+    be_patient();
     const auto report = scan(large, deadline);
     if (report ? !is_detection(*report) : report.error().code == "scanner_reply_unknown") {
       return misconfigured(
@@ -103,10 +104,11 @@ class IcapSession final : public Session {
   }
 
   Result<ScanReport> scan(SizedStream& content, Deadline deadline) override {
-    AID_LET(reply, submit(content, deadline));
+    AID_LET(reply, submit(content, std::exchange(is_patient_, false), deadline));
     return verdict_of(reply);
   }
 
+  void be_patient() override { is_patient_ = true; }
   [[nodiscard]] bool is_spent() const override { return is_spent_; }
   [[nodiscard]] std::uint64_t replies() const override { return replies_; }
 
@@ -116,7 +118,7 @@ class IcapSession final : public Session {
                        method, url_, host_, sections);
   }
 
-  Result<IcapReply> submit(SizedStream& content, Deadline deadline) {
+  Result<IcapReply> submit(SizedStream& content, bool is_patient, Deadline deadline) {
     const std::string trailer = tar_trailer(content.size());
     const std::string request = "GET /content.tar HTTP/1.1\r\nHost: aid.invalid\r\n\r\n";
     const std::string response = fmt::format(
@@ -141,7 +143,7 @@ class IcapSession final : public Session {
       listening = taken;
       last = size;
     }
-    AID_TRY(await_reply(deadline));
+    AID_TRY(await_reply(whole, is_patient, deadline));
     AID_LET(reply, read_reply(listening, deadline));
     if (!listening && reply.status == 204) {
       return unknown_reply("the ICAP server passed the content before it had all of it");
@@ -149,19 +151,26 @@ class IcapSession final : public Session {
     return reply;
   }
 
-  // ICAP takes one request at a time, so a slow scan is told from a hung server on another
-  // connection. This one is watched by TCP's keepalive.
-  Result<> await_reply(Deadline deadline) {
+  // ICAP takes one request at a time, so only another connection can tell a slow scan from a hung
+  // server. Nothing tells it from a proxy that has dropped the request, except to send it again.
+  Result<> await_reply(std::uint64_t size, bool is_patient, Deadline deadline) {
+    const auto overdue = Deadline::after(kSignOfLife + std::chrono::seconds(size / kMiB));
     while (true) {
       AID_LET(is_heard, line_.hears_something(deadline));
       if (is_heard) {
         return {};
       }
+      if (!is_patient && overdue.passed()) {
+        return gone_silent();
+      }
       const Deadline soon = deadline.within(kSignOfLife);
-      auto other = Line::open(address_, soon);
-      if ((!other || !other->send(request_head("OPTIONS", "null-body=0"), soon) ||
-           !read_icap_head(*other, soon)) &&
-          !deadline.passed() && line_.hears_something(Deadline::after(Duration(1))) != true) {
+      // A server that turns the connection away is busy, and alive.
+      if (auto other = Line::open(address_, soon);
+          other && other->send(request_head("OPTIONS", "null-body=0"), soon)) {
+        std::ignore = read_icap_head(*other, soon);
+      }
+      if (soon.passed() && !deadline.passed() &&
+          line_.hears_something(Deadline::after(Duration(1))) != true) {
         return gone_silent();
       }
     }
@@ -181,6 +190,7 @@ class IcapSession final : public Session {
   std::string host_;
   std::vector<char> buffer_ = std::vector<char>(kReadSize);
   bool is_spent_ = false;
+  bool is_patient_ = false;
   std::uint64_t replies_ = 0;
 };
 

@@ -173,6 +173,7 @@ class RemoteEngine final : public ScanEngine {
          (result.error().fault == Fault::kCrashed && protocol_.retires_connections))) {
       link = connect(deadline);
       if (link) {
+        link->session->be_patient();
         result = use(*link);
       }
     }

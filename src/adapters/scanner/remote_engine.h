@@ -27,6 +27,8 @@ class Session : public Interface {
   // The dearer probe, that it reads content of this size.
   [[nodiscard]] virtual Result<> prove_capacity(std::uint64_t size, Deadline deadline) = 0;
   [[nodiscard]] virtual Result<ScanReport> scan(SizedStream& content, Deadline deadline) = 0;
+  // The next scan is the repeat of one that went silent, so it may simply be slow.
+  virtual void be_patient() {}
   // Whether the connection has ended in good order.
   [[nodiscard]] virtual bool is_spent() const = 0;
   [[nodiscard]] virtual std::uint64_t replies() const = 0;

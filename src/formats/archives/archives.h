@@ -15,6 +15,7 @@ inline constexpr Bytes kSqlite = "SQLite format 3\0"sv;
 [[nodiscard]] bool is_cab(Bytes bytes);
 [[nodiscard]] bool is_lha(Bytes bytes);
 [[nodiscard]] bool is_rar(Bytes bytes);
+[[nodiscard]] bool is_sqlite(Bytes bytes);
 [[nodiscard]] bool is_tar(Bytes bytes);
 [[nodiscard]] bool is_uuencoded(Bytes bytes);
 

@@ -6,8 +6,10 @@
 #include <memory>
 #include <vector>
 
+#include "base/units.h"
 #include "formats/archives/archives.h"
 #include "formats/compression/decoders.h"
+#include "formats/unpack.h"
 
 namespace aid::formats {
 namespace {
@@ -32,6 +34,8 @@ void skip_number(Bytes& bytes) {
 struct Object {
   unsigned kind = 0;
   Bytes content;
+  // Holds the content of one that is not in the scratch file as a whole.
+  std::shared_ptr<const std::string> memory;
 
   [[nodiscard]] std::string id() const {
     const std::unique_ptr<GChecksum, void (*)(GChecksum*)> sum(g_checksum_new(G_CHECKSUM_SHA1),
@@ -48,13 +52,13 @@ struct Object {
 };
 
 // Each instruction copies a range of the base, or inserts the bytes that follow it.
-void apply_delta(Bytes delta, Bytes base, Container& container) {
+void apply_delta(Bytes delta, Bytes base, const std::function<void(Bytes, bool is_copied)>& put) {
   skip_number(delta);
   skip_number(delta);
-  while (!delta.empty() && !container.is_stopped()) {
+  while (!delta.empty()) {
     const unsigned instruction = take_byte(delta);
     if (instruction < 0x80) {
-      container.write(slice(delta, 0, instruction));
+      put(slice(delta, 0, instruction), false);
       delta = slice(delta, instruction);
       continue;
     }
@@ -63,7 +67,7 @@ void apply_delta(Bytes delta, Bytes base, Container& container) {
       fields |= (instruction >> i & 1U) != 0 ? std::uint64_t{take_byte(delta)} << (8 * i) : 0;
     }
     const std::uint64_t size = fields >> 32U;
-    container.write(slice(base, fields & UINT32_MAX, size == 0 ? 0x10000 : size));
+    put(slice(base, fields & UINT32_MAX, size == 0 ? 0x10000 : size), true);
   }
 }
 
@@ -129,9 +133,36 @@ class Pack {
 
   template <typename Key>
   void apply_to(const Object& base, std::multimap<Key, Delta>& waiting, const Key& key) {
-    while (const auto delta = waiting.extract(key)) {
-      apply_delta(delta.mapped().instructions, base.content, container_);
-      end_object(delta.mapped().start, base.kind, true);
+    for (auto delta = waiting.extract(key); delta && !container_.is_stopped();
+         delta = waiting.extract(key)) {
+      make_object(delta.mapped(), base);
+    }
+  }
+
+  // Each commit to a large file is a whole copy of it, which would soon pass every limit. So in a
+  // long history, a range that was shown with its base is shown again only where it meets another.
+  void make_object(const Delta& delta, const Object& base) {
+    constexpr std::uint64_t kMostWrittenWhole = 32 * kMiB;
+    constexpr std::size_t kEdge = 256;
+    const auto content = std::make_shared<std::string>();
+    apply_delta(delta.instructions, base.content,
+                [&](Bytes piece, bool /*is_copied*/) { *content += piece; });
+    made_ += content->size();
+    if (made_ <= kMostWrittenWhole || looks_like_file(*content)) {
+      container_.write(*content);
+      end_object(delta.start, base.kind, true);
+      return;
+    }
+    apply_delta(delta.instructions, base.content, [&](Bytes piece, bool is_copied) {
+      const bool is_long = is_copied && piece.size() > 2 * kEdge;
+      container_.write(is_long ? slice(piece, 0, kEdge) : piece);
+      container_.write(is_long ? slice(piece, piece.size() - kEdge) : Bytes());
+    });
+    container_.end_file({.is_guess = true});
+    if (!by_base_id_.empty() ||
+        by_base_start_.contains(std::bit_cast<std::uintptr_t>(delta.start))) {
+      bases_.emplace_back(delta.start,
+                          Object{.kind = base.kind, .content = *content, .memory = content});
     }
   }
 
@@ -143,6 +174,7 @@ class Pack {
   }
 
   Container& container_;
+  std::uint64_t made_ = 0;
   std::vector<std::pair<const char*, Object>> bases_;
   std::multimap<std::uintptr_t, Delta> by_base_start_;
   std::multimap<std::string, Delta> by_base_id_;

@@ -46,6 +46,11 @@ bool is_rar(Bytes bytes) {
   return has_at(bytes, 6, "\0"sv) && has_at(bytes, 9, "s");
 }
 
+// Three fields that have only ever had one value each.
+bool is_sqlite(Bytes bytes) {
+  return has_at(bytes, 21, "@  ");
+}
+
 // Old tar has no signature, only this checksum.
 bool is_tar(Bytes bytes) {
   constexpr std::size_t kBlock = 512;

@@ -61,7 +61,7 @@ bool decodes_as(Codec codec, Bytes bytes, Container& container) {
     return true;
   }
   return stored_at == Bytes::npos &&
-         (trial.consumed == bytes.size() ||
+         (trial.whole || trial.consumed == bytes.size() ||
           (trial.consumed >= kBeyondChance && made / kBeyondChance < trial.consumed));
 }
 

@@ -159,15 +159,14 @@ class Document {
     for (Object object : objects_) {
       streams.cover(object.isStream() ? stored_bytes_of(object) : Bytes());
     }
-    pdf::EncryptionMarks marks = pdf::find_encryption(bytes_, streams);
+    std::vector<std::size_t> found = pdf::find_encryption(bytes_, streams);
     if (pdf_.isEncrypted()) {
-      const auto own =
-          std::lower_bound(marks.dictionaries.begin(), marks.dictionaries.end(),
-                           static_cast<std::size_t>(std::max<qpdf_offset_t>(
-                               pdf_.getTrailer().getKey("/Encrypt").getParsedOffset(), 0)));
-      marks.dictionaries.erase(own, own + (own == marks.dictionaries.end() ? 0 : 1));
+      const qpdf_offset_t start = pdf_.getTrailer().getKey("/Encrypt").getParsedOffset();
+      const auto own = std::lower_bound(
+          found.begin(), found.end(), static_cast<std::size_t>(std::max<qpdf_offset_t>(start, 0)));
+      found.erase(own, own + (own == found.end() ? 0 : 1));
     }
-    return marks.is_asked_for ? marks.dictionaries : std::vector<std::size_t>();
+    return found;
   }
 
  private:
@@ -180,6 +179,15 @@ class Document {
   void decrypt() {
     for (Object object : objects_) {
       container_.cover(object.isStream() ? stored_bytes_of(object) : bytes_.substr(0, 0));
+    }
+    // These would stay in the copy, unreferenced, and look like a revision that is still encrypted.
+    const QPDFObjGen dictionary = pdf_.getTrailer().getKey("/Encrypt").getObjGen();
+    for (Object object : objects_) {
+      if (object.getObjGen() == dictionary) {
+        pdf_.replaceObject(dictionary, Object::newNull());
+      } else if (object.isStream()) {
+        object.getDict().removeKey("/Encrypt");
+      }
     }
     IntoSink output(container_.sink());
     QPDFWriter writer(pdf_);
@@ -235,8 +243,9 @@ class Document {
 // password, does not speak for the others. Each further dictionary must open its own revision.
 Obstacle unpack_revisions(Bytes bytes, Container& container) {
   Document newest(bytes, container);
+  const std::vector<std::size_t> dictionaries = newest.other_encryption();
   newest.unpack();
-  for (const std::size_t dictionary : newest.other_encryption()) {
+  for (const std::size_t dictionary : dictionaries) {
     const Bytes revision = bytes.substr(0, bytes.find("%%EOF", dictionary));
     try {
       Document earlier(revision, container);
@@ -264,8 +273,7 @@ void open_document(Bytes bytes, Container& container) {
     container.end_fragment();
     // qpdf calls nothing unsupported but a way to encrypt.
     const auto* of_qpdf = dynamic_cast<const QPDFExc*>(&error);
-    const pdf::EncryptionMarks marks = pdf::find_encryption(bytes, {});
-    if ((marks.is_asked_for && !marks.dictionaries.empty()) ||
+    if (!pdf::find_encryption(bytes, {}).empty() ||
         (of_qpdf != nullptr && (of_qpdf->getErrorCode() == qpdf_e_password ||
                                 of_qpdf->getErrorCode() == qpdf_e_unsupported ||
                                 holds(of_qpdf->getObject(), "encryption")))) {
@@ -279,9 +287,11 @@ void open_document(Bytes bytes, Container& container) {
 // So that the search does not take the document's own header and trailers for those of another.
 void cover_landmarks(Bytes document, Container& container) {
   container.cover(slice(document, document.find(kPdfHeader) == 0 ? 0 : document.size(), 1));
-  for (Bytes rest = document; !(rest = slice(rest, rest.find(kPdfRoot))).empty();) {
-    container.cover(slice(rest, 0, 1));
-    rest = slice(rest, 1);
+  for (const Bytes landmark : {kPdfRoot, kPdfTrailer, kPdfTableOffset}) {
+    for (Bytes rest = document; !(rest = slice(rest, rest.find(landmark))).empty();) {
+      container.cover(slice(rest, 0, 1));
+      rest = slice(rest, 1);
+    }
   }
 }
 
@@ -291,7 +301,7 @@ void open_pdf(Bytes bytes, Container& container) {
   bytes = slice(bytes, bytes.find(kPdfHeader));
   const bool is_alone = pdf::first_document(bytes).size() == bytes.size();
   // Read as one, documents in a row would have each other's objects and keys.
-  const bool is_read_as_one = is_alone || pdf::find_encryption(bytes, {}).dictionaries.empty();
+  const bool is_read_as_one = is_alone || pdf::find_encryption(bytes, {}).empty();
   if (is_read_as_one) {
     open_document(bytes, container);
   }
@@ -316,7 +326,10 @@ void open_pdf_without_header(Bytes bytes, Container& container) {
   const Bytes before = slice(all, 0, bytes.data() - all.data());
   const std::size_t header = before.rfind(kPdfHeader);
   const Bytes document = slice(all, header == Bytes::npos ? 0 : before.find("%%EOF", header));
-  open_document(document.empty() ? all : document, container);
+  // Otherwise it is a text about PDF, or has no content.
+  if (holds(all, "endstream")) {
+    open_document(document.empty() ? all : document, container);
+  }
   cover_landmarks(bytes, container);
 }
 

@@ -2,6 +2,8 @@
 
 #include <glib.h>
 
+#include <set>
+
 #include "base/text.h"
 #include "formats/compression/streams.h"
 #include "formats/pdf/pdf.h"
@@ -46,6 +48,23 @@ std::string take_name(Bytes& bytes) {
   return name;
 }
 
+// The first of two numbers, where the keyword follows them.
+std::optional<std::uint64_t> object_number_in(Bytes bytes, Bytes keyword) {
+  const Bytes start = after(kSpaces, slice(bytes, 0, 64));
+  return starts_with_numbers_and(keyword, start)
+             ? parse_unsigned(slice(start, 0, start.find_first_not_of(kDigits)))
+             : std::nullopt;
+}
+
+// Of the object that is still open at the end of `before`, if it is written plainly.
+std::optional<std::uint64_t> number_of_object(Bytes before) {
+  constexpr std::size_t kLongestDictionary = 4096;
+  before = slice(before, before.size() - std::min(before.size(), kLongestDictionary));
+  const std::size_t keyword = before.rfind("obj");
+  const std::size_t line = before.find_last_of("\r\n", keyword);
+  return keyword == Bytes::npos ? std::nullopt : object_number_in(slice(before, line), "obj");
+}
+
 Bytes data_of_stream(Bytes bytes) {
   const Bytes rest = slice(bytes, "stream"sv.size());
   if (rest.starts_with("\r\n")) {
@@ -75,6 +94,11 @@ bool names_a_pdf_root(Bytes bytes) {
   return starts_with_numbers_and("R", slice(bytes, kPdfRoot.size()));
 }
 
+bool is_pdf_trailer(Bytes bytes) {
+  const Bytes next = after(kSpaces, slice(bytes, kPdfTrailer.size(), 64));
+  return next.starts_with("<<") || next.starts_with('%');
+}
+
 bool is_stray_pdf_stream(Bytes bytes) {
   return is_zlib(data_of_stream(bytes));
 }
@@ -102,8 +126,10 @@ Bytes pdf::first_document(Bytes bytes) {
   return bytes;
 }
 
-pdf::EncryptionMarks pdf::find_encryption(Bytes bytes, const Coverage& streams) {
-  EncryptionMarks marks;
+std::vector<std::size_t> pdf::find_encryption(Bytes bytes, const Coverage& streams) {
+  std::vector<std::size_t> found;
+  // What follows each /Encrypt. Anything but a plain reference could mean any dictionary.
+  std::set<std::optional<std::uint64_t>> asked_for;
   for (Bytes gap = streams.first_gap(bytes); !gap.empty();
        gap = streams.first_gap({gap.end(), bytes.end()})) {
     std::string previous;
@@ -111,14 +137,20 @@ pdf::EncryptionMarks pdf::find_encryption(Bytes bytes, const Coverage& streams) 
       const std::size_t offset = rest.begin() - bytes.begin();
       std::string name = take_name(rest);
       if (name == "Encrypt") {
-        marks.is_asked_for = true;
+        asked_for.insert(object_number_in(rest, "R"));
       } else if (previous == "Filter" && (name == "Standard" || name == "Adobe.PubSec")) {
-        marks.dictionaries.push_back(offset);
+        found.push_back(offset);
       }
       previous = std::move(name);
     }
   }
-  return marks;
+  // Programs that decrypt or rewrite a file leave its old dictionary behind.
+  std::erase_if(found, [&](std::size_t offset) {
+    const auto number = number_of_object(slice(bytes, 0, offset));
+    return asked_for.empty() ||
+           (number && !asked_for.contains(number) && !asked_for.contains(std::nullopt));
+  });
+  return found;
 }
 
 }  // namespace aid::formats

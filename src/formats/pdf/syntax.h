@@ -10,14 +10,8 @@ namespace aid::formats::pdf {
 // Up to where another document starts, once this one has ended.
 [[nodiscard]] Bytes first_document(Bytes bytes);
 
-struct EncryptionMarks {
-  // Whether any trailer has /Encrypt.
-  bool is_asked_for = false;
-  // Where each encryption dictionary names its security handler.
-  std::vector<std::size_t> dictionaries;
-};
-
-// Searches the bytes that are not in `streams`.
-[[nodiscard]] EncryptionMarks find_encryption(Bytes bytes, const Coverage& streams);
+// Where each encryption dictionary that a trailer may refer to names its security handler. It
+// searches the bytes that are not in `streams`.
+[[nodiscard]] std::vector<std::size_t> find_encryption(Bytes bytes, const Coverage& streams);
 
 }  // namespace aid::formats::pdf

@@ -1,6 +1,7 @@
 // Files that travel as hexadecimal digits: in XML, in SQL dumps, in the strings of a PDF's pages.
 #include <glib.h>
 
+#include "base/units.h"
 #include "formats/text/text.h"
 #include "formats/unpack.h"
 
@@ -45,18 +46,37 @@ void decode(Bytes run, const Sink& sink) {
   }
 }
 
-bool is_worth_decoding(Bytes run) {
-  if (count_digits(slice(run, 0, kLongestDigest + 1)) > kLongestDigest) {
-    return true;
-  }
+bool starts_as_a_file(Bytes run) {
   std::string start;
   decode(run, [&](Bytes byte) { return start.append(byte).size() < 1024; });
   return looks_like_file(start);
 }
 
+// In a string of a PDF there may be white space between any two digits.
+void decode_spaced_strings(Bytes bytes, Container& container) {
+  constexpr Bytes kInAString = "0123456789abcdefABCDEF \t\r\n\f\0"sv;
+  for (Bytes rest = bytes; !rest.empty() && !container.is_stopped();) {
+    const std::size_t start = slice(rest, 0, kMiB).find('<');
+    const std::size_t skipped = start == Bytes::npos ? kMiB : start + 1;
+    container.count_touched(skipped);
+    rest = slice(rest, skipped);
+    const Bytes run = slice(rest, 0, rest.find_first_not_of(kInAString));
+    if (run.size() >= kShortestLine && count_digits(run) < kShortestLine && starts_as_a_file(run)) {
+      decode(run, container.sink());
+      container.end_fragment();
+    }
+    rest = slice(rest, run.size());
+  }
+}
+
+bool is_worth_decoding(Bytes run) {
+  return count_digits(slice(run, 0, kLongestDigest + 1)) > kLongestDigest || starts_as_a_file(run);
+}
+
 }  // namespace
 
 void decode_hex_runs(Bytes bytes, Container& container) {
+  decode_spaced_strings(bytes, container);
   for (std::size_t start = 0; start + kShortestLine <= bytes.size() && !container.is_stopped();) {
     // From the far end, so that most bytes of other data are never looked at.
     std::size_t after_other = start + kShortestLine;

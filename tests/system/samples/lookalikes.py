@@ -105,6 +105,9 @@ LOOKALIKES = {
     "starts-like-program.txt": _text(b"MZ is the code of Mozambique."),
     "starts-like-vmdk.txt": _text(b"KDMV radio is on the air."),
     "pdf-notes.md": _text(b"# PDF\nAfter %PDF-1.7 comes an obj, maybe /Encrypt, then startxref."),
+    "pdf-tutorial.txt": _text(
+        b"5 0 obj\n<< /Filter /Standard >>\nendobj\ntrailer\n<< /Root 1 0 R /Encrypt 5 0 R >>"
+    ),
     "utf16.txt": lambda: PROSE.decode().encode("utf-16"),
     "starts-like-id3.txt": _text(b"ID3 tags name the artist."),
     "digests.csv": lambda: b"".join(b"%d.txt,%s\n" % row for row in enumerate(_digests())),

@@ -151,3 +151,7 @@ def with_plain_trailer(document: bytes) -> bytes:
 
 def without_header(document: bytes) -> bytes:
     return document.replace(b"%PDF-", b"%XYZ-")
+
+
+def rewritten(document: bytes, *options: str) -> bytes:
+    return through(["qpdf", *options, "in", "out.pdf"], {"in": document}, "out.pdf")

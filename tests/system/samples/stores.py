@@ -35,8 +35,23 @@ def git_pack_with_delta(body: bytes, by_id: bool) -> bytes:
     return b"PACK" + struct.pack(">II", 2, 2) + first + reference + zlib.compress(delta)
 
 
+def git_pack_with_long_history(body: bytes) -> bytes:
+    """300 versions of a file of 1 MiB. The last adds the body, in pieces that say nothing alone."""
+    copy_all = b"\0\0" + struct.pack("<BB", 0xC0, 0x10)
+    entries = [b"\x30" + zlib.compress(b"A line of a lock file.\n".ljust(32) * (1 << 15))]
+    for number in range(300):
+        added = pieces(body if number == 299 else b"version %d" % number, 8)
+        delta = copy_all + b"".join(bytes([len(piece)]) + piece for piece in added)
+        distance = len(entries[-1])
+        written = [0x80 | (distance >> 7) - 1] * (distance > 127) + [distance & 0x7F]
+        entries.append(bytes([0x60, *written]) + zlib.compress(delta))
+    return b"PACK" + struct.pack(">II", 2, len(entries)) + b"".join(entries)
+
+
 def _database(table: str, row: tuple) -> bytes:
     with closing(sqlite3.connect(":memory:")) as database:
+        database.create_function("own", 1, len, deterministic=True)
+        database.create_collation("own", lambda *_: 0)
         database.execute("PRAGMA page_size = 512")
         database.execute(f"CREATE TABLE {table}")
         database.execute(
@@ -50,6 +65,10 @@ def sqlar(body: bytes) -> bytes:
     content = noise(3000) + body
     row = ("note.txt", 0o644, 0, len(content), zlib.compress(content))
     return _database("sqlar(name TEXT PRIMARY KEY, mode, mtime, sz, data BLOB)", row)
+
+
+def of_an_application(table: str, value: bytes | str) -> bytes:
+    return _database(table, (value,))
 
 
 def in_wal_mode(blob: bytes) -> bytes:

@@ -5,7 +5,7 @@ import bz2
 import struct
 import zlib
 
-from . import mail, media, office, pdfs, zips
+from . import mail, media, office, pdfs, stores, zips
 from . import protected_workbooks as workbooks
 from .archives import ar, bsdtar, pax_sparse_tar, seven_zip, tar_of
 from .basic import numbered_members
@@ -130,6 +130,9 @@ _BY_REASON = {
             pdfs.with_attachment(b"a.pdf", _locked())
         ),
         "no-header.pdf": lambda: pdfs.without_header(_locked()),
+        "no-header-no-root.pdf": lambda: pdfs.without_header(_locked()).replace(
+            b"/Root", b"/R#6fot"
+        ),
         "no-header-after.jpg": lambda: media.jpeg() + pdfs.without_header(_locked()),
         "standard-password.xlsx": lambda: workbooks.standard_xlsx(PROSE, PASSWORD),
         "agile-password.xlsx": lambda: workbooks.agile_xlsx(PROSE, PASSWORD),
@@ -148,6 +151,7 @@ _BY_REASON = {
         "cut-short.xz": _cut_short(xz),
         "cut-short.zst": _cut_short(unprimed_zstd),
         "cut-short.bz2": _cut_short(bz2.compress),
+        "cut-short.sqlar": _cut_short(stores.sqlar),
         "cut-short.lzma": _cut_short(lzma_alone),
         "cut-short.p7m": _cut_short(lambda body: mail.signed_opaquely(body, "-outform", "DER")),
         "flipped-byte-deflate64.zip": lambda: _flipped(zips.by_7z(_varied(), "-mm=Deflate64")),

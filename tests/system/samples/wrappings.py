@@ -131,6 +131,13 @@ _ARCHIVES = {
     "repository.bundle": stores.git_bundle,
     "delta-by-offset.pack": lambda body: stores.git_pack_with_delta(body, by_id=False),
     "delta-by-id.pack": lambda body: stores.git_pack_with_delta(body, by_id=True),
+    "long-history.pack": stores.git_pack_with_long_history,
+    "own-function.sqlite": lambda body: stores.of_an_application(
+        "files(content, length AS (own(content)))", note_zip(noise(3000) + body)
+    ),
+    "own-order.sqlite": lambda body: stores.of_an_application(
+        "files(content COLLATE own PRIMARY KEY) WITHOUT ROWID", note_zip(noise(3000) + body)
+    ),
     "files.sqlar": stores.sqlar,
     "wal-mode.sqlite": lambda body: stores.in_wal_mode(xz(noise(3000).hex().encode() + body)),
     "crawl.warc": lambda body: bsdtar("warc", {"note.xz": xz(body)}),
@@ -156,6 +163,7 @@ _COMPRESSORS = {
     "signed.gpg": lambda body: b"\xa3\x02" + zlib.compress(body),
     "note.zlib": zlib.compress,
     "note.br": compressors.brotli,
+    "junk-after.br": lambda body: compressors.brotli(body) + noise(3000),
     "cut-short.br": lambda body: compressors.brotli(_with_tail(body))[:-500],
     "cut-short.deflate": lambda body: zlib.compress(_with_tail(body), wbits=-15)[:-500],
 }
@@ -209,6 +217,18 @@ _DOCUMENTS = {
     ),
     "zip-in-page-string.pdf": lambda body: pdfs.with_contents(
         b"BT <%s> Tj ET" % note_zip(body).hex().encode()
+    ),
+    "zip-in-wrapped-page-string.pdf": lambda body: pdfs.with_contents(
+        b"BT <%s> Tj ET" % b"\n".join(pieces(note_zip(body).hex().encode(), 32))
+    ),
+    "owner-with-object-streams.pdf": lambda body: pdfs.rewritten(
+        _owner_locked(256)(body), "--object-streams=generate"
+    ),
+    "owner-with-old-dictionary.pdf": lambda body: pdfs.rewritten(
+        _owner_locked(256)(body), "--preserve-unreferenced"
+    ),
+    "owner-linearized-later.pdf": lambda body: pdfs.rewritten(
+        _owner_locked(256)(body), "--linearize", "--object-streams=generate"
     ),
     "large-picture.pdf": _in_a_scan,
     "zip-in-large-picture.pdf": lambda body: _in_a_scan(note_zip(body)),
