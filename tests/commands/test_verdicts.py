@@ -92,7 +92,10 @@ def test_recheck_that_cannot_read_a_file_withdraws_it_with_the_reason(db, own, m
 
 def test_no_limit_excuses_a_verdict_from_before_scans_reported_their_parts(db, own):
     past_a_limit, refused = own.scanned(), own.scanned()
-    move = "UPDATE aid.schema_migration SET applied_at = applied_at + %s::interval WHERE name ~ '^0016'"
+    move = (
+        "UPDATE aid.schema_migration SET applied_at = applied_at + %s::interval"
+        " WHERE name ~ '^0016'"
+    )
     db.sql(move, "1 day")
     try:
         for upload, reason in [(past_a_limit, "too_large"), (refused, "type_not_allowed")]:

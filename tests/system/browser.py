@@ -54,14 +54,15 @@ class Browser(webdriver.Chrome):
     def all(self, selector):
         return self.find_elements("css selector", selector)
 
-    def one(self, selector, text=""):
-        """Waits for an element that shows this text."""
+    def one(self, selector, *texts):
+        """Waits for an element that shows these texts."""
+
+        def shows(element):
+            return element.is_displayed() and all(text in element.text for text in texts)
 
         def find():
             with suppress(StaleElementReferenceException):
-                return next(
-                    (x for x in self.all(selector) if x.is_displayed() and text in x.text), None
-                )
+                return next(filter(shows, self.all(selector)), None)
 
         return until(find)
 

@@ -30,7 +30,7 @@ class Watch:
 
     def shows(self, cause, step):
         self.browser.one("#health.bad", cause)
-        assert step in self.browser.one("#health p", cause).text
+        self.browser.one("#health p", cause, step)
 
     def readiness(self, process):
         url = self.stack.described["metrics_urls"][process]
@@ -77,7 +77,9 @@ def test_the_scanner_and_the_folders(start_on, clamd, watch):
 
     clamd.stop()
     console.shows("The scanner cannot be reached", "Start the scanner")
-    assert (console.readiness("worker"), stack.is_ready()) == (503, True)
+    # The recheck worker may have been the first to notice.
+    until(lambda: console.readiness("worker") == 503)
+    assert stack.is_ready()
     # A doctor that has none of the worker's settings still learns it.
     assert "scanner_unavailable" in console.doctor_blames(AID_DATABASE_URL=stack.urls["reporter"])
     waiting = stack.client.upload()
@@ -86,15 +88,15 @@ def test_the_scanner_and_the_folders(start_on, clamd, watch):
     assert (
         "repair" not in console.browser.one("#findings").text + console.browser.one("#health").text
     )
+    until(lambda: "scanner_unavailable" in console.explain(waiting)["why"])
     explained = console.explain(waiting)
-    assert "scanner_unavailable" in explained["why"]
     assert explained["next_step"].startswith("Start the scanner")
     clamd.start()
     console.is_well()
 
     with stopped(clamd.process.pid):
         console.shows("The scanner does not answer", "Restart the scanner")
-        assert console.readiness("worker") == 503
+        until(lambda: console.readiness("worker") == 503)
     console.is_well()
 
     with moved_away(stack.folder / "scratch"):
@@ -105,7 +107,7 @@ def test_the_scanner_and_the_folders(start_on, clamd, watch):
         assert stack.client.get("/readyz").problem == (503, "blob-store-unavailable")
         assert console.explain(scanned)["state"] == "store_down"
     console.is_well()
-    assert stack.is_ready() and console.readiness("worker") == 200
+    until(lambda: stack.is_ready() and console.readiness("worker") == 200)
 
 
 def test_the_processes_and_the_database(start, watch):
@@ -116,7 +118,8 @@ def test_the_processes_and_the_database(start, watch):
         for command in ("worker", "dispatcher", "worker --kind text"):
             console.shows(f'"aid {command}" on', "Restart it")
         assert '"aid worker" on' in console.doctor_blames("--data-dir", stack.folder)
-        assert console.explain(stack.client.upload())["state"] == "dispatcher_stalled"
+        waiting = stack.client.upload()
+        until(lambda: console.explain(waiting)["state"] == "dispatcher_stalled")
     console.is_well()
 
     with stopped(stack.pid("console")):
@@ -149,7 +152,7 @@ def test_the_cloud_store_and_queue(start, azurite, running, watch):
         console.shows("The blob store is gone or does not answer", "start the blob store")
         console.shows("The queue is down or does not answer", "mend the queue")
         until(lambda: not stack.is_ready())
-        assert console.readiness("worker") == console.readiness("webhook_worker") == 503
+        until(lambda: console.readiness("worker") == console.readiness("webhook_worker") == 503)
 
 
 def test_a_queue_that_hangs_inside_the_database(stack, client):
@@ -160,7 +163,7 @@ def test_a_queue_that_hangs_inside_the_database(stack, client):
     with stack.login("admin") as admin, admin.transaction():
         admin.execute("LOCK aid.queue_message IN EXCLUSIVE MODE")
         until(lambda: stack.sql(faults))
-        assert "The queue is down or does not answer" in troubles()
+        until(lambda: "The queue is down or does not answer" in troubles())
     until(lambda: not stack.sql(faults))
 
 

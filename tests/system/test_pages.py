@@ -126,6 +126,8 @@ def test_names_and_text_stay_text_and_fit_a_phone(client, opened):
 
 def test_the_part_that_decided_and_damage_are_shown_as_text(stack, client, opened):
     locked, rotten = client.scanned(name="mail.eml"), client.scanned(name="rotten.txt")
+    # The text worker would find the bytes sound, and end the damage.
+    client.derived(rotten)
     stack.sql(
         "SELECT aid.enter_workspace(%s), aid.place_hold(%s, %s, 'test')",
         client.workspace,

@@ -21,7 +21,7 @@ def git_bundle(body: bytes) -> bytes:
 
 
 def git_pack_with_delta(body: bytes, by_id: bool) -> bytes:
-    """No object's own bytes hold the body: a delta puts it together from pieces in reverse order."""
+    """No object's own bytes hold the body: a delta puts it together from shuffled pieces."""
     cut = pieces(body, 8)
     base, delta, offset = b"".join(reversed(cut)), b"\0\0", len(body)
     for piece in cut:
