@@ -17,7 +17,7 @@ Bytes Container::written() {
   return tree_.scratch().pending();
 }
 
-Bytes Container::end_file(Extracted extracted) {
+Bytes Container::end_file(const Extracted& extracted) {
   const bool is_sound = extracted.is_verified && extracted.obstacle == Obstacle::kNone;
   return tree_.add_file({.name = extracted.name.substr(0, kLongestName),
                          .parent = part_,

@@ -38,7 +38,7 @@ class Container {
   [[nodiscard]] Bytes written();
 
   // For what somebody could save and open. Returns its bytes, which stay valid.
-  Bytes end_file(Extracted extracted = {});
+  Bytes end_file(const Extracted& extracted = {});
   // For a piece of a document. It counts as a file only if it looks like one.
   Bytes end_fragment(bool is_verified = false);
   // For a file that lies within the container as it is.

@@ -32,7 +32,7 @@ void open_as(Bytes bytes, Container& container) {
 }
 
 template <Archive kKind>
-constexpr Opener kArchive = heavy<open_as<kKind>>;
+constexpr Opener kArchive = heavy<open_as<kKind>>;  // NOLINT(modernize-avoid-c-style-cast): none.
 
 template <Codec kCodec>
 void stream(Bytes bytes, Container& container) {
@@ -77,7 +77,7 @@ constexpr auto kFormats = std::to_array<Format>({
     {"\x1f\x9d", heavy<open_unix_compress>, kHint},
     {"\x1f\x9d\x90", heavy<open_unix_compress>, kNone, kHint},
     {"LZFu", open_compressed_rtf, kHint, kNone, nullptr, 8},
-    {"\x30", heavy<open_signed_data>, kProof, kNone, is_signed_data},
+    {"0", heavy<open_signed_data>, kProof, kNone, is_signed_data},
     {"\xa3", open_pgp_packet, kHint, kNone, is_pgp_packet},
     {"\xff\xfe", open_utf16, kHint},
     {"\xfe\xff", open_utf16, kHint},

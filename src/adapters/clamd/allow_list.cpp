@@ -37,6 +37,9 @@ bool is_database(std::string_view name) {
 std::string lists_in_database(const fs::path& path) {
   constexpr std::uint64_t kLargestList = 64 * kMiB;
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) {
+    return {};
+  }
   lseek(file, kTarBlock, SEEK_SET);
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> archive(gzdopen(file, "rb"), gzclose);
   std::string lists;

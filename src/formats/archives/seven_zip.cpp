@@ -88,7 +88,7 @@ class Callback {
   Callback* password_source = nullptr;
 };
 
-class NoPassword final : public Callback {
+class NoPassword : public Callback {
  public:
   virtual Status get_password(wchar_t** /*password*/) {
     was_asked = true;
@@ -98,15 +98,15 @@ class NoPassword final : public Callback {
   bool was_asked = false;
 };
 
-class OpenProgress final : public Callback {
+class OpenProgress : public Callback {
  public:
   virtual Status set_total(const void* /*files*/, const void* /*bytes*/) { return kOk; }
   virtual Status set_completed(const void* /*files*/, const void* /*bytes*/) { return kOk; }
 };
 
-class Input final : public Callback {
+class Input : public Callback {
  public:
-  explicit Input(std::initializer_list<Bytes> pieces) : pieces_(pieces) {}
+  explicit Input(std::vector<Bytes> pieces) : pieces_(std::move(pieces)) {}
 
   virtual Status read(char* buffer, std::uint32_t room, std::uint32_t* size) {
     std::uint64_t skipped = position_;
@@ -139,7 +139,7 @@ class Input final : public Callback {
   std::uint64_t position_ = 0;
 };
 
-class Output final : public Callback {
+class Output : public Callback {
  public:
   explicit Output(Sink sink) : sink_(std::move(sink)) {}
 
@@ -157,7 +157,7 @@ class Output final : public Callback {
 // Is told of each item's end. False stops the extraction.
 using OnItem = std::function<bool(std::uint32_t index, Obstacle)>;
 
-class Extraction final : public Callback {
+class Extraction : public Callback {
  public:
   Extraction(Sink sink, OnItem on_item) : output_(std::move(sink)), on_item_(std::move(on_item)) {}
 

@@ -62,8 +62,8 @@ void unpack(const zip::Entry& entry, Container& container) {
   container.cover(slice(entry.start, 0, zip::kEntrySignature.size()));
   const Obstacle obstacle = extract(entry, container);
   const bool is_folder = entry.name.ends_with('/') && container.written().empty();
-  const bool is_utf8 = g_utf8_validate(entry.name.data(), std::ssize(entry.name), nullptr) != 0;
-  const std::string name = is_utf8 ? std::string(entry.name) : utf8_from("CP437", entry.name);
+  std::string name = utf8_from("UTF-8", entry.name);
+  name = name.empty() ? utf8_from("CP437", entry.name) : name;
   container.end_file({.name = is_folder ? "" : name, .obstacle = obstacle, .is_verified = true});
 }
 

@@ -13,10 +13,12 @@ namespace {
 class Followers {
  public:
   explicit Followers(Bytes data) : data_(data) {
-    for (auto set = sets_.rbegin(); set != sets_.rend(); ++set) {
-      set->resize(bits(6));
-      std::ranges::generate(*set, [&] { return static_cast<char>(bits(8)); });
+    for (std::string& set : sets_) {
+      set.resize(bits(6));
+      std::ranges::generate(set, [&] { return static_cast<char>(bits(8)); });
     }
+    // They are stored from the last byte's to the first's.
+    std::ranges::reverse(sets_);
   }
 
   unsigned next() {
