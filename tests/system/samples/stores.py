@@ -15,7 +15,7 @@ _GIT = "git -c user.name=Ada -c user.email=ada@example.org -c init.defaultBranch
 def git_bundle(body: bytes) -> bytes:
     """The body is only in the first of two commits."""
     script = f"""{_GIT} init -q && git add note.txt && {_GIT} commit -qm first &&
-        head -c 8000 note.txt > short && mv short note.txt && {_GIT} commit -qam second &&
+        head -c 500 note.txt > short && mv short note.txt && {_GIT} commit -qam second &&
         git bundle create -q out --all"""
     return through(["sh", "-c", script], {"note.txt": body}, "out")
 
