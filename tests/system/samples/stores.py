@@ -20,6 +20,12 @@ def git_bundle(body: bytes) -> bytes:
     return through(["sh", "-c", script], {"note.txt": body}, "out")
 
 
+def _based_on(previous_entry: bytes) -> bytes:
+    """The start of a delta, with the distance to its base."""
+    distance = len(previous_entry)
+    return bytes([0x60, *([0x80 | (distance >> 7) - 1] if distance > 127 else []), distance & 0x7F])
+
+
 def git_pack_with_delta(body: bytes, by_id: bool) -> bytes:
     """No object's own bytes hold the body: a delta puts it together from shuffled pieces."""
     cut = pieces(body, 8)
@@ -31,7 +37,7 @@ def git_pack_with_delta(body: bytes, by_id: bool) -> bytes:
     if by_id:
         reference = b"\x70" + hashlib.sha1(b"blob %d\0%s" % (len(base), base)).digest()
     else:
-        reference = bytes([0x60, 0x80 | (len(first) >> 7) - 1, len(first) & 0x7F])
+        reference = _based_on(first)
     return b"PACK" + struct.pack(">II", 2, 2) + first + reference + zlib.compress(delta)
 
 
@@ -42,9 +48,7 @@ def git_pack_with_long_history(body: bytes) -> bytes:
     for number in range(300):
         added = pieces(body if number == 299 else b"version %d" % number, 8)
         delta = copy_all + b"".join(bytes([len(piece)]) + piece for piece in added)
-        distance = len(entries[-1])
-        written = [0x80 | (distance >> 7) - 1] * (distance > 127) + [distance & 0x7F]
-        entries.append(bytes([0x60, *written]) + zlib.compress(delta))
+        entries.append(_based_on(entries[-1]) + zlib.compress(delta))
     return b"PACK" + struct.pack(">II", 2, len(entries)) + b"".join(entries)
 
 
