@@ -75,7 +75,7 @@ Result<> for_each_text_window(Extent extent, bool is_html, const OnWindow& on_wi
       break;
     }
     const std::size_t passed = text.size() - std::min(text.size(), kTextOverlap);
-    prefix = prefix_after(prefix + text.substr(0, passed), is_html);
+    prefix = prefix_after(prefix.append(text, 0, passed), is_html);
     text.erase(0, passed);
   }
   return {};
