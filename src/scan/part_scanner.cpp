@@ -56,8 +56,8 @@ Result<> PartScanner::run(SizedStream& content) {
       AID_TRY(plan(part));
     }
   }
-  std::ranges::stable_partition(
-      as_files_, [](const Item& item) { return item.extent.size > kLargestInArchive; });
+  std::ranges::partition(as_files_,
+                         [](const Item& item) { return item.extent.size > kLargestInArchive; });
   Result<> scanned = scan_in_groups(as_files_, Form::kFile);
   scanned = scanned ? scan_in_groups(as_raw_, Form::kRaw) : scanned;
   for (auto original = originals.begin(); scanned && original != originals.end(); ++original) {
