@@ -88,14 +88,12 @@ class PartOpener {
   }
 
   void search() {
-    // These cut what they hold into pages, so a whole archive in them looks damaged from outside.
-    const bool is_paged = bytes_.starts_with(kCompoundFile) || bytes_.starts_with(kSqlite);
     for (Bytes gap = coverage_.first_gap(bytes_); !gap.empty() && !tree_.is_stopped();) {
       const auto [format, at] = first_signature(slice(gap, 0, kMiB));
       tree_.scratch().count_touched(at - gap.begin());
       if (format != nullptr) {
         open(*format, {at - format->offset, bytes_.end()},
-             part_.is_guess || is_paged || format->inside == Match::kHint);
+             part_.is_guess || is_paged(bytes_) || format->inside == Match::kHint);
       }
       gap = coverage_.first_gap({format == nullptr ? at : at + 1, bytes_.end()});
     }
@@ -152,6 +150,10 @@ bool looks_like_file(Bytes bytes) {
          seal_of(bytes) != Obstacle::kNone || (bytes.starts_with('x') && is_zlib(bytes)) ||
          // The antivirus test file, which counts only at the start of a file.
          bytes.starts_with("X5O!");
+}
+
+bool is_paged(Bytes bytes) {
+  return bytes.starts_with(kCompoundFile) || bytes.starts_with(kSqlite);
 }
 
 }  // namespace aid::formats

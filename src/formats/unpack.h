@@ -14,4 +14,8 @@ void unpack_all(PartTree& tree);
 // Whether they start as a container or a program does.
 [[nodiscard]] bool looks_like_file(Bytes bytes);
 
+// Whether they cut what they hold into pages, so that a whole file in them looks broken from
+// outside.
+[[nodiscard]] bool is_paged(Bytes bytes);
+
 }  // namespace aid::formats

@@ -11,6 +11,7 @@
 
 #include "formats/pdf/pixels.h"
 #include "formats/pdf/syntax.h"
+#include "formats/unpack.h"
 
 namespace aid::formats {
 namespace {
@@ -326,8 +327,9 @@ void open_pdf_without_header(Bytes bytes, Container& container) {
   const Bytes before = slice(all, 0, bytes.data() - all.data());
   const std::size_t header = before.rfind(kPdfHeader);
   const Bytes document = slice(all, header == Bytes::npos ? 0 : before.find("%%EOF", header));
-  // Otherwise it is a text about PDF, or has no content.
-  if (holds(all, "endstream")) {
+  // Without a stream it is a text about PDF. In a file of pages that holds a header, it is the end
+  // of a document whose pages lie out of order, and which has come out whole.
+  if (holds(all, "endstream") && !(is_paged(all) && holds(all, kPdfHeader))) {
     open_document(document.empty() ? all : document, container);
   }
   cover_landmarks(bytes, container);
