@@ -25,9 +25,9 @@ Bytes Container::end_file(const Extracted& extracted) {
                          .obstacle = counted(extracted.obstacle)});
 }
 
-Bytes Container::end_fragment(bool is_verified) {
+Bytes Container::end_fragment() {
   if (!is_stopped() && looks_like_file(written())) {
-    return tree_.add_file({.parent = part_, .is_guess = !is_verified});
+    return tree_.add_file({.parent = part_, .is_guess = true});
   }
   return tree_.add_fragment(part_);
 }

@@ -40,7 +40,7 @@ class Container {
   // For what somebody could save and open. Returns its bytes, which stay valid.
   Bytes end_file(const Extracted& extracted = {});
   // For a piece of a document. It counts as a file only if it looks like one.
-  Bytes end_fragment(bool is_verified = false);
+  Bytes end_fragment();
   // For a file that lies within the container as it is.
   void add_slice(Bytes bytes, bool is_guess);
 

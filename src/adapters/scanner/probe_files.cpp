@@ -5,17 +5,12 @@
 #include <algorithm>
 
 #include "base/tar.h"
+#include "formats/bytes.h"
 
 namespace aid::adapters {
 namespace {
 
-std::string little_endian(std::uint64_t number, unsigned width) {
-  std::string bytes;
-  for (unsigned i = 0; i < width; ++i) {
-    bytes += static_cast<char>(number >> (8 * i));
-  }
-  return bytes;
-}
+using formats::little_endian;
 
 // One stored member. Scanners do not check its checksum.
 std::string zip_of(std::string_view member, bool encrypted) {
