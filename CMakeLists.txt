@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(aid VERSION 0.1.0 LANGUAGES CXX)
 
-option(AID_TESTS "Build the tests" OFF)
+option(AID_TESTS "Build the tests, and make every warning an error" OFF)
+option(CMAKE_UNITY_BUILD "Compile the files of each folder together" ON)
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -25,10 +26,8 @@ endif()
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-Wl,-z,relro,-z,now,--as-needed)
 
-if(CMAKE_CXX_CLANG_TIDY)
-  # Makes a change to the checks run them again on every file.
-  file(SHA1 ${PROJECT_SOURCE_DIR}/.clang-tidy checks)
-  add_compile_definitions(AID_CHECKS=${checks})
+if(AID_TESTS)
+  set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 endif()
 
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json)
@@ -55,6 +54,7 @@ pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
+include(cmake/unity.cmake)
 add_subdirectory(src)
 include(cmake/install.cmake)
 

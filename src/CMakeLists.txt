@@ -1,18 +1,17 @@
 # One library for each folder. Includes point one way, in the order in which they appear here.
 function(aid_library name folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(main|registry)\\.cpp$")
-  add_library(${name} STATIC ${sources})
+  add_library(${name} STATIC)
+  aid_add_folder(${name} ${folder})
   target_link_libraries(${name} ${ARGN})
 endfunction()
 
 aid_library(aid_base base
   PUBLIC fmt::fmt Boost::json Threads::Threads
-  PRIVATE OpenSSL::Crypto spdlog::spdlog PkgConfig::utf8proc prometheus-cpp::core)
+  PRIVATE CURL::libcurl OpenSSL::Crypto spdlog::spdlog PkgConfig::utf8proc prometheus-cpp::core)
 target_include_directories(aid_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
-add_library(aid_contracts INTERFACE)
-target_link_libraries(aid_contracts INTERFACE aid_base)
+aid_library(aid_threads threads PUBLIC aid_base PRIVATE Boost::headers)
+aid_library(aid_contracts contracts PUBLIC aid_base)
 
 # Puts the text files of one of the project's folders into a library, as all_FOLDER_files().
 function(aid_embed library folder extension)
@@ -27,27 +26,39 @@ function(aid_embed library folder extension)
   target_sources(${library} PRIVATE ${source})
 endfunction()
 
-aid_library(aid_db db PUBLIC aid_base PRIVATE PkgConfig::libpq)
+aid_library(aid_db db PUBLIC aid_threads PRIVATE PkgConfig::libpq)
 aid_embed(aid_db sql sql)
 
-aid_library(aid_http http PUBLIC aid_base PRIVATE Boost::headers)
+aid_library(aid_http http PUBLIC aid_threads PRIVATE Boost::headers)
 target_compile_definitions(aid_http PRIVATE BOOST_ASIO_NO_DEPRECATED)
 aid_embed(aid_http web *)
 aid_library(aid_jobs jobs PUBLIC aid_contracts aid_db)
 aid_library(aid_tenants tenants PUBLIC aid_db)
-aid_library(aid_documents documents PUBLIC aid_contracts aid_db)
-aid_library(aid_metadata metadata PUBLIC aid_documents)
-aid_library(aid_rules rules PUBLIC aid_metadata aid_tenants PRIVATE PkgConfig::re2)
-aid_library(aid_webhooks webhooks PUBLIC aid_documents)
+aid_library(aid_documents documents PUBLIC aid_contracts aid_db PRIVATE PkgConfig::utf8proc)
+aid_library(aid_metadata metadata PUBLIC aid_documents aid_tenants)
+aid_library(aid_rules rules PUBLIC aid_metadata PRIVATE PkgConfig::re2)
+aid_library(aid_webhooks webhooks PUBLIC aid_documents aid_tenants)
 aid_library(aid_sandbox sandbox PUBLIC aid_base PRIVATE PkgConfig::libseccomp)
+# File by file, so that a confined program loads only the libraries that it uses.
+set_target_properties(aid_base aid_sandbox PROPERTIES UNITY_BUILD OFF)
 
 aid_library(aid_formats formats
   PUBLIC aid_sandbox BZip2::BZip2 OpenSSL::Crypto PkgConfig::parsers pugixml::pugixml)
-target_compile_definitions(aid_formats PRIVATE POINTERHOLDER_TRANSITION=4)
-set_source_files_properties(formats/archives/seven_zip.cpp
-  PROPERTIES COMPILE_DEFINITIONS AID_SEVEN_ZIP="${AID_SEVEN_ZIP}")
+target_compile_definitions(aid_formats PRIVATE
+  AID_SEVEN_ZIP="${AID_SEVEN_ZIP}" POINTERHOLDER_TRANSITION=4
+  # RC4 is otherwise in OpenSSL's legacy provider, a file of its own that may be missing.
+  OPENSSL_SUPPRESS_DEPRECATED)
+# The formats that need a large library stay apart, so that aid_triage links none.
+aid_compile_together(aid_formats heavy_formats
+  formats/archives/libarchive.cpp formats/archives/sqlite.cpp
+  formats/mail/mime.cpp formats/mail/signed_data.cpp
+  formats/office/ciphers.cpp formats/office/compound_file.cpp formats/office/default_password.cpp)
+aid_compile_together(aid_formats seven_zip formats/archives/seven_zip.cpp)
 # From C++20 on, Clang refuses the headers of qpdf 11.3.
 set_source_files_properties(formats/pdf/pdf.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
+# The extractor takes only some formats, and has no registry.
+target_compile_options(aid_formats PRIVATE -ffunction-sections -fdata-sections)
+target_link_options(aid_formats INTERFACE LINKER:--gc-sections)
 aid_library(aid_readers extractor PUBLIC aid_formats PkgConfig::readers)
 
 aid_library(aid_scan scan PUBLIC aid_contracts aid_sandbox)

@@ -3,15 +3,15 @@ find_package(rapidcheck CONFIG REQUIRED)
 # The system's own interpreter is the one that sees the distribution's pytest and psycopg.
 find_program(AID_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-add_library(aid_parser_properties STATIC
-  parsers/formats.cpp parsers/http.cpp parsers/rules.cpp parsers/scanners.cpp parsers/wakeups.cpp)
+add_library(aid_parser_properties STATIC)
+aid_add_folder(aid_parser_properties parsers)
 # Each program brings its own list of formats.
 target_sources(aid_parser_properties PRIVATE ${PROJECT_SOURCE_DIR}/src/formats/registry.cpp)
 target_include_directories(aid_parser_properties PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(aid_parser_properties PUBLIC aid_adapters aid_formats aid_http aid_jobs aid_rules)
 
 # Compiled always, so that it is linted.
-add_library(aid_fuzz_main OBJECT parsers/fuzz_main.cpp)
+add_library(aid_fuzz_main OBJECT parsers/main.cpp)
 target_link_libraries(aid_fuzz_main PUBLIC aid_parser_properties)
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   add_executable(aid_fuzz)
@@ -24,16 +24,16 @@ endif()
 # Tests gain nothing from optimisation, and compile twice as fast without.
 add_compile_options(-O0)
 
-add_library(aid_test_support STATIC
-  support/clouds.cpp support/cluster.cpp support/scanners.cpp support/servers.cpp support/world.cpp)
+add_library(aid_test_support STATIC)
+aid_add_folder(aid_test_support support)
 target_include_directories(aid_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(aid_test_support PRIVATE
   AID_PYTHON="${AID_PYTHON}" AID_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(aid_test_support PUBLIC aid_cli GTest::gmock_main)
 
 foreach(suite IN ITEMS unit conformance runtime)
-  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
-  add_executable(aid_${suite}_tests ${sources})
+  add_executable(aid_${suite}_tests)
+  aid_add_folder(aid_${suite}_tests ${suite})
   target_link_libraries(aid_${suite}_tests PRIVATE aid_test_support rapidcheck)
   add_test(NAME ${suite} COMMAND aid_${suite}_tests --gtest_brief=1)
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 900)
@@ -41,13 +41,13 @@ endforeach()
 target_link_libraries(aid_unit_tests PRIVATE aid_parser_properties)
 
 foreach(program IN ITEMS faulty_worker next_release)
-  add_executable(aid_${program} support/${program}.cpp)
+  add_executable(aid_${program} programs/${program}.cpp)
   target_include_directories(aid_${program} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(aid_${program} PRIVATE aid_cli)
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS simulation/*.cpp)
-add_executable(aid_simulation ${sources})
+add_executable(aid_simulation simulation/main.cpp)
+aid_add_folder(aid_simulation simulation)
 target_compile_definitions(aid_simulation PRIVATE AID_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(aid_simulation PRIVATE aid_test_support)
 # steady_clock::now, Uuid::generate and sleeping: the product needs no seam for them.

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "api/problems.h"
-#include "base/encoding.h"
+#include "base/percent.h"
 #include "base/text.h"
 #include "base/unicode.h"
 

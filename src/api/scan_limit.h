@@ -3,8 +3,8 @@
 #include <atomic>
 
 #include "api/upload_body.h"
-#include "base/loop.h"
 #include "db/database.h"
+#include "threads/loop.h"
 
 namespace aid::api {
 

@@ -4,13 +4,13 @@
 
 #include "api/options.h"
 #include "api/scan_limit.h"
-#include "base/batcher.h"
 #include "contracts/blob_store.h"
 #include "documents/upload.h"
 #include "documents/verdict_watcher.h"
 #include "http/server.h"
 #include "tenants/api_keys.h"
 #include "tenants/passes.h"
+#include "threads/batcher.h"
 
 namespace aid::api {
 

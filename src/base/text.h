@@ -33,6 +33,8 @@ namespace aid {
 // Leaves out empty parts.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 
+[[nodiscard]] std::optional<std::string> unless_empty(std::string_view text);
+
 // Decimal digits and nothing else.
 [[nodiscard]] std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 

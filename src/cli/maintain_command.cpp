@@ -1,11 +1,11 @@
 #include "base/log.h"
-#include "base/loop.h"
 #include "cli/lifecycle.h"
 #include "cli/metrics_listener.h"
 #include "cli/wiring.h"
 #include "documents/recheck.h"
 #include "jobs/heartbeat.h"
 #include "reconcile/pruning.h"
+#include "threads/loop.h"
 
 namespace aid::cli {
 namespace {

@@ -1,14 +1,14 @@
 #include "cli/metrics_listener.h"
 
-#include "base/batcher.h"
 #include "base/metrics.h"
 #include "db/sql_files.h"
 #include "http/server.h"
+#include "threads/batcher.h"
 
 namespace aid::cli {
 namespace {
 
-constexpr std::size_t kMostConnections = 64;
+constexpr std::size_t kMostScrapers = 64;
 
 constexpr metrics::Gauge kStarted{"process_start_time_seconds", "When the process started."};
 
@@ -24,7 +24,7 @@ class Listener final : public Interface {
 
   Result<> listen(const Address& address) {
     AID_LET(server, http::serve({.address = address,
-                                 .most_connections = kMostConnections,
+                                 .most_connections = kMostScrapers,
                                  .idle_timeout = std::chrono::minutes(2)},
                                 blocking_,
                                 [this](const http::ExchangePtr& exchange) { answer(exchange); }));

@@ -3,13 +3,13 @@
 #include <mutex>
 
 #include "base/log.h"
-#include "base/loop.h"
 #include "base/metrics.h"
 #include "base/units.h"
 #include "cli/lifecycle.h"
 #include "cli/metrics_listener.h"
 #include "cli/operator.h"
 #include "cli/reconciler.h"
+#include "threads/loop.h"
 
 namespace aid::cli {
 namespace {

@@ -41,10 +41,6 @@ bool is_known_reason(std::string_view reason) {
          std::ranges::count(kReasonsOfFailure, reason) > 0;
 }
 
-std::optional<std::string> unless_empty(const std::string& text) {
-  return text.empty() ? std::nullopt : std::optional(text);
-}
-
 std::string explain(std::string_view obstacle) {
   if (obstacle == "released") {
     return "that version is clean and can be downloaded: `aid recheck` scans those again";

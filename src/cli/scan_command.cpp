@@ -5,7 +5,6 @@
 #include <future>
 #include <map>
 
-#include "base/concurrently.h"
 #include "base/log.h"
 #include "cli/client_support.h"
 #include "cli/lifecycle.h"
@@ -17,6 +16,7 @@
 #include "client/walk.h"
 #include "scan/examine.h"
 #include "scan/verdict.h"
+#include "threads/concurrently.h"
 
 namespace aid::cli {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
 #include "client/local_file.h"
@@ -12,10 +13,6 @@ namespace {
 
 // A tree lists so many harmless members of one container. The JSON has them all.
 constexpr std::size_t kMostListed = 10;
-
-json::Value unless_empty(const std::string& text) {
-  return text.empty() ? json::Value() : json::Value(text);
-}
 
 std::string own_name(std::string_view path) {
   return client::presentable(path.substr(path.rfind('/') + 1));
@@ -109,15 +106,16 @@ json::Array parts_as_json(std::string_view path, const scan::Report& report) {
   json::Array parts;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     const scan::Part& part = report.parts[i];
-    parts.push_back({{"parent", i == 0 ? json::Value() : json::Value(part.parent)},
-                     {"kind", part.is_fragments ? "fragments" : "file"},
-                     {"name", unless_empty(i == 0 ? own_name(path) : part.name)},
-                     {"media_type", unless_empty(part.media_type)},
-                     {"size", part.size},
-                     {"sha256", unless_empty(part.sha256)},
-                     {"security_status", scan::status_of(outcomes[i].verdict)},
-                     {"reason", json::string_or_null(outcomes[i].reason)},
-                     {"threat", json::string_or_null(outcomes[i].threat)}});
+    parts.push_back(
+        {{"parent", i == 0 ? json::Value() : json::Value(part.parent)},
+         {"kind", part.is_fragments ? "fragments" : "file"},
+         {"name", json::string_or_null(unless_empty(i == 0 ? own_name(path) : part.name))},
+         {"media_type", json::string_or_null(unless_empty(part.media_type))},
+         {"size", part.size},
+         {"sha256", json::string_or_null(unless_empty(part.sha256))},
+         {"security_status", scan::status_of(outcomes[i].verdict)},
+         {"reason", json::string_or_null(outcomes[i].reason)},
+         {"threat", json::string_or_null(outcomes[i].threat)}});
   }
   return parts;
 }

@@ -2,10 +2,10 @@
 
 #include <atomic>
 
-#include "base/loop.h"
 #include "cli/settings.h"
 #include "contracts/blob_store.h"
 #include "jobs/vital.h"
+#include "threads/loop.h"
 
 namespace aid::cli {
 

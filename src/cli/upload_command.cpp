@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/ids.h"
+#include "base/percent.h"
 #include "cli/client_support.h"
 #include "client/local_file.h"
 

@@ -4,7 +4,7 @@
 
 #include <ranges>
 
-#include "base/encoding.h"
+#include "base/percent.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "documents/catalog.h"

@@ -3,12 +3,12 @@
 #include <functional>
 #include <mutex>
 
-#include "base/loop.h"
-#include "base/thread_pool.h"
 #include "console/health_board.h"
 #include "http/server.h"
 #include "reconcile/explain.h"
 #include "reconcile/report.h"
+#include "threads/loop.h"
+#include "threads/thread_pool.h"
 
 namespace aid::console {
 

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "base/batcher.h"
 #include "base/json.h"
 #include "reconcile/health.h"
+#include "threads/batcher.h"
 
 namespace aid::console {
 

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "base/file.h"
-#include "base/loop.h"
 #include "db/connection.h"
+#include "threads/loop.h"
 
 namespace aid::db {
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <memory>
 
-#include "base/encoding.h"
+#include "base/percent.h"
 
 namespace aid::db {
 namespace {

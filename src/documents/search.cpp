@@ -7,7 +7,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "base/words.h"
+#include "documents/words.h"
 
 namespace aid::documents {
 namespace {

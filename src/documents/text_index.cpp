@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "base/words.h"
+#include "documents/words.h"
 
 namespace aid::documents {
 namespace {

@@ -74,14 +74,14 @@ bool is_passing(Commit::Outcome outcome) {
 
 Commit commit_of(const Upload& upload, const db::Row& row) {
   const std::string outcome = row.text("outcome");
-  static const std::map<std::string, Commit::Outcome> kRefusals{
+  static const std::map<std::string, Commit::Outcome> kOutcomes{
       {"no_such_document", Commit::Outcome::kNoSuchDocument},
       {"key_reused", Commit::Outcome::kKeyReused},
       {"ticket_used", Commit::Outcome::kTicketUsed},
       {"too_late", Commit::Outcome::kTooLate},
       {"storage_quota_exceeded", Commit::Outcome::kOverStorageQuota},
       {"backlog_full", Commit::Outcome::kBacklogFull}};
-  if (const auto refusal = kRefusals.find(outcome); refusal != kRefusals.end()) {
+  if (const auto refusal = kOutcomes.find(outcome); refusal != kOutcomes.end()) {
     return {.outcome = refusal->second};
   }
   const VersionRef ref{.workspace = upload.blob.key.workspace,

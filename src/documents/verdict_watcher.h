@@ -5,8 +5,8 @@
 #include <map>
 #include <mutex>
 
-#include "base/loop.h"
 #include "documents/catalog.h"
+#include "threads/loop.h"
 
 namespace aid::documents {
 

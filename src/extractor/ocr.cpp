@@ -16,7 +16,7 @@
 namespace aid::extractor {
 namespace {
 
-constexpr int kMostPages = 100;
+constexpr int kMostRecognizedPages = 100;
 // A4 at 400 dots an inch. More makes it slower and no better.
 constexpr double kMostPixelsRead = 16e6;
 constexpr double kLongestSide = 30'000;
@@ -100,7 +100,7 @@ Ocr::Reading Ocr::recognize(const Picture& picture) {
 }
 
 void Ocr::read(const Picture& page, Extraction& extraction) {
-  if (!page || ++pages_ > kMostPages) {
+  if (!page || ++pages_ > kMostRecognizedPages) {
     extraction.summary.is_truncated = 1;
     return;
   }
@@ -145,7 +145,7 @@ void extract_image(std::string_view file, Ocr& ocr, Extraction& extraction) {
                                       nullptr, nullptr, nullptr) != 0) {
       break;
     }
-    if (next < kMostPages && extraction.admits_a_page() &&
+    if (next < kMostRecognizedPages && extraction.admits_a_page() &&
         static_cast<std::uint64_t>(width) * height <= kMostPixels) {
       page.reset(pixReadMemTiff(bytes, file.size(), next));
     }

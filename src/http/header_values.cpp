@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/encoding.h"
+#include "base/percent.h"
 #include "base/text.h"
 
 namespace aid::http {

@@ -6,8 +6,8 @@
 #include <boost/beast/http/status.hpp>
 #include <ctime>
 
-#include "base/encoding.h"
 #include "base/log.h"
+#include "base/percent.h"
 #include "base/text.h"
 
 namespace aid::http {

@@ -8,8 +8,8 @@
 #include "base/address.h"
 #include "base/deadline.h"
 #include "base/interface.h"
-#include "base/thread_pool.h"
 #include "http/message.h"
+#include "threads/thread_pool.h"
 
 namespace aid::http {
 

@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "base/log.h"
-#include "base/loop.h"
-#include "base/pace.h"
 #include "contracts/queue.h"
 #include "db/database.h"
 #include "jobs/vital.h"
 #include "jobs/wakeup.h"
+#include "threads/loop.h"
+#include "threads/pace.h"
 
 namespace aid::jobs {
 

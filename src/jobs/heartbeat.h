@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "base/loop.h"
 #include "db/certification.h"
 #include "db/database.h"
 #include "jobs/vital.h"
+#include "threads/loop.h"
 
 namespace aid::jobs {
 

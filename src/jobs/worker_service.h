@@ -4,10 +4,10 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "base/loop.h"
-#include "base/pace.h"
-#include "base/thread_pool.h"
 #include "jobs/worker.h"
+#include "threads/loop.h"
+#include "threads/pace.h"
+#include "threads/thread_pool.h"
 
 namespace aid::jobs {
 

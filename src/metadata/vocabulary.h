@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "base/input.h"
 #include "db/database.h"
+#include "tenants/input.h"
 
 namespace aid::metadata {
 

@@ -1,8 +1,8 @@
 #include "reconcile/copy.h"
 
-#include "base/concurrently.h"
 #include "documents/digests.h"
 #include "reconcile/references.h"
+#include "threads/concurrently.h"
 
 namespace aid::reconcile {
 namespace {

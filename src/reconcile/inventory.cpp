@@ -1,6 +1,7 @@
 #include "reconcile/inventory.h"
 
 #include "base/encoding.h"
+#include "base/percent.h"
 #include "base/text.h"
 #include "documents/digests.h"
 #include "reconcile/references.h"

@@ -11,7 +11,7 @@ namespace {
 constexpr metrics::Gauge kFindings{"aid_findings", "What each check of reconciliation finds."};
 constexpr metrics::Gauge kOldestPending{"aid_outbox_oldest_pending_age_seconds",
                                         "How long the oldest unsent event has waited."};
-constexpr metrics::Gauge kJobs{"aid_unfinished_jobs", "Jobs that are queued or running."};
+constexpr metrics::Gauge kUnfinishedJobs{"aid_unfinished_jobs", "Jobs that are queued or running."};
 constexpr metrics::Gauge kOldestJob{"aid_oldest_unfinished_job_age_seconds",
                                     "Age of the oldest job that is queued or running."};
 constexpr metrics::Gauge kPaused{"aid_job_kind_paused", "1 while an operator has paused the kind."};
@@ -174,8 +174,8 @@ void Report::set_metrics() const {
   }
   for (const Backlog& backlog : flow.backlogs) {
     const metrics::Labels kind{{"kind", backlog.kind}};
-    kJobs.set(backlog.queued, {{"kind", backlog.kind}, {"status", "queued"}});
-    kJobs.set(backlog.running, {{"kind", backlog.kind}, {"status", "running"}});
+    kUnfinishedJobs.set(backlog.queued, {{"kind", backlog.kind}, {"status", "queued"}});
+    kUnfinishedJobs.set(backlog.running, {{"kind", backlog.kind}, {"status", "running"}});
     kOldestJob.set(backlog.oldest, kind);
     kOldestPending.set(backlog.oldest_pending, kind);
     kPaused.set(backlog.is_paused, kind);

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/input.h"
+#include "tenants/input.h"
 
 namespace re2 {
 class RE2;

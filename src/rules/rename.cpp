@@ -13,10 +13,6 @@ constexpr std::size_t kLongestTemplate = 5000;
 // Gives its part of the name, or nothing if the document has no value for it.
 using Piece = std::function<std::optional<std::string>(const Subject&)>;
 
-std::optional<std::string> unless_empty(std::string_view text) {
-  return text.empty() ? std::nullopt : std::optional(std::string(text));
-}
-
 Piece builtin(const std::string& name) {
   if (name == "type" || name == "assignee") {
     return [name](const Subject& subject) { return unless_empty(subject[name]); };

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/json.h"
-#include "base/words.h"
+#include "documents/words.h"
 
 namespace aid::rules {
 

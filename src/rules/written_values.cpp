@@ -5,7 +5,7 @@
 #include <array>
 
 #include "base/text.h"
-#include "base/words.h"
+#include "documents/words.h"
 #include "metadata/values.h"
 
 namespace aid::rules {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "base/tar.h"
+#include "contracts/tar.h"
 #include "scan/blind_spots.h"
 #include "scan/windows.h"
 #include "scan/witnessed_stream.h"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/input.h"
+#include "tenants/input.h"
 
 namespace aid::tenants {
 

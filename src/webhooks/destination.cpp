@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/encoding.h"
+#include "base/percent.h"
 #include "base/text.h"
 
 namespace aid::webhooks {

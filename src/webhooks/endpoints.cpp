@@ -1,7 +1,7 @@
 #include "webhooks/endpoints.h"
 
-#include "base/input.h"
 #include "documents/outcome.h"
+#include "tenants/input.h"
 #include "webhooks/signature.h"
 
 namespace aid::webhooks {

@@ -18,13 +18,13 @@ using namespace std::chrono_literals;
 constexpr std::string_view kQueue = "aid-scan";
 
 // Empty queues, as the dispatcher's, the scan worker's and the reconciler's credentials reach them.
-struct Rig : Interface {
+struct QueueRig : Interface {
   std::unique_ptr<Queue> sender;
   std::unique_ptr<Queue> receiver;
   std::unique_ptr<Queue> observer;
 };
 
-class QueueContract : public ::testing::TestWithParam<std::unique_ptr<Rig> (*)()> {
+class QueueContract : public ::testing::TestWithParam<std::unique_ptr<QueueRig> (*)()> {
  public:
   void send(const std::vector<std::string>& bodies, std::string_view queue = kQueue) const {
     const auto results = rig->sender->send(queue, bodies);
@@ -52,7 +52,7 @@ class QueueContract : public ::testing::TestWithParam<std::unique_ptr<Rig> (*)()
     return rig->receiver->remove(kQueue, {&receipt, 1}).at(0);
   }
 
-  std::unique_ptr<Rig> rig = GetParam()();
+  std::unique_ptr<QueueRig> rig = GetParam()();
 };
 
 TEST_P(QueueContract, BodiesArriveUnchanged) {
@@ -133,7 +133,7 @@ TEST_P(QueueContract, DepthCountsHiddenMessagesAndNoOtherQueues) {
   EXPECT_EQ(must(rig->observer->depth(kQueue)), 2);
 }
 
-struct PostgresRig final : Rig {
+struct PostgresRig final : QueueRig {
   PostgresRig() {
     sender = adapters::make_postgres_queue(as_dispatcher);
     receiver = adapters::make_postgres_queue(as_worker);
@@ -146,22 +146,23 @@ struct PostgresRig final : Rig {
   db::Pool as_reporter{database.url("aid_reporter"), 1};
 };
 
-INSTANTIATE_TEST_SUITE_P(Postgres, QueueContract, ::testing::Values(+[]() -> std::unique_ptr<Rig> {
+INSTANTIATE_TEST_SUITE_P(Postgres, QueueContract,
+                         ::testing::Values(+[]() -> std::unique_ptr<QueueRig> {
                            return std::make_unique<PostgresRig>();
                          }));
 
-std::unique_ptr<Rig> azure_rig() {
+std::unique_ptr<QueueRig> azure_queue_rig() {
   const cli::Settings settings = azurite_settings();
   must(cli::provision_queues(settings));
   db::Pool unused("", 0);
-  auto rig = std::make_unique<Rig>();
+  auto rig = std::make_unique<QueueRig>();
   for (auto* queue : {&rig->sender, &rig->receiver, &rig->observer}) {
     *queue = must(cli::make_queue(settings, unused));
   }
   return rig;
 }
 
-INSTANTIATE_TEST_SUITE_P(Azure, QueueContract, ::testing::Values(azure_rig));
+INSTANTIATE_TEST_SUITE_P(Azure, QueueContract, ::testing::Values(azure_queue_rig));
 
 }  // namespace
 }  // namespace aid::test

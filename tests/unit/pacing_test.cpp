@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "adapters/postgres/cursor.h"
-#include "base/pace.h"
+#include "threads/pace.h"
 
 namespace aid {
 namespace {

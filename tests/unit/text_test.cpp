@@ -2,9 +2,9 @@
 #include <rapidcheck.h>
 
 #include "base/unicode.h"
-#include "base/words.h"
 #include "documents/search.h"
 #include "documents/text_index.h"
+#include "documents/words.h"
 #include "rules/pattern.h"
 #include "rules/plan.h"
 #include "rules/written_values.h"

@@ -4,6 +4,7 @@
 
 #include "base/encoding.h"
 #include "base/ids.h"
+#include "base/percent.h"
 #include "base/units.h"
 #include "documents/file_name.h"
 #include "http/header_values.h"

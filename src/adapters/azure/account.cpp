@@ -5,6 +5,7 @@
 #include "adapters/azure/entra.h"
 #include "base/crypto.h"
 #include "base/encoding.h"
+#include "base/percent.h"
 
 namespace aid::adapters::azure {
 namespace {

@@ -3,8 +3,8 @@
 #include "adapters/azure/account.h"
 #include "adapters/azure/azure.h"
 #include "adapters/web/xml.h"
-#include "base/concurrently.h"
 #include "base/text.h"
+#include "threads/concurrently.h"
 
 namespace aid::adapters {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "adapters/web/url.h"
-#include "base/encoding.h"
 #include "base/json.h"
+#include "base/percent.h"
 #include "base/text.h"
 
 namespace aid::adapters::azure {

@@ -16,9 +16,9 @@
 
 #include "base/encoding.h"
 #include "base/log.h"
-#include "base/tar.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "contracts/tar.h"
 
 namespace aid::adapters::clamd {
 namespace {

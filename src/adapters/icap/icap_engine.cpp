@@ -7,9 +7,9 @@
 #include "adapters/icap/icap_reply.h"
 #include "adapters/scanner/probe_files.h"
 #include "base/address.h"
-#include "base/tar.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "contracts/tar.h"
 
 // Content goes inside a tar archive. Servers pass some types unscanned, judging by the first
 // bytes, and this way every request is of the one type that the probes have proven.

@@ -7,8 +7,8 @@
 #include "base/crypto.h"
 #include "base/encoding.h"
 #include "base/text.h"
-#include "base/thread_pool.h"
 #include "base/units.h"
+#include "threads/thread_pool.h"
 
 namespace aid::adapters {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "adapters/web/url.h"
 #include "adapters/web/xml.h"
-#include "base/encoding.h"
 #include "base/json.h"
+#include "base/percent.h"
 #include "base/text.h"
 
 namespace aid::adapters::aws {

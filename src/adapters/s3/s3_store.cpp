@@ -10,7 +10,7 @@
 #include "adapters/web/url.h"
 #include "adapters/web/xml.h"
 #include "base/crypto.h"
-#include "base/encoding.h"
+#include "base/percent.h"
 #include "base/text.h"
 
 namespace aid::adapters {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/tar.h"
+#include "contracts/tar.h"
 #include "formats/bytes.h"
 
 namespace aid::adapters {

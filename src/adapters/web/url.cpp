@@ -7,7 +7,7 @@
 #include <ctime>
 #include <memory>
 
-#include "base/encoding.h"
+#include "base/percent.h"
 #include "base/text.h"
 
 namespace aid::web {

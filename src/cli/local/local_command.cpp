@@ -5,6 +5,7 @@
 
 #include "base/encoding.h"
 #include "base/log.h"
+#include "base/percent.h"
 #include "base/text.h"
 #include "cli/local/clamd.h"
 #include "cli/local/ports.h"

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/metrics.h"
+#include "base/text.h"
 #include "scan/examine.h"
 #include "scan/verdict.h"
 #include "tenants/file_policy.h"
@@ -65,21 +66,18 @@ Result<std::string> ScanConsumer::run(const jobs::Grant& grant) {
   const Decision decision =
       apply({.admits = [&](std::string_view type) { return types.admits(type); }}, report);
 
-  const auto unless_empty = [](const std::string& text) {
-    return text.empty() ? json::Value() : json::Value(text);
-  };
-  return json::serialize(
-      json::Object{{"status", status_of(decision.verdict)},
-                   {"sha256", unless_empty(report.parts.front().sha256)},
-                   {"media_type", unless_empty(report.parts.front().media_type)},
-                   {"reason", json::string_or_null(decision.reason)},
-                   {"threat", json::string_or_null(decision.threat)},
-                   {"where", decision.verdict == Verdict::kClean
-                                 ? json::Value()
-                                 : json::Array(decision.where.begin(), decision.where.end())},
-                   {"by_setting", decision.is_by_setting},
-                   {"engine", engine_.name()},
-                   {"signatures", json::string_or_null(report.signatures)}});
+  return json::serialize(json::Object{
+      {"status", status_of(decision.verdict)},
+      {"sha256", json::string_or_null(unless_empty(report.parts.front().sha256))},
+      {"media_type", json::string_or_null(unless_empty(report.parts.front().media_type))},
+      {"reason", json::string_or_null(decision.reason)},
+      {"threat", json::string_or_null(decision.threat)},
+      {"where", decision.verdict == Verdict::kClean
+                    ? json::Value()
+                    : json::Array(decision.where.begin(), decision.where.end())},
+      {"by_setting", decision.is_by_setting},
+      {"engine", engine_.name()},
+      {"signatures", json::string_or_null(report.signatures)}});
 }
 
 }  // namespace aid::scan

@@ -21,7 +21,7 @@ int query(sqlite3* database, const std::string& text, Container& container,
   return container.is_stopped() ? SQLITE_DONE : status;
 }
 
-Obstacle obstacle_of(int status) {
+Obstacle obstacle_of_status(int status) {
   switch (status) {
     case SQLITE_DONE:
       return Obstacle::kNone;
@@ -76,7 +76,7 @@ class Tables {
             }
           }
         });
-    container_.report(obstacle_of(status));
+    container_.report(obstacle_of_status(status));
   }
 
  private:
@@ -124,7 +124,7 @@ void open_sqlite(Bytes bytes, Container& container) {
                nullptr, nullptr);
   sqlite3_collation_needed(database, nullptr, add_collation);
   Tables tables(database, container);
-  container.report(obstacle_of(
+  container.report(obstacle_of_status(
       query(database, "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0",
             container, [&](sqlite3_stmt* row) { tables.copy(std::string(value_at(row, 0))); })));
   // A file that is cut into pages would look broken from outside.

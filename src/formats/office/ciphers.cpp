@@ -1,6 +1,3 @@
-// RC4 is in OpenSSL's legacy provider otherwise, which is a file of its own that may be missing.
-#define OPENSSL_SUPPRESS_DEPRECATED
-
 #include "formats/office/ciphers.h"
 
 #include <openssl/evp.h>

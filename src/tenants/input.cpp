@@ -1,4 +1,4 @@
-#include "base/input.h"
+#include "tenants/input.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "base/words.h"
+#include "documents/words.h"
 
 #include <utf8proc.h>
 

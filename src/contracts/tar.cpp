@@ -1,4 +1,4 @@
-#include "base/tar.h"
+#include "contracts/tar.h"
 
 #include <fmt/core.h>
 

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/log.h"
-#include "base/loop.h"
-#include "base/pace.h"
 #include "base/result.h"
+#include "threads/loop.h"
+#include "threads/pace.h"
 
 namespace aid {
 

@@ -1,4 +1,4 @@
-#include "base/loop.h"
+#include "threads/loop.h"
 
 namespace aid {
 
