@@ -83,13 +83,14 @@ target_compile_definitions(aid_triage PRIVATE AID_TRIAGE)
 aid_confined_program(aid_extractor aid_readers aid_consumers extractor/main.cpp)
 
 aid_library(aid_reconcile reconcile PUBLIC aid_documents aid_jobs)
+aid_library(aid_operations operations PUBLIC aid_consumers aid_reconcile)
 aid_library(aid_adapters adapters PUBLIC aid_contracts aid_db
   PRIVATE CURL::libcurl OpenSSL::Crypto pugixml::pugixml ZLIB::ZLIB)
 aid_library(aid_api api PUBLIC aid_http aid_rules aid_webhooks)
 aid_library(aid_console console PUBLIC aid_http aid_reconcile)
 aid_library(aid_client client PUBLIC aid_adapters aid_documents PRIVATE CURL::libcurl)
 aid_library(aid_cli cli
-  PUBLIC aid_api aid_client aid_console aid_consumers
+  PUBLIC aid_api aid_client aid_console aid_operations
   PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
 set_source_files_properties(cli/command_line.cpp
   PROPERTIES COMPILE_DEFINITIONS AID_VERSION="${PROJECT_VERSION}")

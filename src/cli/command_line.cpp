@@ -10,8 +10,8 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/completion.h"
-#include "cli/logins.h"
 #include "cli/setting_list.h"
+#include "operations/logins.h"
 
 namespace aid::cli {
 namespace {
@@ -84,7 +84,7 @@ class CommandLine : Pinned {
         run_dispatcher);
     add(app_, "worker", "Run jobs of one kind", kForWorker, run_worker)
         .add_option("--kind", arguments_.kind, "The job kind (default: scan)")
-        ->check(CLI::IsMember(job_kinds()));
+        ->check(CLI::IsMember(operations::job_kinds()));
     add(app_, "maintain", "Prune old rows, and queue the rechecks that new signatures call for",
         kForMaintain, run_maintain);
 

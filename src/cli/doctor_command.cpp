@@ -4,10 +4,10 @@
 
 #include "base/log.h"
 #include "base/units.h"
-#include "cli/logins.h"
 #include "cli/operator.h"
 #include "cli/oversight.h"
 #include "db/sql_files.h"
+#include "operations/logins.h"
 #include "reconcile/conditions.h"
 #include "reconcile/job_checks.h"
 #include "reconcile/orphans.h"
@@ -107,7 +107,7 @@ class Doctor {
     }
 
     before = results_.size();
-    for (const Login& process : kLogins) {
+    for (const operations::Login& process : operations::all_logins()) {
       if (process.without_it.empty()) {
         continue;
       }

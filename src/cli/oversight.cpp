@@ -1,13 +1,13 @@
 #include "cli/oversight.h"
 
-#include "cli/logins.h"
 #include "cli/wiring.h"
+#include "operations/logins.h"
 
 namespace aid::cli {
 
 std::vector<reconcile::Process> expected_processes() {
   std::vector<reconcile::Process> processes;
-  for (const Login& login : kLogins) {
+  for (const operations::Login& login : operations::all_logins()) {
     if (!login.without_it.empty()) {
       processes.push_back({.role = std::string(db::role_of(login.principal)),
                            .command = std::string(login.command),

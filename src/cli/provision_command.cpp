@@ -4,10 +4,10 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "cli/logins.h"
 #include "cli/operator.h"
 #include "db/logins.h"
 #include "db/sql_files.h"
+#include "operations/logins.h"
 
 namespace aid::cli {
 namespace {
@@ -27,7 +27,7 @@ Result<std::vector<std::string>> provision_logins(const Settings& settings,
   AID_LET(server, administrator.run_script(db::setup_sql("describe_server"), deadline));
 
   std::vector<std::string> files;
-  for (const Login& login : kLogins) {
+  for (const operations::Login& login : operations::all_logins()) {
     // Logins belong to the cluster, where another database may have its own.
     const std::string user = fmt::format("{}_{}_login", server.at(0).text("database"), login.name);
     if (user.size() > kLongestLogin) {
@@ -78,7 +78,7 @@ Result<std::vector<std::string>> provision_queues(const Settings& settings) {
   db::Pool unused("", 0);
   AID_LET(queue, make_queue(settings, unused));
   std::vector<std::string> names{std::string(kPoisonQueue)};
-  std::ranges::transform(job_kinds(), std::back_inserter(names), queue_of_kind);
+  std::ranges::transform(operations::job_kinds(), std::back_inserter(names), queue_of_kind);
   for (const std::string& name : names) {
     AID_TRY(queue->provision(name));
   }

@@ -1,6 +1,5 @@
 #include "adapters/web/courier.h"
 #include "cli/lifecycle.h"
-#include "cli/logins.h"
 #include "cli/metrics_listener.h"
 #include "cli/wiring.h"
 #include "consumers/automation/automation_consumer.h"
@@ -11,6 +10,7 @@
 #include "documents/recheck.h"
 #include "jobs/heartbeat.h"
 #include "jobs/worker_service.h"
+#include "operations/logins.h"
 
 namespace aid::cli {
 namespace {
@@ -101,7 +101,8 @@ class WorkerProcess : Pinned {
 
  private:
   [[nodiscard]] db::Principal principal() const {
-    return std::ranges::find(kLogins, kind_, &Login::job_kind)->principal;
+    return std::ranges::find(operations::all_logins(), kind_, &operations::Login::job_kind)
+        ->principal;
   }
 
   StopSignals stop_;

@@ -8,8 +8,8 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "cli/local/postgres.h"
-#include "cli/logins.h"
 #include "db/schema.h"
+#include "operations/logins.h"
 #include "support/helpers.h"
 
 namespace aid::test {
@@ -34,7 +34,7 @@ class Cluster : Pinned {
     run("CREATE DATABASE migrated");
     must(db::migrate(url("postgres", "migrated"), {}));
     auto administrator = must(db::Connection::open(url("postgres", "postgres"), deadline));
-    for (const cli::Login& login : cli::kLogins) {
+    for (const operations::Login& login : operations::all_logins()) {
       const std::string role(db::role_of(login.principal));
       must(db::ensure_login(administrator, role + "_login", std::string(kPassword), role));
     }

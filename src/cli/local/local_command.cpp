@@ -12,9 +12,9 @@
 #include "cli/local/postgres.h"
 #include "cli/local/stack_settings.h"
 #include "cli/local/supervisor.h"
-#include "cli/logins.h"
 #include "cli/wiring.h"
 #include "http/server.h"
+#include "operations/logins.h"
 #include "tenants/api_keys.h"
 
 namespace aid::cli {
@@ -143,7 +143,7 @@ class LocalStack {
   Result<> provision() {
     AID_TRY(db::migrate(urls_["admin"], given_job_policy(settings_)));
     AID_LET(administrator, db::Connection::open(urls_["admin"], Deadline::after(db::kCallTimeout)));
-    for (const Login& login : kLogins) {
+    for (const operations::Login& login : operations::all_logins()) {
       const std::string user = fmt::format("{}_login", db::role_of(login.principal));
       AID_LET(password, password_of(login.name));
       AID_TRY(db::ensure_login(administrator, user, password, db::role_of(login.principal)));
@@ -182,7 +182,7 @@ class LocalStack {
     const Duration every = settings_.duration("AID_RECONCILE_EVERY");
     Address metrics =
         Address::parse(settings_.text("AID_METRICS_LISTEN")).value_or(Address{.host = "127.0.0.1"});
-    for (const Login& login : kLogins) {
+    for (const operations::Login& login : operations::all_logins()) {
       const bool repeats = login.command.contains("--every");
       if (login.command.empty() || (repeats && every == Duration::zero())) {
         continue;

@@ -1,32 +1,11 @@
-#pragma once
+#include "operations/logins.h"
 
 #include <array>
-#include <string_view>
 
-#include "db/certification.h"
+namespace aid::operations {
+namespace {
 
-namespace aid::cli {
-
-// A database login of a deployment, and the process that runs under it.
-struct Login {
-  // As local.json names it.
-  std::string_view name;
-  db::Principal principal;
-  // The subcommand. Empty for a login that only people use.
-  std::string_view command;
-  // What `aid doctor` says when the process is missing. Empty if it is optional.
-  std::string_view without_it;
-  // Of a worker.
-  std::string_view job_kind;
-  std::string_view process = name;
-
-  [[nodiscard]] bool is_essential() const {
-    return name == "api" || name == "dispatcher" || name == "worker";
-  }
-};
-
-// `aid local` starts the processes in this order and stops them in reverse: the API goes first.
-inline constexpr auto kLogins = std::to_array<Login>({
+constexpr auto kLogins = std::to_array<Login>({
     {"worker", db::Principal::kScanWorker, "worker", "no file is scanned", "scan"},
     {"recheck_worker", db::Principal::kRecheckWorker, "worker --kind recheck", "no recheck runs",
      "recheck"},
@@ -50,7 +29,13 @@ inline constexpr auto kLogins = std::to_array<Login>({
     {"operator", db::Principal::kOperator},
 });
 
-[[nodiscard]] inline std::vector<std::string> job_kinds() {
+}  // namespace
+
+std::span<const Login> all_logins() {
+  return kLogins;
+}
+
+std::vector<std::string> job_kinds() {
   std::vector<std::string> kinds;
   for (const Login& login : kLogins) {
     if (!login.job_kind.empty()) {
@@ -60,4 +45,4 @@ inline constexpr auto kLogins = std::to_array<Login>({
   return kinds;
 }
 
-}  // namespace aid::cli
+}  // namespace aid::operations
