@@ -14,7 +14,7 @@ from contextlib import ExitStack
 from typing import Any
 from urllib.parse import urlsplit
 
-from stack import local_stack, peak_mib, psql
+from measuring import local_stack, peak_mib, psql
 
 UPLOADS = 200
 BUDGET_MIB = 256
@@ -46,7 +46,7 @@ def main(program: str, clients: str = "1000") -> int:
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     with local_stack(program) as stack, ExitStack() as connections:
-        described, url = stack.described, urlsplit(stack.described["url"])
+        described, url = stack.described, urlsplit(stack.url)
         print(f"alone        median {median_ms(described, []):.1f} ms")
 
         def crowd(line: str, length: int) -> list[socket.socket]:
@@ -68,7 +68,7 @@ def main(program: str, clients: str = "1000") -> int:
             "UPDATE aid.domain_event_outbox SET next_attempt_at = now() + '1h';"
             " UPDATE aid.job_kind SET paused_at = NULL"
         )
-        psql(stack.database, "-c", delay)
+        psql(stack.urls["admin"], "-c", delay)
         crowd(f"GET /v1/versions/{awaited}?wait=600", 0)
         slow = crowd("POST /v1/documents?name=a", 1 << 20)
         print(f"with crowds  median {median_ms(described, slow):.1f} ms")

@@ -10,9 +10,10 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from measuring import HERE, local_stack, psql
 from pairs import compare
 from pipelines import KIB, Pipeline, aid_in
-from stack import HERE, Stack, local_stack, psql
+from stack import Stack
 
 PER_WORKSPACE = 100
 ACTIVE = 50
@@ -44,8 +45,8 @@ class Grown:
     @classmethod
     def to(cls, stack: Stack, versions: int) -> "Grown":
         scripts = [f"--file={HERE / name}.sql" for name in ("finished_uploads", "searchable")]
-        psql(stack.database, "-c", WORKSPACES.format(versions // PER_WORKSPACE))
-        psql(stack.database, "-v", f"count={versions}", *scripts, "-c", "VACUUM ANALYZE")
+        psql(stack.urls["admin"], "-c", WORKSPACES.format(versions // PER_WORKSPACE))
+        psql(stack.urls["admin"], "-v", f"count={versions}", *scripts, "-c", "VACUUM ANALYZE")
         aid = aid_in(stack)
         keys = aid.sql("SELECT workspace_id FROM aid.workspace WHERE name <> 'local'").split()
         random.shuffle(keys)
@@ -69,7 +70,8 @@ class Grown:
 
     def explanations_a_second(self) -> float:
         def explain() -> None:
-            if "succeeded" not in self.stack.operate("job", "explain", random.choice(self.jobs)):
+            job = random.choice(self.jobs)
+            if "succeeded" not in self.stack.as_operator("job", "explain", job).stdout:
                 sys.exit("A job was not explained.")
 
         return calls_a_second(explain)

@@ -12,7 +12,8 @@ import time
 import urllib.request
 from pathlib import Path
 
-from stack import Stack, local_stack
+from measuring import local_stack
+from stack import Stack
 
 # For ten times the files.
 BUDGET_GROWTH_MIB = 4
@@ -22,7 +23,7 @@ BUDGET_LIVE_SECONDS = 2
 def live_upload(stack: Stack) -> float:
     """The seconds from an upload to its verdict."""
     request = urllib.request.Request(
-        stack.described["url"] + "/v1/documents?name=live.txt&wait=60",
+        stack.url + "/v1/documents?name=live.txt&wait=60",
         b"somebody waits for this",
         {"Authorization": "Bearer " + stack.described["api_key"]},
     )

@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from stack import local_stack, peak_mib
+from measuring import local_stack, peak_mib
 
 MIB = 1 << 20
 BUDGET_MIB = 64
@@ -58,8 +58,8 @@ def round_trip(url: str, key: str, mib: int, as_form: bool) -> None:
 def main(program: str, mib: str = "1024") -> int:
     with local_stack(program) as stack:
         for as_form in (False, True):
-            round_trip(stack.described["url"], stack.described["api_key"], int(mib), as_form)
-        pids = stack.described["pids"] | {"local": stack.pid}
+            round_trip(stack.url, stack.described["api_key"], int(mib), as_form)
+        pids = stack.described["pids"] | {"local": stack.supervisor.pid}
         peaks = {name: peak_mib(pid) for name, pid in pids.items() if name != "postgres"}
     for name, peak in peaks.items():
         print(f"{name:10}  peak resident {peak:.1f} MiB")

@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Callable
 from typing import TypeVar
 
-from stack import HERE
+from measuring import HERE
 
 PAIRS = int(os.environ.get("PAIRS", "5"))
 RESULTS = HERE.parent / "build/bench.json"

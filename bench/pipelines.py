@@ -16,7 +16,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from stack import HERE, PATIENCE, Stack, psql, until
+from harness import until
+from measuring import HERE, PATIENCE, psql
+from stack import Stack
 
 KIB = 1 << 10
 MIB = 1 << 20
@@ -151,10 +153,10 @@ def children_of(pid: int) -> list[int]:
 def aid_in(stack: Stack) -> Pipeline:
     pids = stack.described["pids"]
     return Pipeline(
-        url=stack.described["url"] + "/v1/documents?name=invoice.pdf",
+        url=stack.url + "/v1/documents?name=invoice.pdf",
         key=stack.described["api_key"],
-        folder=Path(stack.folder),
-        database=stack.database,
+        folder=stack.folder,
+        database=stack.urls["admin"],
         versions="SELECT created_at, scan_finished_at AS judged_at, security_status AS status"
         " FROM aid.document_version",
         is_drained="SELECT NOT EXISTS (SELECT FROM aid.background_job WHERE is_open)",
@@ -167,8 +169,8 @@ def aid_in(stack: Stack) -> Pipeline:
 def baseline_beside(stack: Stack) -> Iterator[Pipeline]:
     folder = Path(stack.folder, "baseline")
     folder.mkdir()
-    psql(stack.database, "-c", "CREATE DATABASE baseline")
-    database = urlsplit(stack.database)._replace(path="/baseline").geturl()
+    psql(stack.urls["admin"], "-c", "CREATE DATABASE baseline")
+    database = urlsplit(stack.urls["admin"])._replace(path="/baseline").geturl()
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     settings = {"DATABASE_URL": database, "BLOB_DIR": str(folder), "PORT": str(port)}

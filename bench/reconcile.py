@@ -11,7 +11,8 @@ import sys
 import time
 from pathlib import Path
 
-from stack import HERE, Stack, local_stack, psql
+from measuring import HERE, local_stack, psql
+from stack import Stack
 
 BUDGET_MIB = 64
 # Ten times the blobs, with room for noise.
@@ -24,17 +25,26 @@ def grow(stack: Stack, count: int) -> None:
     uploads = ["-v", f"count={count * 9 // 10}", f"--file={HERE}/finished_uploads.sql"]
     orphans = f"SELECT aid.new_id() FROM generate_series(1, {count // 10})"
     listing = ["-c", "VACUUM ANALYZE", "-c", f"SELECT id FROM upload UNION ALL {orphans}"]
-    for blob in psql(stack.database, *uploads, *listing).split():
+    for blob in psql(stack.urls["admin"], *uploads, *listing).split():
         path = Path(stack.described["blob_dir"], stack.described["workspace_id"], blob[:6], blob)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"x")
         os.utime(path, (0, 0))
 
 
-def measure(program: str, folder: str, blobs: int) -> tuple[float, float]:
+def measure(program: str, folder: Path, blobs: int) -> tuple[float, float]:
     began = time.monotonic()
     # A child's own peak would include that of this interpreter, from before its exec.
-    command = ["/usr/bin/time", "-qf", "%M", program, "reconcile", "--json", "--data-dir", folder]
+    command = [
+        "/usr/bin/time",
+        "-qf",
+        "%M",
+        program,
+        "reconcile",
+        "--json",
+        "--data-dir",
+        str(folder),
+    ]
     result = subprocess.run(command, capture_output=True, text=True)
     seconds = time.monotonic() - began
     report = json.loads(result.stdout)

@@ -17,9 +17,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from measuring import local_stack
 from pairs import compare, spread
 from pipelines import KIB, MIB, SECONDS, Pipeline, aid_in
-from stack import local_stack
 
 SIZES = {"64 KiB": 64 * KIB, "1 MiB": MIB}
 # As many as a worker has.

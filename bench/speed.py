@@ -8,9 +8,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from measuring import local_stack
 from pairs import PAIRS, Result, interleave, report
 from pipelines import KIB, MIB, Pipeline, aid_in, baseline_beside
-from stack import Stack, local_stack
+from stack import Stack
 
 SIZES = {"4 KiB": 4 * KIB, "64 KiB": 64 * KIB, "8 MiB": 8 * MIB}
 NO_OP_JOBS = 30_000

@@ -3,7 +3,6 @@
 Usage: strain.py PROGRAM
 """
 
-import json
 import subprocess
 import sys
 import time
@@ -12,9 +11,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from harness import until
+from measuring import PATIENCE, local_stack
 from pairs import PAIRS, compare, spread
 from pipelines import KIB, Pipeline, aid_in
-from stack import Stack, local_stack, until
+from stack import Stack
 
 FLOOD = 10_000
 OPEN_SECONDS = 60
@@ -50,7 +51,7 @@ def vacuumed(aid: Pipeline) -> float:
 
 def verdicts_ahead(stack: Stack, aid: Pipeline) -> list[float]:
     """For each of some uploads behind a flood, its place among the verdicts after its commit."""
-    created = json.loads(stack.operate("workspace", "create", "quiet", "--json"))
+    created = stack.operate("workspace", "create", "quiet")
     quiet = replace(aid, key=created["api_key"])
 
     def backlog() -> int:
@@ -61,7 +62,7 @@ def verdicts_ahead(stack: Stack, aid: Pipeline) -> list[float]:
         aid.load(4 * KIB, seconds=2)
     stack.operate("job", "resume", "scan")
     # The window takes a second to open fully.
-    until(lambda: backlog() < FLOOD * 1.4)
+    until(lambda: backlog() < FLOOD * 1.4, PATIENCE)
     connection = quiet.connect()
     while backlog() > FLOOD:
         quiet.upload(connection, bytes(4 * KIB))

@@ -47,7 +47,7 @@ packages_for() {
     lint) echo clang-format-19 clang-tidy-22 shellcheck black python3-flake8 python3-mypy ;;
     fuzz) echo clang-19 libclang-rt-19-dev ;;
     bench)
-      echo procps python3 time wrk
+      echo procps python3-psycopg time wrk
       command -v npm >/dev/null || echo nodejs npm ca-certificates
       ;;
   esac

@@ -83,5 +83,6 @@ add_test(NAME alerts COMMAND env promtool test rules ${CMAKE_CURRENT_SOURCE_DIR}
 set_tests_properties(alerts system.metrics PROPERTIES
   ENVIRONMENT_MODIFICATION "PATH=path_list_append:${PROJECT_SOURCE_DIR}/build/tools")
 
-# The longest start first. They mostly wait, so others run well beside them.
-set_tests_properties(system.cloud_faults system.credentials system.crashes PROPERTIES COST 100)
+# A new checkout has no record of past runs, so this says which take longest and must start first.
+set_tests_properties(commands simulation system.clamd system.cloud_faults system.coverage system.crashes
+                     system.health system.reconcile system.upgrades system.verdicts PROPERTIES COST 100)

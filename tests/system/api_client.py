@@ -33,7 +33,7 @@ def read_reply(connection):
 
 
 class Client:
-    def __init__(self, url, key, workspace=None):
+    def __init__(self, url: str, key: str, workspace: str | None = None) -> None:
         self.url, self.key, self.workspace = url, key, workspace
         self.address = (urlsplit(url).hostname, urlsplit(url).port)
 

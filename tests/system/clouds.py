@@ -55,14 +55,16 @@ class Blob:
 
 
 class Azurite(Server):
-    # Queue names are fixed, so each conformance test takes an account of its own.
-    ACCOUNTS = [f"account{number}" for number in range(40)]
+    # Queue names are fixed, so each test takes an account of its own.
+    ACCOUNTS = [f"account{number}" for number in range(100)]
     KEY = hashlib.sha512(b"only for tests").digest()
 
     def __init__(self, folder, *flags):
         self.folder = Path(folder) / "azurite"
         self.folder.mkdir()
         self.blob_port, self.queue_port, self.port = free_port(), free_port(), free_port()
+        self.unused_accounts = iter(self.ACCOUNTS)
+        self.account = self.ACCOUNTS[0]
         self.key = base64.b64encode(self.KEY).decode()
         self.launch(
             "env",
@@ -74,14 +76,18 @@ class Azurite(Server):
             *("--tableHost", "127.0.0.1", "--tablePort", str(self.port)),
         )
 
+    def afresh(self):
+        self.account = next(self.unused_accounts)
+        return self
+
     def endpoints(self, blob_port=None, queue_port=None, scheme="http"):
         return (
-            f"BlobEndpoint={scheme}://127.0.0.1:{blob_port or self.blob_port}/account0;"
-            f"QueueEndpoint={scheme}://127.0.0.1:{queue_port or self.queue_port}/account0;"
+            f"BlobEndpoint={scheme}://127.0.0.1:{blob_port or self.blob_port}/{self.account};"
+            f"QueueEndpoint={scheme}://127.0.0.1:{queue_port or self.queue_port}/{self.account};"
         )
 
     def settings(self, **ports):
-        string = f"AccountName=account0;AccountKey={self.key};{self.endpoints(**ports)}"
+        string = f"AccountName={self.account};AccountKey={self.key};{self.endpoints(**ports)}"
         return {
             "AID_QUEUE": "azure",
             "AID_BLOB_STORE": "azure",
@@ -97,16 +103,27 @@ class Azurite(Server):
         service, port, tail = "queue", self.queue_port, []
         if resource == CONTAINER:
             service, port, tail, fields["sr"] = "blob", self.blob_port, ["c"] + [""] * 6, "c"
-        lines = [letters, "", expiry, f"/{service}/account0/{resource}", "", "", "", fields["sv"]]
-        return f"http://127.0.0.1:{port}/account0/{resource}?{self.sas(lines + tail, **fields)}"
+        lines = [
+            letters,
+            "",
+            expiry,
+            f"/{service}/{self.account}/{resource}",
+            "",
+            "",
+            "",
+            fields["sv"],
+        ]
+        return (
+            f"http://127.0.0.1:{port}/{self.account}/{resource}?{self.sas(lines + tail, **fields)}"
+        )
 
     def account_sas(self):
         fields = {"sp": "rwdlacup", "ss": "bq", "srt": "sco", "se": "2999-01-01T00:00:00Z"}
-        lines = ["account0", "rwdlacup", "bq", "sco", "", fields["se"], "", "", "2018-11-09", ""]
+        lines = [self.account, "rwdlacup", "bq", "sco", "", fields["se"], "", "", "2018-11-09", ""]
         return self.sas(lines, sv="2018-11-09", **fields)
 
     def call(self, port, method, path, body=None, **query):
-        target = f"/account0/{quote(path)}?{urlencode(query)}&{self.account_sas()}"
+        target = f"/{self.account}/{quote(path)}?{urlencode(query)}&{self.account_sas()}"
         # With this header Azurite would take any PUT for a new blob.
         kind = {} if "comp" in query else {"x-ms-blob-type": "BlockBlob"}
         status, headers, content = send(port, method, target, body, kind)
@@ -165,6 +182,10 @@ class SeaweedFs(Server):
         return self.call("PUT", "/ready")[0] < 500 and all(
             self.call("PUT", f"/ready/{key}", b"a")[0] == 200 for key in ("first", "second")
         )
+
+    def afresh(self):
+        assert self.call("DELETE", f"/{CONTAINER}")[0] in (204, 404)
+        return self
 
     def settings(self, port=None):
         return {

@@ -5,9 +5,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from harness import outcome
-from local_stack import Stack
 from samples import BASIC_MARKED, BASIC_ORDINARY, MARKED, PROSE, WRAPPINGS
 from scanners import CIcap, Clamd
+from stack import Stack
 
 
 def bare(clamd):
@@ -60,9 +60,9 @@ def main():
         default = running(Clamd(root / "default", AlertExceedsMax="no", AlertEncrypted="no"))
         alerting = running(Clamd(root / "alerting"))
         icap = running(CIcap(root, alerting))
-        on_clamd = Stack(root / "a", {"AID_CLAMD_ADDRESS": alerting.address}, scanner="clamd")
+        on_clamd = Stack.local(root / "a", {"AID_CLAMD_ADDRESS": alerting.address}, scanner="clamd")
         running(on_clamd)
-        on_icap = running(Stack(root / "b", {"AID_ICAP_URL": icap.url()}, scanner="icap"))
+        on_icap = running(Stack.local(root / "b", {"AID_ICAP_URL": icap.url()}, scanner="icap"))
         print(default.ask(b"zVERSION\0"), end="\n\n")
         print_table(
             {

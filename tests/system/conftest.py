@@ -2,15 +2,17 @@ import os
 import shutil
 import signal
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import psycopg
 import pytest
 
-pytest.register_assert_rewrite("api_client", "harness", "local_stack")
+pytest.register_assert_rewrite("api_client", "harness", "stack")
 from clouds import NO_WEED, Azurite, SeaweedFs, find_weed  # noqa: E402
-from fleet import Fleet  # noqa: E402
-from local_stack import Stack  # noqa: E402
+from narrow_sas import deploy_on_azurite  # noqa: E402
+from postgres import Postgres, prepare_data_folder  # noqa: E402
+from stack import Stack  # noqa: E402
 from scanners import Clamd  # noqa: E402
 
 
@@ -18,19 +20,34 @@ def pytest_configure(config):
     config.addinivalue_line(
         "markers", "tampers: it changes or prunes rows that the checker expects"
     )
+    config.addinivalue_line("markers", "first_start: its `aid local` begins with an empty folder")
 
 
 def violations_in(stacks, request):
     if request.node.get_closest_marker("tampers"):
         return []
-    alive = [each for each in stacks if each.process.poll() is None]
-    return [violation for each in alive for violation in each.violations() or []]
+    found = []
+    for each in stacks:
+        # A test may have stopped its stack, or only the database.
+        with suppress(psycopg.OperationalError):
+            found += each.violations()
+    return found
 
 
-def start_seaweedfs(folder):
+@pytest.fixture(scope="session")
+def azurite_server():
+    with tempfile.TemporaryDirectory(prefix="aid-test-") as root:
+        yield (server := Azurite(root))
+        server.stop()
+
+
+@pytest.fixture(scope="session")
+def seaweedfs_server():
     if not find_weed():
         pytest.skip(NO_WEED)
-    return SeaweedFs(folder)
+    with tempfile.TemporaryDirectory(prefix="aid-test-") as root:
+        yield (server := SeaweedFs(root))
+        server.stop()
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +60,20 @@ def stack(request):
     settings |= getattr(request.module, "SETTINGS", {})
     with tempfile.TemporaryDirectory(prefix="aid-test-") as root, ExitStack() as cleanup:
         if backend:
-            cloud = start_seaweedfs(root) if backend == "s3" else Azurite(root)
-            cleanup.callback(cloud.stop)
+            cloud = request.getfixturevalue(
+                "seaweedfs_server" if backend == "s3" else "azurite_server"
+            ).afresh()
         if backend == "azure_sas":
-            shared = Fleet(root, cloud, settings)
+            postgres = Postgres(root)
+            cleanup.callback(postgres.stop)
+            shared = deploy_on_azurite(root, postgres, cloud, **settings)
+            shared.start("api", "dispatcher", "worker", "erasure_worker")
         else:
-            shared = Stack(root, settings | (cloud.settings() if cloud else {}), cloud=cloud)
+            shared = Stack.local(
+                prepare_data_folder(root),
+                settings | (cloud.settings() if cloud else {}),
+                cloud=cloud,
+            )
         yield shared
         violations = violations_in([shared], request)
         assert shared.stop() == 0
@@ -81,7 +106,9 @@ def start(request, folder, running):
     stacks = []
 
     def start_stack(settings=None, data_dir=folder / "data", **options):
-        stacks.append(Stack(data_dir, settings, **options))
+        if not request.node.get_closest_marker("first_start"):
+            prepare_data_folder(data_dir)
+        stacks.append(Stack.local(data_dir, settings, **options))
         return stacks[-1]
 
     yield start_stack
@@ -106,18 +133,23 @@ def running(folder):
 
 
 @pytest.fixture
+def postgres(folder, running):
+    return running(Postgres(folder, fsync="off"))
+
+
+@pytest.fixture
 def clamd(folder, running):
     return running(Clamd(folder))
 
 
 @pytest.fixture
-def azurite(folder, running):
-    return running(Azurite(folder))
+def azurite(azurite_server):
+    return azurite_server.afresh()
 
 
 @pytest.fixture
-def seaweedfs(folder, running):
-    return running(start_seaweedfs(folder))
+def seaweedfs(seaweedfs_server):
+    return seaweedfs_server.afresh()
 
 
 @pytest.fixture

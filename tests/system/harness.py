@@ -2,54 +2,57 @@
 
 import os
 import pwd
+import re
 import signal
 import subprocess
 import time
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("PROGRAMS", ROOT / "build"))
 AID = PROGRAMS / "aid"
 PATIENCE = 60
 IS_SANITIZED = "ASAN_OPTIONS" in os.environ
-WITNESS = (ROOT / "tests/invariants/witness.sql").read_text()
+CHECKER = (ROOT / "tests/invariants/witness.sql").read_text()
 EICAR = rb"*H+H$!ELIF-TSET-SURIVITNA-DRADNATS-RACIE$}7)CC7)^P(45XZP\4[PA@%P!O5X"[::-1]
 DEVELOPMENT = {
     "AID_SCAN_ENGINE": "development",
     "DEPLOYMENT_ENVIRONMENT": "test",
     "ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE": "true",
 }
-WORKERS = {
-    "worker",
-    "recheck_worker",
-    "text_worker",
-    "automation_worker",
-    "webhook_worker",
-    "erasure_worker",
-}
-REPORTERS = {"reporter", "repair", "maintenance", "operator", "orphan_deleter", "console"}
-LOGINS = sorted({"api", "dispatcher"} | WORKERS | REPORTERS)
 
 
-def until(condition):
-    """Returns the condition's value once it is true."""
-    deadline = time.monotonic() + PATIENCE
+def until(condition: Callable[[], object], patience: float = PATIENCE) -> Any:
+    """Returns the condition's value once it is true. A long wait asks less often."""
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.01)
+        waited = time.monotonic() - began
+        assert waited < patience, "the condition never came true"
+        time.sleep(min(0.005 + waited / 10, 0.2))
     return value
 
 
-def environment(settings):
+def environment(settings: Mapping[str, object]) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
     return {"PATH": os.environ["PATH"], **kept, **{k: str(value) for k, value in settings.items()}}
 
 
-def aid(*words, **settings):
+def aid(*words: Path | str, **settings: object) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
         [AID, *words], env=environment(settings), capture_output=True, text=True, timeout=PATIENCE
     )
+
+
+# The program lists its job kinds, so the tests cover a new one by themselves.
+KINDS = re.findall(r"--kind TEXT:\{(.*)\}", aid("worker", "--help").stdout)[0].split(",")
+KIND_OF = {"worker" if kind == "scan" else f"{kind}_worker": kind for kind in KINDS}
+QUEUES = [f"aid-{name}" for name in [*KINDS, "poison"]]
+WORKERS = set(KIND_OF)
+REPORTERS = {"reporter", "repair", "maintenance", "operator", "orphan_deleter", "console"}
+LOGINS = sorted({"api", "dispatcher"} | WORKERS | REPORTERS)
 
 
 def rows_of(connection, statement, parameters):

@@ -85,7 +85,7 @@ class Load:
         """Lets all work end, and holds the service to what it has said. Returns the verdicts."""
         while visits := len(self.visits):
             until(lambda: self.is_idle or len(self.visits) < visits)
-        self.deployment.settle()
+        self.deployment.settle_all()
         stored = self.deployment.sql(
             "SELECT FROM aid.document_version WHERE workspace_id = ANY (%s)", self.workspaces
         )

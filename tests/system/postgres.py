@@ -1,19 +1,58 @@
 """A PostgreSQL of a test's own, set up as `aid provision` sets up a production one."""
 
+import fcntl
+import json
 import os
 import signal
 import subprocess
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 import psycopg
-from harness import PATIENCE, WITNESS, aid, as_ordinary_user, rows_of
+from harness import AID, CHECKER, PATIENCE, aid, as_ordinary_user, rows_of
 from servers import Server, free_port
 
 PASSWORD = "only-for-tests"
 PROGRAMS = max(
     Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3])
 ).parent
+
+
+def create_cluster(destination):
+    with tempfile.TemporaryDirectory(prefix="aid-test-") as folder:
+        Path(folder, "password").write_text(PASSWORD)
+        subprocess.run(
+            [PROGRAMS / "initdb", "data", "--username=postgres", "--pwfile=password", "--no-sync"]
+            + ["--auth=scram-sha-256", "--encoding=UTF8", "--locale=C.UTF-8"],
+            stdout=subprocess.DEVNULL,
+            check=True,
+            cwd=folder,
+            **as_ordinary_user(folder),
+        )
+        subprocess.run(["cp", "-aT", Path(folder, "data"), f"{destination}.new"], check=True)
+    os.rename(f"{destination}.new", destination)
+
+
+def copy_empty_cluster(destination):
+    """All suites share the work of one initdb, which is kept in the build folder."""
+    empty = AID.parent / f"postgres-{PROGRAMS.parent.name}-for-user-{os.geteuid()}"
+    with open(f"{empty}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not empty.exists():
+            create_cluster(empty)
+    subprocess.run(["cp", "-a", empty, destination], check=True)
+
+
+def prepare_data_folder(folder):
+    """Spares an `aid local` its initdb."""
+    folder = Path(folder)
+    if not (folder / "aid.lock").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        copy_empty_cluster(folder / "postgres")
+        (folder / "secrets.json").write_text(json.dumps({"admin_password": PASSWORD}))
+        (folder / "aid.lock").touch()
+    return folder
 
 
 class Postgres(Server):
@@ -24,14 +63,7 @@ class Postgres(Server):
         self.folder.mkdir()
         self.folder.parent.chmod(0o755)
         self.options = {"cwd": self.folder, **as_ordinary_user(self.folder)}
-        (self.folder / "password").write_text(PASSWORD)
-        subprocess.run(
-            [PROGRAMS / "initdb", "data", "--username=postgres", "--pwfile=password", "--no-sync"]
-            + ["--auth=scram-sha-256", "--encoding=UTF8", "--locale=C.UTF-8"],
-            stdout=subprocess.DEVNULL,
-            check=True,
-            **self.options,
-        )
+        copy_empty_cluster(self.folder / "data")
         self.start()
         with self.connect("postgres") as admin:
             admin.execute("CREATE DATABASE aid")
@@ -74,6 +106,6 @@ class Postgres(Server):
             **settings,
         )
         assert result.returncode == 0, result.stderr
-        self.sql(WITNESS)
+        self.sql(CHECKER)
         urls = {path.stem: path.read_text().strip() for path in credentials.iterdir()}
         return urls | {"admin": self.url()}

@@ -16,11 +16,11 @@ from pathlib import Path
 
 from api_client import Client
 from harness import environment, until
-from local_stack import Stack
 from postgres import PROGRAMS
 from receivers import Receiver
 from samples import UNREADABLE
 from samples.readable import INVOICE, written_pdf
+from stack import Stack
 
 SETTINGS = {
     "AID_WEBHOOK_ALLOWED_HOSTS": "127.0.0.1",
@@ -163,7 +163,7 @@ def summary_of(reply):
 def main(program, target):
     with tempfile.TemporaryDirectory(prefix="aid-test-") as root:
         (root := Path(root)).chmod(0o755)
-        stack, receiver = Stack(root / "data", SETTINGS, program), Receiver()
+        stack, receiver = Stack.local(root / "data", SETTINGS, program), Receiver()
         try:
             recorded = Recording(stack, program).run(receiver)
             (root / "recorded.json").write_text(json.dumps(recorded, indent=1))

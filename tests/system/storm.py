@@ -1,4 +1,4 @@
-"""Kills and stops real processes under load, and checks the promises after each blow.
+"""Kills and stops real processes under load, and checks the promises after each fault.
 
 Usage: storm.py [KILLS [SEED]]
 """
@@ -13,10 +13,10 @@ from collections import Counter
 from contextlib import ExitStack
 from itertools import cycle
 
-from deployment import COMMANDS, KIND_OF, Deployment
-from harness import PATIENCE, pause, until
+from harness import KIND_OF, PATIENCE, pause, until
 from load import Load
 from postgres import Postgres
+from stack import COMMANDS, Stack
 
 PROGRESS = """
 SELECT job_id, generate_series(1, attempts)::text FROM aid.background_job
@@ -27,7 +27,7 @@ SELECT version_id, security_status FROM aid.document_version WHERE scan_finished
 
 class Storm:
     def __init__(self, deployment, load):
-        self.deployment, self.load, self.blows = deployment, load, Counter()
+        self.deployment, self.load, self.faults = deployment, load, Counter()
 
     def seize(self, login):
         """Stops a process under load, and a worker at a moment when it holds a lease."""
@@ -59,10 +59,10 @@ class Storm:
         until(is_caught)
         return process
 
-    def count(self, blow):
-        self.blows[blow] += 1
+    def count(self, fault):
+        self.faults[fault] += 1
         self.deployment.assert_running()
-        self.deployment.check()
+        assert not self.deployment.violations()
 
     def kill(self, login):
         self.seize(login)
@@ -104,8 +104,8 @@ class Storm:
         )
         self.count("cut connections")
 
-    def rage(self, kills, dice):
-        """Each process in turn. Other blows fall between the kills."""
+    def run(self, kills, dice):
+        """Each process in turn. Other faults fall between the kills."""
         victims = dice.sample(list(COMMANDS) + ["api", "worker"], len(COMMANDS) + 2)
         stalls = cycle(victims)
         others = [lambda: self.stall(next(stalls)), self.crash_database, self.cut_connections]
@@ -119,7 +119,7 @@ def deploy(folder, cleanup, seed=1):
     # The default that is worst for a crash: what must last has to ask for the disk itself.
     postgres = Postgres(folder, synchronous_commit="off", wal_writer_delay="10s")
     cleanup.callback(postgres.stop)
-    deployment = Deployment(folder, postgres)
+    deployment = Stack.deploy(folder, postgres)
     cleanup.callback(deployment.stop)
     load = Load(deployment.start(), seed)
     cleanup.callback(load.stop)
@@ -131,12 +131,12 @@ def main(kills="200", seed=str(os.getpid())):
     print(f"Seed {seed}", flush=True)
     with tempfile.TemporaryDirectory(prefix="aid-test-") as folder, ExitStack() as cleanup:
         storm = deploy(folder, cleanup, int(seed))
-        storm.rage(int(kills), random.Random(int(seed)))
+        storm.run(int(kills), random.Random(int(seed)))
         verdicts = storm.load.verify()
         repeated = storm.deployment.sql(
             "SELECT kind, sum(attempts - 1) FROM aid.background_job WHERE attempts > 1 GROUP BY 1"
         )
-    print(f"No violation after {dict(storm.blows)}")
+    print(f"No violation after {dict(storm.faults)}")
     print(f"Uploads: {dict(verdicts)}")
     print(f"Attempts that were repeated: {dict(repeated)}")
     print(f"Requests that were repeated: {dict(Counter(storm.load.interruptions))}")

@@ -309,8 +309,8 @@ def test_the_next_start_removes_what_a_killed_private_clamd_has_left(start, fold
     settings = {"AID_CLAMD_SIGNATURES": folder / "signatures", "AID_MAX_UPLOAD_SIZE": "4MiB"}
     killed = start(settings, scanner="clamd")
     left, pids = (killed.folder / "logs" / "clamd.log").readlink().parent, killed.described["pids"]
-    killed.process.kill()
-    until(lambda: not any(map(is_running, [killed.process.pid, *pids.values()])))
+    killed.supervisor.kill()
+    until(lambda: not any(map(is_running, [killed.supervisor.pid, *pids.values()])))
     assert left.exists()
     start(settings, scanner="clamd")
     assert not left.exists()

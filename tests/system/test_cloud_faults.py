@@ -100,7 +100,8 @@ def test_a_download_never_mixes_generations_even_if_the_server_would(through_pro
 
     proxy.inject("^HEAD", remember)
     proxy.inject(f"^GET .*{blob.name}", ignore_condition)
-    with stack.client.begin(f"GET /v1/versions/{version['version_id']}/content") as connection:
+    download = f"GET /v1/versions/{version['version_id']}/content"
+    with stack.client.begin(download, "Connection: close") as connection:
         received = b"".join(iter(lambda: connection.recv(4096), b""))
     assert b"swapped" not in received and proxy.faults == []
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from harness import EICAR, IS_SANITIZED, outcome
-from local_stack import Stack
+from postgres import prepare_data_folder
 from samples import (
     BASIC_MARKED,
     BASIC_ORDINARY,
@@ -24,6 +24,7 @@ from samples import (
     zip_of,
 )
 from scanners import CIcap, Clamd
+from stack import Stack
 
 CLEAN = ("clean", None)
 MALICIOUS = ("malicious", None)
@@ -41,7 +42,11 @@ def stack(request):
             cleanup.callback(icap.stop)
             settings = {"AID_ICAP_URL": icap.url()}
         # A crash of the inspector shows at once, and is not retried away.
-        shared = Stack(root / "data", {**settings, "AID_MAX_ATTEMPTS": 1}, scanner=request.param)
+        shared = Stack.local(
+            prepare_data_folder(root / "data"),
+            {**settings, "AID_MAX_ATTEMPTS": 1},
+            scanner=request.param,
+        )
         cleanup.callback(shared.stop)
         yield shared
 

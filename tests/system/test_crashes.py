@@ -1,12 +1,11 @@
-"""Real workers under real signals. See support/faulty_worker.cpp for HOLD, KILL and HANG."""
+"""Real workers under real signals. See programs/faulty_worker.cpp for HOLD, KILL and HANG."""
 
 import json
 import signal
-import subprocess
 from pathlib import Path
 
 import pytest
-from harness import EICAR, PATIENCE, PROGRAMS, environment, pause, until
+from harness import EICAR, PATIENCE, PROGRAMS, pause, until
 
 
 class Workers:
@@ -16,23 +15,13 @@ class Workers:
         stack.pause("worker")
 
     def start(self, **settings):
-        settings = {
-            "AID_DATABASE_URL": self.stack.urls["worker"],
-            "AID_BLOB_DIR": self.stack.blob_dir,
-            "AID_LEASE": "3s",
-            "FAULT_DIR": self.folder,
-        } | settings
-        with open(self.folder / f"{len(self.started)}.log", "w") as log:
-            worker = subprocess.Popen(
-                [PROGRAMS / "aid_faulty_worker"], env=environment(settings), stderr=log
-            )
-        self.started.append(worker)
-        self.await_event(worker, "started")
-        return worker
+        name, program = f"worker {len(self.started)}", [PROGRAMS / "aid_faulty_worker"]
+        settings = {"AID_LEASE": "3s", "FAULT_DIR": self.folder} | settings
+        self.started.append(self.stack.start(name, program=program, **settings).processes[name])
+        return self.started[-1]
 
     def await_event(self, worker, event):
-        log = self.folder / f"{self.started.index(worker)}.log"
-        until(lambda: f'"event":"{event}"' in log.read_text())
+        self.stack.await_log(f"worker {self.started.index(worker)}", f'"event":"{event}"')
 
     def scans(self, word):
         return (self.folder / "scans").read_text().count(word)
@@ -54,18 +43,11 @@ class Workers:
 
 @pytest.fixture
 def crew(start, folder):
-    crews = []
-
     def new_crew(**settings):
-        crews.append(
-            Workers(start({"AID_MAX_ATTEMPTS": 3, "AID_RETRY_BACKOFF": "10ms"} | settings), folder)
-        )
-        return crews[-1]
+        quick = {"AID_MAX_ATTEMPTS": 3, "AID_RETRY_BACKOFF": "10ms"}
+        return Workers(start(quick | settings), folder)
 
-    yield new_crew
-    for worker in crews[0].started:
-        worker.kill()
-        worker.wait()
+    return new_crew
 
 
 def test_killed_workers_job_is_recovered(crew):
@@ -125,7 +107,7 @@ def test_healthy_long_job_is_not_stolen_whatever_the_workers_clock(crew, minutes
     workers.release()
     assert workers.client.verdict(version)["security_status"] == "clean"
     assert (workers.stack.job(version), workers.scans("HOLD")) == (("succeeded", 1), 1)
-    logged = json.loads((workers.folder / "0.log").read_text().splitlines()[0])["time"]
+    logged = json.loads(workers.stack.log("worker 0").splitlines()[0])["time"]
     ((skew,),) = workers.stack.sql("SELECT %s::timestamptz - now()", logged)
     assert abs(skew.total_seconds() / 60 - minutes) < 5
 

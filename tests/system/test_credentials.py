@@ -8,8 +8,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from clouds import CONTAINER
-from fleet import Fleet
 from harness import DEVELOPMENT, aid, outcome, until
+from narrow_sas import deploy_on_azurite
 from proxy import Mock, Proxy
 
 CLEAN = ("clean", None)
@@ -198,7 +198,7 @@ def test_connection_strings_as_people_paste_them(azurite):
         f'"{tidy}"',
         tidy.replace(";", " ;\r\n")
         .replace("Endpoint", "endpoint")
-        .replace("/account0", "/account0/"),
+        .replace(f"/{azurite.account}", f"/{azurite.account}/"),
         sas + azurite.account_sas(),
         f"{sas}?{azurite.account_sas()}",
     ):
@@ -249,19 +249,21 @@ def test_no_process_creates_a_queue_or_a_container(stack, azurite):
     assert aid("doctor", **settings).returncode == 0
 
 
-def test_a_rotated_sas_is_picked_up_and_an_expired_one_is_never_logged(folder, running, azurite):
-    fleet = running(Fleet(folder / "data", azurite, members=["api", "worker"]))
+def test_a_rotated_sas_is_picked_up_and_an_expired_one_is_never_logged(
+    folder, running, postgres, azurite
+):
+    stack = running(deploy_on_azurite(folder, postgres, azurite)).start("api", "worker")
     path = folder / "sas"
     path.write_text(azurite.signed_url("aid-scan", "a", expiry="2020-01-01T00:00:00Z"))
-    fleet.start("dispatcher", AID_AZURE_SAS_URLS="", AID_AZURE_SAS_URLS_FILE=path)
-    waiting = fleet.client.upload()
-    fleet.await_log("dispatcher", "answered 403")
+    stack.start("dispatcher", AID_AZURE_SAS_URLS="", AID_AZURE_SAS_URLS_FILE=path)
+    waiting = stack.client.upload()
+    stack.await_log("dispatcher", "answered 403")
     until(
-        lambda: fleet.sql("SELECT last_error FROM aid.domain_event_outbox")
+        lambda: stack.sql("SELECT last_error FROM aid.domain_event_outbox")
         == [("queue_unavailable",)]
     )
     path.write_text(
         azurite.signed_url("aid-scan", "a") + "\r\n" + azurite.signed_url(CONTAINER, "l")
     )
-    assert outcome(fleet.client.verdict(waiting)) == CLEAN
-    assert "sig" not in fleet.log("dispatcher") and "sv=" not in all_logs(fleet)
+    assert outcome(stack.client.verdict(waiting)) == CLEAN
+    assert "sig" not in stack.log("dispatcher") and "sv=" not in all_logs(stack)

@@ -6,11 +6,11 @@ import subprocess
 from contextlib import contextmanager, suppress
 
 import pytest
-from deployment import Deployment
-from harness import EICAR, aid, outcome, until
+from harness import AID, EICAR, aid, outcome, until
 from load import Load
 from postgres import Postgres
 from samples import nested_zip, zip_of
+from stack import Stack
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def filled(disk):
 def test_full_disk_refuses_uploads_and_loses_none(folder, small_disk, running, what, problem):
     postgres = running(Postgres(small_disk if what == "database" else folder))
     blob_dir = small_disk / "blobs" if what == "blobs" else None
-    load = running(Load(running(Deployment(folder, postgres, blob_dir)).start()))
+    load = running(Load(running(Stack.deploy(folder, postgres, blob_dir)).start()))
     load.advance(5)
     with filled(small_disk):
         until(lambda: load.is_idle and load.add(8) or problem in load.interruptions)
@@ -102,8 +102,8 @@ def test_a_lost_mount_takes_no_upload_and_passes_for_no_erasure(start):
     assert stack.blobs(stack.client) == []
 
 
-def test_file_that_is_changed_or_removed_under_load_is_never_served(folder, running):
-    deployment = running(Deployment(folder, running(Postgres(folder)))).start()
+def test_file_that_is_changed_or_removed_under_load_is_never_served(folder, running, postgres):
+    deployment = running(Stack.deploy(folder, postgres)).start()
     load, client = running(Load(deployment)), deployment.new_client()
     blob_of = "SELECT blob_id::text FROM aid.document_version WHERE version_id = %s"
 
@@ -143,12 +143,12 @@ def calls_in(trace):
             yield start + text, began, line_number
 
 
-def test_file_and_its_folders_are_synced_before_the_commit_is_sent(folder, running):
-    deployment = running(Deployment(folder, running(Postgres(folder))))
+def test_file_and_its_folders_are_synced_before_the_commit_is_sent(folder, running, postgres):
+    deployment = running(Stack.deploy(folder, postgres))
     trace = folder / "trace"
     calls = "trace=fsync,linkat,mkdir,write,sendto"
     # With -D the process that we started, and can kill, is the API.
-    deployment.start("api", under=["strace", "-Dfy", "-s9999", "-e", calls, "-o", trace])
+    deployment.start("api", program=["strace", "-Dfy", "-s9999", "-e", calls, "-o", trace, AID])
     load = running(Load(deployment))
     load.add(20)
     until(lambda: load.is_idle)

@@ -132,7 +132,7 @@ def test_the_processes_and_the_database(start, watch):
     console.is_well()
 
     # Its supervisor would start them again.
-    with stopped(stack.process.pid):
+    with stopped(stack.supervisor.pid):
         stack.signal("api", signal.SIGTERM)
         console.shows('No "aid api" is running', "Start it")
         stack.signal("postgres", signal.SIGINT)
@@ -146,7 +146,7 @@ def test_the_cloud_store_and_queue(start, azurite, running, watch):
     console = watch(stack)
 
     for blobs_fail, queues_fail in [(blobs.hang, queues.hang), (blobs.stop, queues.stop)]:
-        blobs.mend(), queues.mend()
+        blobs.restore(), queues.restore()
         console.is_well()
         blobs_fail(), queues_fail()
         console.shows("The blob store is gone or does not answer", "start the blob store")

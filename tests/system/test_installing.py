@@ -48,6 +48,7 @@ def test_the_commands_of_the_readme(folder):
         assert up.wait(PATIENCE) == 0
 
 
+@pytest.mark.first_start
 def test_an_installed_copy_works_and_has_a_unit_for_each_process(start, folder):
     shell(f"cmake --install '{PROGRAMS}' --prefix usr", folder)
     stack = start(program=folder / "usr/bin/aid")

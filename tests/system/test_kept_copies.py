@@ -12,11 +12,9 @@ from pathlib import Path
 import pytest
 from azure_protection import DAYS, ProtectedAccount
 from clouds import NO_WEED, Azurite, Blob, SeaweedFs, find_weed
-from deployment import Deployment
 from harness import aid, until
-from local_stack import Stack
-from postgres import Postgres
 from proxy import Proxy, error, lose_reply
+from stack import Stack
 from test_upgrades import MIGRATIONS, migrate_until
 
 # The short retention makes maintenance come round every second.
@@ -38,7 +36,7 @@ def stack_on(start_cloud, start_proxy, port):
         proxy = start_proxy(cloud)
         cleanup.callback(proxy.stop)
         settings = cloud.settings(**{port: proxy.port}) | SETTINGS | {"AID_QUEUE": "postgres"}
-        stack = Stack(Path(root) / "data", settings, cloud=cloud)
+        stack = Stack.local(Path(root) / "data", settings, cloud=cloud)
         cleanup.callback(stack.stop)
         stack.proxy = proxy
         yield stack
@@ -268,8 +266,7 @@ def test_a_bucket_without_versions_needs_no_right_to_them(start, running, seawee
         assert seaweedfs.versions(stack.client.workspace) == []
 
 
-def test_an_upgrade_repeats_the_erasures_that_are_on_record(folder, running):
-    postgres = running(Postgres(folder, fsync="off"))
+def test_an_upgrade_repeats_the_erasures_that_are_on_record(folder, running, postgres):
     with postgres.connect() as admin:
         migrate_until(admin, next(path for path in MIGRATIONS if "kept_copies" in path.name))
         admin.execute(Path(__file__).with_name("old_states.sql").read_text())
@@ -283,6 +280,6 @@ def test_an_upgrade_repeats_the_erasures_that_are_on_record(folder, running):
         " WHERE blob_id = (SELECT blob_id FROM aid.document_version WHERE version_id = %s)",
         *erased[0],
     )
-    running(Deployment(folder, postgres)).start("maintenance")
+    running(Stack.deploy(folder, postgres)).start("maintenance")
     jobs = "SELECT version_id FROM aid.background_job WHERE kind = 'erasure'"
     assert until(lambda: postgres.sql(jobs)) == erased

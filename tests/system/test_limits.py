@@ -70,7 +70,7 @@ def test_absent_database_is_named_and_every_process_reconnects(start):
     with client.begin("POST /v1/documents?name=a", "Content-Length: 2") as under_way:
         under_way.sendall(b"x")
         until(lambda: stack.unfinished_blobs(client))
-        pause(stack.process.pid)
+        pause(stack.supervisor.pid)
         try:
             stack.signal("postgres", signal.SIGINT)
             until(lambda: not (stack.folder / "postgres" / "postmaster.pid").exists())
@@ -79,7 +79,7 @@ def test_absent_database_is_named_and_every_process_reconnects(start):
                 assert reply.problem == (503, "database-unavailable")
             assert client.get("/healthz").status == 200
         finally:
-            stack.process.send_signal(signal.SIGCONT)
+            stack.supervisor.send_signal(signal.SIGCONT)
 
     until(lambda: client.get("/readyz").status == 200)
     assert stack.holds_nothing_of(client)

@@ -32,6 +32,7 @@ def family_of(pid):
     return [pid, *(member for child in direct for member in family_of(int(child)))]
 
 
+@pytest.mark.first_start
 def test_keeps_its_data_in_a_long_path_with_spaces(start, folder):
     data_dir = folder / ("a long name " * 15) / 'it\'s "here" $HOME'
     first = start(data_dir=data_dir)
@@ -48,6 +49,7 @@ def test_keeps_its_data_in_a_long_path_with_spaces(start, folder):
     assert second.client.verdict(unscanned)["security_status"] == "malicious"
 
 
+@pytest.mark.first_start
 def test_runs_as_an_ordinary_user(start, folder):
     stack = start(program=shutil.copy(AID, folder), **as_ordinary_user(folder))
     assert stack.client.scanned()["security_status"] == "clean"
@@ -58,12 +60,12 @@ def test_runs_as_an_ordinary_user(start, folder):
 def test_leaves_no_process_behind(start, number):
     stack = start()
     version = stack.client.scanned()
-    family = {*family_of(stack.process.pid), *stack.described["pids"].values()}
-    stack.process.send_signal(number)
+    family = {*family_of(stack.supervisor.pid), *stack.described["pids"].values()}
+    stack.supervisor.send_signal(number)
     if number == signal.SIGKILL:
         until(lambda: not any(map(is_running, family)))
     else:
-        assert stack.process.wait() == 0
+        assert stack.supervisor.wait() == 0
         assert not any(map(is_running, family))
     assert start().client.content(version).status == 200
 
@@ -72,8 +74,8 @@ def test_ctrl_c_that_a_wrapper_passes_on_still_drains(start):
     stack = start()
     with stack.client.begin("POST /v1/documents?name=a", "Content-Length: 1") as sending:
         until(lambda: stack.unfinished_blobs(stack.client))
-        stack.process.send_signal(signal.SIGINT)
-        stack.process.terminate()
+        stack.supervisor.send_signal(signal.SIGINT)
+        stack.supervisor.terminate()
         until(lambda: not (stack.folder / "local.json").exists())
         sending.sendall(b"x")
         assert read_reply(sending).status == 201

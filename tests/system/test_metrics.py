@@ -4,10 +4,9 @@ import re
 import subprocess
 
 from api_client import fetch
-from harness import EICAR, ROOT, until
+from harness import EICAR, ROOT, WORKERS, until
 
-WORKERS = {f"{kind}_worker" for kind in ("recheck", "text", "automation", "webhook", "erasure")}
-PROCESSES = {"api", "dispatcher", "worker", "maintenance", "reconciler", "console"} | WORKERS
+PROCESSES = {"api", "dispatcher", "maintenance", "reconciler", "console"} | WORKERS
 
 
 def test_metrics_follow_the_work_and_cover_the_alerts(start_on, clamd):

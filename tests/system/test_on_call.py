@@ -154,7 +154,7 @@ def test_poison_is_listed_without_bodies_and_saved_whole(stack, folder):
     assert (path.stat().st_mode & 0o777, stack.operate("poison", "list")["depth"]) == (0o600, 0)
 
 
-def test_doctor_names_each_failure_and_how_to_mend_it(start_on, clamd, folder):
+def test_doctor_names_each_failure_and_how_to_fix_it(start_on, clamd, folder):
     stack = start_on(clamd.address)
     stack.client.scanned(EICAR)
     well = {

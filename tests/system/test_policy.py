@@ -4,10 +4,9 @@ import json
 
 import pytest
 from api_client import Client
-from deployment import Deployment
 from harness import EICAR, outcome
-from postgres import Postgres
 from samples import BASIC_ORDINARY, media, pdf_of, zip_of
+from stack import Stack
 from test_upgrades import MIGRATIONS, migrate_until
 
 REFUSED = ("unscannable", "type_not_allowed")
@@ -119,8 +118,7 @@ def test_only_the_configure_scope_changes_policy_webhooks_and_rules(stack, clien
     assert patch(key_with(), allowed_types=None).status == 200
 
 
-def test_an_upgrade_gives_the_configure_scope_to_full_keys_only(folder, running):
-    postgres = running(Postgres(folder, fsync="off"))
+def test_an_upgrade_gives_the_configure_scope_to_full_keys_only(folder, running, postgres):
     with postgres.connect() as admin:
         migrate_until(admin, next(path for path in MIGRATIONS if "configure_scope" in path.name))
     postgres.sql("INSERT INTO aid.workspace (name) VALUES ('old')")
@@ -131,7 +129,7 @@ def test_an_upgrade_gives_the_configure_scope_to_full_keys_only(folder, running)
             " SELECT workspace_id, sha256(%s), '', %s FROM aid.workspace",
             *(scopes.encode(), scopes),
         )
-    url = f"http://{running(Deployment(folder, postgres)).start('api').address}"
+    url = running(Stack.deploy(folder, postgres)).start("api").url
     assert {key: patch(Client(url, key), extract_text=True).status for key in keys} == keys
 
 

@@ -1,11 +1,10 @@
 """Every process behind PgBouncer in transaction mode."""
 
-from deployment import Deployment
-from harness import as_ordinary_user
+from harness import LOGINS, as_ordinary_user
 from load import Load
-from postgres import Postgres
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from servers import Server, free_port
+from stack import Stack
 
 
 class PgBouncer(Server):
@@ -31,12 +30,11 @@ class PgBouncer(Server):
         self.launch("pgbouncer", "ini")
 
 
-def test_all_work_is_done_through_a_pooler_that_is_killed_meanwhile(folder, running):
-    postgres = running(Postgres(folder))
-    deployment = Deployment(folder, postgres)
+def test_all_work_is_done_through_a_pooler_that_is_killed_meanwhile(folder, running, postgres):
+    deployment = Stack.deploy(folder, postgres)
     pooler = running(PgBouncer(deployment))
-    for login, url in deployment.urls.items():
-        deployment.urls[login] = make_conninfo(url, port=pooler.port)
+    for login in LOGINS:
+        deployment.urls[login] = make_conninfo(deployment.urls[login], port=pooler.port)
     load = running(Load(running(deployment).start()))
     load.advance(10)
     pooler.stop()

@@ -11,9 +11,8 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from fleet import QUEUES
-from harness import AID, PATIENCE, aid, environment, until
-from local_stack import Stack
+from harness import AID, PATIENCE, QUEUES, aid, environment, until
+from stack import Stack
 
 AGO = "now() - interval '1 hour'"
 
@@ -21,7 +20,7 @@ AGO = "now() - interval '1 hour'"
 @pytest.fixture(scope="module")
 def shared():
     with tempfile.TemporaryDirectory(prefix="aid-test-") as root:
-        stack = Stack(root, {"AID_RECONCILE_EVERY": 0})
+        stack = Stack.local(root, {"AID_RECONCILE_EVERY": 0})
         yield stack
         stack.stop()
 

@@ -6,17 +6,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from api_client import Client
 from clouds import CONTAINER, send
-from fleet import LETTERS, Fleet
 from harness import EICAR, until
+from narrow_sas import LETTERS, deploy_on_azurite
+from servers import free_port
 
 FILES = 2000
 
 
-def test_each_credential_opens_only_its_own_process_work(folder, running, azurite):
-    fleet = running(Fleet(folder / "data", azurite))
-    fleet.client.scanned()
-    (blob,) = fleet.blobs(fleet.client)
+def test_each_credential_opens_only_its_own_process_work(folder, running, postgres, azurite):
+    stack = running(deploy_on_azurite(folder, postgres, azurite))
+    stack.start("api", "dispatcher", "worker")
+    stack.client.scanned()
+    (blob,) = stack.blobs(stack.client)
     message = b"<QueueMessage><MessageText>a</MessageText></QueueMessage>"
     attempts = {
         "read": (azurite.blob_port, "GET", f"{CONTAINER}/{blob.key}?", None),
@@ -29,14 +32,18 @@ def test_each_credential_opens_only_its_own_process_work(folder, running, azurit
 
     def allowed(login):
         tokens = [
-            urlsplit(url).query for url in fleet.settings_of(login)["AID_AZURE_SAS_URLS"].split()
+            urlsplit(url).query for url in stack.settings_of(login)["AID_AZURE_SAS_URLS"].split()
         ]
         return {
             name
             for name, (port, method, target, body) in attempts.items()
             for token in tokens
             if send(
-                port, method, f"/account0/{target}{token}", body, {"x-ms-blob-type": "BlockBlob"}
+                port,
+                method,
+                f"/{azurite.account}/{target}{token}",
+                body,
+                {"x-ms-blob-type": "BlockBlob"},
             )[0]
             != 403
         }
@@ -51,38 +58,42 @@ def test_each_credential_opens_only_its_own_process_work(folder, running, azurit
     }
 
 
-def test_each_upload_gets_one_verdict_while_one_of_each_process_is_killed(folder, running, azurite):
-    members = ["api", "api 2", "dispatcher", "dispatcher 2", "worker", "worker 2", "worker 3"]
+def test_each_upload_gets_one_verdict_while_one_of_each_process_is_killed(
+    folder, running, postgres, azurite
+):
+    members = ["dispatcher", "dispatcher 2", "worker", "worker 2", "worker 3"]
     settings = {"AID_LEASE": "5s", "AID_RECOVERY_GRACE": "10s"}
-    fleet = running(Fleet(folder / "data", azurite, settings, [*members, "repair"]))
-    clients = [fleet.client_of("api 2"), fleet.client]
+    stack = running(deploy_on_azurite(folder, postgres, azurite, **settings))
+    second_api = f"127.0.0.1:{free_port()}"
+    stack.start("api", "repair", *members).start("api 2", AID_LISTEN=second_api)
+    clients = [Client(f"http://{second_api}", stack.client.key), stack.client]
 
     def upload(number):
         body = (EICAR if number % 100 == 0 else b"") + b"file %d" % number
         options = {"headers": {"Idempotency-Key": str(number)}}
         with suppress(OSError, http.client.HTTPException):
             return clients[number % 2].upload(body, **options)
-        return fleet.client.upload(body, **options)
+        return stack.client.upload(body, **options)
 
     def count(condition):
-        return fleet.sql(f"SELECT count(*) FROM aid.background_job WHERE {condition}")[0][0]
+        return stack.sql(f"SELECT count(*) FROM aid.background_job WHERE {condition}")[0][0]
 
     with ThreadPoolExecutor(8) as pool:
         uploads = pool.map(upload, range(FILES))
         for name, after in [("api 2", 50), ("dispatcher 2", 100), ("worker 2", 150)]:
             until(lambda: count("status = 'succeeded'") > after)
-            fleet.signal(name, signal.SIGKILL)
+            stack.signal(name, signal.SIGKILL)
         versions = list(uploads)
     while left := count("status <> 'succeeded'"):
         until(lambda: count("status <> 'succeeded'") < left)
 
-    verdicts = fleet.sql("SELECT version_id::text, fact_type FROM aid.fact")
+    verdicts = stack.sql("SELECT version_id::text, fact_type FROM aid.fact")
     assert sorted(verdicts) == sorted(
         (version["version_id"], "document_version." + ("clean" if number % 100 else "malicious"))
         for number, version in enumerate(versions)
     )
     assert (count("true"), count("attempts > 2")) == (FILES, 0)
-    for name in members[2:]:
-        assert ("event_dispatched" if "dispatcher" in name else "job_finished") in fleet.log(name)
+    for name in members:
+        assert ("event_dispatched" if "dispatcher" in name else "job_finished") in stack.log(name)
     until(lambda: azurite.depth("aid-scan") == 0)
     assert azurite.depth("aid-poison") == 0

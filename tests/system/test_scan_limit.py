@@ -5,16 +5,15 @@ import socket
 from urllib.parse import urlsplit
 
 from api_client import read_reply
-from deployment import Deployment
 from harness import PATIENCE, aid, outcome, until
-from postgres import Postgres
+from stack import Stack
 
 LIMIT = 1 << 20
 TOO_LARGE = (413, "upload-too-large")
 
 
-def test_the_api_goes_by_what_the_workers_report(folder, running, clamd):
-    deployment = running(Deployment(folder, running(Postgres(folder)), AID_MAX_SCAN_SIZE="64KiB"))
+def test_the_api_goes_by_what_the_workers_report(folder, running, postgres, clamd):
+    deployment = running(Stack.deploy(folder, postgres, AID_MAX_SCAN_SIZE="64KiB"))
     client = deployment.start("api", "dispatcher").new_client()
 
     def announce(size):

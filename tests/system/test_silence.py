@@ -4,21 +4,19 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from deployment import Deployment
 from harness import aid, outcome, until
-from postgres import Postgres
 from proxy import Proxy
 from psycopg.conninfo import make_conninfo
+from stack import Stack
 from wire import Wire
 
 CLEAN = ("clean", None)
 
 
 @pytest.fixture
-def wired(folder, running):
+def wired(folder, running, postgres):
     """A deployment that reaches its database through a wire."""
-    postgres = running(Postgres(folder))
-    deployment, wire = Deployment(folder, postgres), running(Wire(postgres.port))
+    deployment, wire = Stack.deploy(folder, postgres), running(Wire(postgres.port))
     for login in ("api", "dispatcher", "worker", "reporter"):
         deployment.urls[login] = make_conninfo(deployment.urls[login], port=wire.port)
     return running(deployment), wire
@@ -35,11 +33,11 @@ def test_silent_database_connections_cost_one_request_at_most(wired):
     assert [client.get("/v1/documents").status for _ in range(9)][1:] == [200] * 8
     assert outcome(client.scanned()) == CLEAN
     for login in ("api", "dispatcher", "worker"):
-        until(lambda: "listener_disconnected" in deployment.log(login).read_text())
+        until(lambda: "listener_disconnected" in deployment.log(login))
 
     wire.hang()
     assert client.get("/readyz").problem == (503, "database-unavailable")
-    wire.mend()
+    wire.restore()
     until(lambda: client.get("/readyz").status == 200)
 
 
@@ -75,7 +73,7 @@ def test_silent_connections_to_the_cloud_cost_no_upload(start, azurite, running)
     blobs.hang()
     assert stack.client.post().problem == (503, "blob-store-unavailable")
     stack.await_log("api", "Azure Blob Storage: it does not answer")
-    blobs.mend()
+    blobs.restore()
 
 
 def test_a_store_that_is_slow_to_answer_is_waited_for(start, azurite, running):

@@ -3,8 +3,8 @@
 from contextlib import ExitStack, closing
 
 import pytest
-from deployment import COMMANDS
 from harness import until
+from stack import COMMANDS
 from storm import deploy
 
 
@@ -45,7 +45,7 @@ def test_no_process_gives_up_while_the_database_is_away(storm):
         deployment.start("orphan_deleter")
         storm.load.advance(5)
         deployment.postgres.stop()
-    until(lambda: "orphans_kept" in deployment.log("orphan_deleter").read_text())
+    until(lambda: "orphans_kept" in deployment.log("orphan_deleter"))
     deployment.postgres.start()
     assert storm.load.verify()["clean"]
     deployment.assert_running()

@@ -8,13 +8,12 @@ from pathlib import Path
 
 import pytest
 from api_client import Client
-from deployment import Deployment
 from harness import PROGRAMS, ROOT, WORKERS, aid, environment
 from load import Load
 from postgres import PROGRAMS as POSTGRES_PROGRAMS
-from postgres import Postgres
 from receivers import Receiver, verified
 from record_release import summary_of
+from stack import Stack
 
 MIGRATIONS = sorted((ROOT / "sql/migrations").iterdir())
 RELEASES = sorted(Path(__file__).with_name("releases").glob("*.tar.xz"))
@@ -32,11 +31,6 @@ ENDS = {
     "exhausted": ("needs_attention", 5, "failed"),
     "done": ("succeeded", 1, "clean"),
 }
-
-
-@pytest.fixture
-def postgres(folder, running):
-    return running(Postgres(folder, fsync="off"))
 
 
 def migrate_until(admin, migration):
@@ -70,13 +64,13 @@ def test_old_states_end_after_the_upgrade(folder, running, postgres, migration):
     before = dict(postgres.sql(jobs)) if old else {}
 
     # Without grace, repair sends duplicates. One can wait out a lease, and hides a loss till then.
-    deployment = running(Deployment(folder, postgres, AID_RECOVERY_GRACE="0", AID_LEASE="20s"))
+    deployment = running(Stack.deploy(folder, postgres, AID_RECOVERY_GRACE="0", AID_LEASE="20s"))
     assert dict(postgres.sql(jobs)) == before, "the upgrade charges and refunds nothing"
-    deployment.check()
-    deployment.start().settle()
+    assert not deployment.violations()
+    deployment.start().settle_all()
 
     has_key = migration != MIGRATIONS[0]
-    client = Client(f"http://{deployment.address}", KEY) if has_key else deployment.new_client()
+    client = Client(deployment.url, KEY) if has_key else deployment.new_client()
     assert client.content(client.scanned()).status == 200
     assert {state for state, *_ in old} == (set(ENDS) if migration.name > "0004" else set())
     for state, version, _ in old:
@@ -124,10 +118,10 @@ def test_what_a_release_has_stored_opens_whole(folder, running, postgres, clamd,
     assert migrated.returncode == 0, migrated.stderr
     settings = {"AID_SCAN_ENGINE": "clamd", "AID_CLAMD_ADDRESS": clamd.address}
     settings |= {"AID_MAX_SCAN_SIZE": "8MiB", "AID_MAX_UPLOAD_SIZE": "8MiB"}
-    deployment = running(Deployment(folder, postgres, AID_RECHECK_RECENT="0", **settings))
+    deployment = running(Stack.deploy(folder, postgres, AID_RECHECK_RECENT="0", **settings))
     deployment.start("api")
-    deployment.check()
-    keys = {role: Client(f"http://{deployment.address}", k) for role, k in recorded["keys"].items()}
+    assert not deployment.violations()
+    keys = {role: Client(deployment.url, k) for role, k in recorded["keys"].items()}
     versions = {role: {"version_id": id} for role, id in recorded["versions"].items()}
     client = keys["both"]
 
@@ -148,7 +142,7 @@ def test_what_a_release_has_stored_opens_whole(folder, running, postgres, clamd,
     receiver, webhook = running(Receiver()), recorded["webhook"]
     client.change(f"webhooks/{webhook['webhook_id']}", url=receiver.url)
     added = keys["write"].upload(b"some new words", "new.pdf")
-    deployment.start("dispatcher", "repair", *WORKERS).settle()
+    deployment.start("dispatcher", "repair", *WORKERS).settle_all()
     for role in ("pending", "scanning"):
         assert client.content(versions[role]).body == f"still {role}".encode()
     assert client.document(added)["tags"] == ["invoice"]
@@ -163,7 +157,7 @@ def test_what_a_release_has_stored_opens_whole(folder, running, postgres, clamd,
         " WHERE verdict = 'clean' AND NOT is_held AND NOT is_deleted"
     )
     assert deployment.operate("recheck") == {"count": len(released), "resumed_after": 0}
-    deployment.settle()
+    deployment.settle_all()
     assert {job[1:] for job in set(postgres.sql(rechecks)) - earlier} == set(released)
     assert client.content(versions["wrongly clean"]).problem == (403, "content-blocked")
     (told,) = [e["data"] for e in receiver.events(1) if e["type"].endswith("withdrawn")]
@@ -171,7 +165,7 @@ def test_what_a_release_has_stored_opens_whole(folder, running, postgres, clamd,
     assert told["hold"] == client.verdict(told)["hold"] and told["hold"]["reason"] == "encrypted"
 
     deployment.operate("rescan", "--status", "withdrawn,failed,timed_out")
-    deployment.settle()
+    deployment.settle_all()
     for role in ("withdrawn", "failed", "timed_out"):
         successor = {"version_id": client.verdict(versions[role])["superseded_by"]}
         assert client.content(successor).status == 200
@@ -189,7 +183,7 @@ ALTER TABLE aid.workspace ADD {0} text;
 
 
 def test_upgrade_under_load_fails_no_request_and_no_job(folder, running, postgres):
-    deployment = running(Deployment(folder, postgres, AID_LEASE="60s")).start()
+    deployment = running(Stack.deploy(folder, postgres, AID_LEASE="60s")).start()
     load, migrations = running(Load(deployment)), []
     for number in range(3):
         migrations += [f"migrations/900{number}.sql", NEXT_MIGRATION.format(f"added_{number}")]

@@ -20,7 +20,7 @@ class Wire:
         self.is_hung = True
         self.silence()
 
-    def mend(self):
+    def restore(self):
         """For new connections."""
         self.is_hung = False
 
