@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
+#include <vector>
 
 #include "base/interface.h"
 #include "base/result.h"
@@ -24,5 +26,17 @@ class SizedStream : public ByteStream {
   // The next read gives the first bytes again.
   virtual void rewind() = 0;
 };
+
+// Hands `take` each piece of what is left of the stream, as a string_view.
+[[nodiscard]] Result<> read_to_end(ByteStream& stream, const auto& take) {
+  std::vector<char> buffer(kReadSize);
+  while (true) {
+    AID_LET(size, stream.read(buffer));
+    if (size == 0) {
+      return {};
+    }
+    take(std::string_view(buffer.data(), size));
+  }
+}
 
 }  // namespace aid

@@ -1,22 +1,15 @@
 #include "documents/digests.h"
 
 #include <utility>
-#include <vector>
 
 namespace aid::documents {
 namespace {
 
 Result<> feed(BlobReader& blob, auto& hasher) {
-  std::vector<char> buffer(kReadSize);
   blob.rewind();
-  while (true) {
-    AID_LET(size, blob.read(buffer));
-    if (size == 0) {
-      blob.rewind();
-      return {};
-    }
-    hasher.update({buffer.data(), size});
-  }
+  AID_TRY(read_to_end(blob, [&](std::string_view piece) { hasher.update(piece); }));
+  blob.rewind();
+  return {};
 }
 
 }  // namespace

@@ -1,24 +1,13 @@
 #include "scan/answer.h"
 
-#include <algorithm>
-
 #include "base/text.h"
 #include "base/unicode.h"
+#include "contracts/media_type.h"
 
 namespace aid::scan {
 namespace {
 
 using formats::PartRecord;
-
-std::string media_type_from(std::string_view text) {
-  const auto is_token = [](std::string_view token) {
-    return !token.empty() && is_alphanumeric(token[0]) && std::ranges::all_of(token, [](char c) {
-      return is_digit(c) || (c >= 'a' && c <= 'z') || std::string_view("!#$&^_.+-").contains(c);
-    });
-  };
-  const auto [type, subtype] = cut(text, '/');
-  return std::string(is_token(type) && is_token(subtype) ? text : "application/octet-stream");
-}
 
 std::string name_from(std::string_view bytes) {
   std::string name = on_one_line(tidy_text(bytes));
@@ -53,12 +42,13 @@ Result<Inspection> read_answer(std::string_view answer, const formats::Request& 
     }
     depths.push_back(is_first ? 0 : depths[record.parent] + 1);
     const std::string_view type = answer.substr(record.name_size, record.type_size);
+    const std::string_view unknown = type.empty() && !is_first ? "" : "application/octet-stream";
     inspection.extents.push_back(extent);
     inspection.parts.push_back(
         {.parent = record.parent,
          .name = is_first ? "" : name_from(answer.substr(0, record.name_size)),
          .size = record.size,
-         .media_type = type.empty() && !is_first ? "" : media_type_from(type),
+         .media_type = std::string(is_media_type(type) ? type : unknown),
          .is_fragments = record.is_fragments != 0,
          .obstacle = record.obstacle,
          .opening = record.opening});

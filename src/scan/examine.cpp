@@ -13,11 +13,9 @@ Result<> add_digest(Part& part, SizedStream& content, const ExamineOptions& opti
   if (part.is_fragments || !part.sha256.empty()) {
     return {};
   }
-  std::vector<char> buffer(kReadSize);
   WitnessedStream witnessed(content, options, true);
-  for (witnessed.rewind(); !witnessed.has_ended();) {
-    AID_TRY(witnessed.read(buffer));
-  }
+  witnessed.rewind();
+  AID_TRY(read_to_end(witnessed, [](std::string_view /*piece*/) {}));
   part.sha256 = witnessed.digest();
   return {};
 }

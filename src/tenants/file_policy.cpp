@@ -5,17 +5,10 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "contracts/media_type.h"
 
 namespace aid::tenants {
 namespace {
-
-bool is_name(std::string_view text) {
-  constexpr std::size_t kLongestName = 127;
-  return !text.empty() && text.size() <= kLongestName && to_lower(text) == text &&
-         std::ranges::all_of(text, [](char c) {
-           return is_alphanumeric(c) || std::string_view("!#$&^_.+-").contains(c);
-         });
-}
 
 bool matches(std::string_view pattern, std::string_view type) {
   return pattern == type || pattern == "*/*" ||
@@ -45,11 +38,6 @@ std::string detected_name_of(std::string type) {
 
 }  // namespace
 
-bool is_media_type(std::string_view text) {
-  const auto [type, subtype] = cut(text, '/');
-  return is_name(type) && is_name(subtype);
-}
-
 FilePolicy FilePolicy::from_stored(const json::Object& stored) {
   const auto types_at = [&](std::string_view name) {
     return map(json::array_at(stored, name),
@@ -73,8 +61,9 @@ bool FilePolicy::admits(std::string_view media_type) const {
 
 Result<std::string> read_media_type(const json::Input& input) {
   std::string type = to_lower(trim(cut(input.label(SIZE_MAX).value_or(""), ';').first));
-  if (!is_media_type(type) && type != "*/*" &&
-      !(type.ends_with("/*") && is_name(type.substr(0, type.size() - 2)))) {
+  // A family is well formed if one of its members is.
+  const std::string member = type.ends_with("/*") ? type.substr(0, type.size() - 1) + 'x' : type;
+  if (type != "*/*" && !is_media_type(member)) {
     return input.refuse(R"(must be like "application/pdf" or "image/*")");
   }
   return type;

@@ -9,9 +9,6 @@
 
 namespace aid::tenants {
 
-// Whether it has the form type/subtype, in lower case.
-[[nodiscard]] bool is_media_type(std::string_view text);
-
 // Which files a workspace takes. A type is a media type, or a family such as image/*.
 struct FilePolicy {
   // Empty allows every type that is not denied.

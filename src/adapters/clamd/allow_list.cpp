@@ -76,14 +76,11 @@ Result<std::vector<std::string>> digests_of(SizedStream& content) {
       contexts.push_back(std::move(context));
     }
   }
-  std::vector<char> buffer(kReadSize);
-  for (std::size_t last = 1; last > 0;) {
-    AID_LET(size, content.read(buffer));
+  AID_TRY(read_to_end(content, [&](std::string_view piece) {
     for (const Context& context : contexts) {
-      EVP_DigestUpdate(context.get(), buffer.data(), size);
+      EVP_DigestUpdate(context.get(), piece.data(), piece.size());
     }
-    last = size;
-  }
+  }));
   std::vector<std::string> digests;
   for (const Context& context : contexts) {
     std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
