@@ -54,6 +54,10 @@ Bytes Container::surroundings() const {
   return tree_.parts()[part_].bytes;
 }
 
+std::uint64_t Container::largest_part() const {
+  return tree_.largest_part();
+}
+
 bool Container::is_stopped() const {
   return tree_.is_stopped();
 }

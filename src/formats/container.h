@@ -56,6 +56,8 @@ class Container {
   [[nodiscard]] Bytes surroundings() const;
   [[nodiscard]] const Coverage& coverage() const { return coverage_; }
   [[nodiscard]] bool is_guess() const { return is_guess_; }
+  // For a format that builds a part in memory before it writes it.
+  [[nodiscard]] std::uint64_t largest_part() const;
   [[nodiscard]] bool is_stopped() const;
   // kNone if the container is damaged or cannot be opened.
   [[nodiscard]] Opening opening() const { return has_failed_ ? Opening::kNone : opening_; }

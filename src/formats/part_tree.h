@@ -33,6 +33,7 @@ class PartTree : Pinned {
   // References to parts stay valid as more are added.
   [[nodiscard]] std::deque<Part>& parts() { return parts_; }
   [[nodiscard]] Scratch& scratch() { return scratch_; }
+  [[nodiscard]] std::uint64_t largest_part() const { return request_.largest_part; }
   [[nodiscard]] bool is_stopped() const { return is_stopped_; }
 
   // Adds to the pending bytes. False once a limit is reached.

@@ -144,10 +144,19 @@ class Pack {
   void make_object(const Delta& delta, const Object& base) {
     constexpr std::uint64_t kMostWrittenWhole = 32 * kMiB;
     constexpr std::size_t kEdge = 256;
+    // One byte of a delta can copy 64 KiB, so the size is known before any memory is taken.
+    std::uint64_t size = 0;
+    apply_delta(delta.instructions, base.content,
+                [&](Bytes piece, bool /*is_copied*/) { size += piece.size(); });
+    if (size > container_.largest_part()) {
+      container_.report(Obstacle::kTooLarge);
+      return;
+    }
     const auto content = std::make_shared<std::string>();
+    content->reserve(size);
     apply_delta(delta.instructions, base.content,
                 [&](Bytes piece, bool /*is_copied*/) { *content += piece; });
-    made_ += content->size();
+    made_ += size;
     if (made_ <= kMostWrittenWhole || looks_like_file(*content)) {
       container_.write(*content);
       end_object(delta.start, base.kind, true);

@@ -86,11 +86,11 @@ bool open_directories(Bytes bytes, Container& container) {
   std::vector<std::size_t> ends;
   for (Bytes gap = container.coverage().first_gap(bytes); !gap.empty();) {
     constexpr std::size_t kStride = 1U << 20U;
-    const Bytes stretch = slice(gap, 0, kStride + zip::kEndSignature.size() - 1);
-    for (std::size_t at = 0; (at = stretch.find(zip::kEndSignature, at)) != Bytes::npos; ++at) {
-      ends.push_back(stretch.data() + at - bytes.data());
+    const Bytes window = slice(gap, 0, kStride + zip::kEndSignature.size() - 1);
+    for (std::size_t at = 0; (at = window.find(zip::kEndSignature, at)) != Bytes::npos; ++at) {
+      ends.push_back(window.data() + at - bytes.data());
     }
-    container.count_touched(stretch.size());
+    container.count_touched(window.size());
     gap = container.coverage().first_gap({slice(gap, kStride).begin(), bytes.end()});
   }
   for (auto end = ends.rbegin(); end != ends.rend() && !container.is_stopped(); ++end) {

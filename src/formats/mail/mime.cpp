@@ -40,7 +40,7 @@ void copy_part(GMimePart* part, Bytes mail, Container& container) {
 
   static std::array<char, 16 * kKiB> buffer;
   ssize_t size = 0;
-  // A read of nothing is not the end: a stretch of padding decodes to nothing.
+  // A read of nothing is not the end: a run of padding decodes to nothing.
   while (g_mime_stream_eos(decoded.get()) == 0 &&
          (size = g_mime_stream_read(decoded.get(), buffer.data(), buffer.size())) >= 0 &&
          container.write({buffer.data(), static_cast<std::size_t>(size)})) {
