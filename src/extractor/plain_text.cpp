@@ -36,8 +36,10 @@ constexpr std::string_view kEncodings =
     "IBM852 IBM855 IBM866 MAC-CYRILLIC MAC-CENTRALEUROPE TIS-620 SHIFT_JIS=CP932 EUC-JP "
     "ISO-2022-JP GB18030 BIG5 EUC-KR=UHC UHC";
 
-std::map<std::string_view, iconv_t>& converters() {
-  static std::map<std::string_view, iconv_t> by_encoding;
+using Converter = std::unique_ptr<void, int (*)(iconv_t)>;
+
+std::map<std::string_view, Converter>& converters() {
+  static std::map<std::string_view, Converter> by_encoding;
   return by_encoding;
 }
 
@@ -47,7 +49,7 @@ struct Decoded {
 };
 
 Decoded decode(std::string_view bytes, std::string_view encoding) {
-  iconv_t converter = converters().at(converters().contains(encoding) ? encoding : kWestern);
+  iconv_t converter = converters().at(converters().contains(encoding) ? encoding : kWestern).get();
   const std::size_t unit = encoding.starts_with("UTF-16") ? 2 : 1;
   std::string input(bytes);
   Decoded decoded{.text = std::string(bytes.size() * 3 + kReplacement.size(), '\0')};
@@ -64,6 +66,8 @@ Decoded decode(std::string_view bytes, std::string_view encoding) {
     left -= skipped;
     ++decoded.errors;
   }
+  // The converters for Hebrew and Vietnamese hold a letter back, in case a mark follows it.
+  iconv(converter, nullptr, nullptr, &to, &room);
   decoded.text.resize(decoded.text.size() - room);
   return decoded;
 }
@@ -107,7 +111,7 @@ void prepare_plain_text() {
     iconv_t converter =
         iconv_open("UTF-8", std::string(superset.empty() ? name : superset).c_str());
     if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-      converters()[name] = converter;
+      converters().emplace(name, Converter(converter, iconv_close));
     }
   }
 }
