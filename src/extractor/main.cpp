@@ -5,6 +5,7 @@
 #include <clocale>
 #include <cstdio>
 
+#include "extractor/answer.h"
 #include "extractor/office.h"
 #include "extractor/pdf.h"
 #include "extractor/plain_text.h"
@@ -52,12 +53,7 @@ std::string answer(const sandbox::Order& order) {
   if (const auto file = sandbox::map_whole(order.descriptors[sandbox::kInput]); !file.empty()) {
     extract(file, request, extraction);
   }
-  if (extraction.preview.size() > kLargestPreview) {
-    extraction.preview.clear();
-  }
-  extraction.summary.preview_size = static_cast<std::uint32_t>(extraction.preview.size());
-  return std::string(reinterpret_cast<const char*>(&extraction.summary), sizeof(Summary)) +
-         extraction.preview + extraction.text;
+  return write_answer(extraction);
 }
 
 }  // namespace
