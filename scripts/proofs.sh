@@ -23,17 +23,23 @@ sanitized() {
 }
 
 # fuzz FOLDER [SECONDS [TARGET]]
+# Each target goes on from the corpus that its last run left. A finding does not stop the others.
 fuzz() {
-  local folder=$1 seconds=${2:-600} targets target
+  local folder=$1 seconds=${2:-600} targets target status=0
   targets=${3:-$("$folder/aid_fuzz")}
   mkdir -p "$folder/corpus"
   cd "$folder/corpus" || return
   for target in $targets; do
-    if ! "$folder/aid_fuzz" "$target" -max_total_time="$seconds" -timeout=20 2>"$target.log"; then
+    # A decoder that asks for more memory than a confined child has is refused, as it is there.
+    if ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=512 \
+      "$folder/aid_fuzz" "$target" -max_total_time="$seconds" -timeout=20 -close_fd_mask=2 \
+      -artifact_prefix="$target-" &>"$target.log"; then
+      echo "$target: $(tail -n 1 "$target.log")"
+    else
       tail -n 60 "$target.log" >&2
-      echo "$target has failed. Its input is in $PWD" >&2
-      return 1
+      echo "$target has failed. Its input is in $PWD, under a name that starts with $target-" >&2
+      status=1
     fi
-    echo "$target: $(tail -n 1 "$target.log")"
   done
+  return "$status"
 }

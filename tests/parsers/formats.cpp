@@ -1,57 +1,15 @@
-#include <sys/mman.h>
-
-#include <algorithm>
-#include <mutex>
-
-#include "base/file.h"
-#include "base/units.h"
-#include "formats/mail/mail.h"
-#include "formats/part_tree.h"
-#include "formats/registry.h"
 #include "formats/unpack.h"
 #include "parsers/target.h"
+#include "parsers/unpacking.h"
 
+// All formats together, with the libraries behind them and with one inside another.
 namespace aid::parsers {
 namespace {
 
 using namespace std::string_literals;
-using namespace aid::formats;
-
-constexpr Request kRequest{.unpacks = true,
-                           .largest_part = 256 * kKiB,
-                           .most_bytes = kMiB,
-                           .most_members = 50,
-                           .most_parts = 200,
-                           .most_depth = 4};
 
 bool check_formats(std::string_view bytes) {
-  static std::once_flag prepared;
-  std::call_once(prepared, prepare_formats);
-  const Descriptor input(memfd_create("input", 0));
-  const Descriptor output(memfd_create("scratch", 0));
-  require(write_all(input, bytes), "the input is written");
-  Scratch scratch(input, output, kRequest.most_bytes);
-  PartTree tree(kRequest, scratch);
-  unpack_all(tree);
-  std::ignore = mail_type_of(bytes);
-
-  require(tree.parts().size() <= kRequest.most_parts + 1, "there are no more parts than allowed");
-  std::uint32_t index = 0;
-  for (const Part& part : tree.parts()) {
-    require(index == 0 || part.parent < index, "a part comes after its parent");
-    require(part.depth <= kRequest.most_depth, "no part is deeper than allowed");
-    require(part.name.size() <= kLongestName, "no name is longer than allowed");
-    require(scratch.offset_of(part.bytes) + part.bytes.size() <=
-                (scratch.holds(part.bytes) ? kRequest.most_bytes : bytes.size()),
-            "a part lies inside one of the two files");
-    ++index;
-  }
-  require(tree.is_stopped() == std::ranges::any_of(tree.parts(),
-                                                   [](const Part& part) {
-                                                     return part.obstacle >= Obstacle::kTooLarge;
-                                                   }),
-          "unpacking stops short only with a reason");
-  return tree.parts().size() > 1;
+  return !checked_unpack(bytes, formats::unpack_all).contents.empty();
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ bool check_multipart(std::string_view body) {
   const Form form = read_form(body, body.size() + 1);
   require(form == read_form(body, 1) && form == read_form(body, 2 + (body.size() % 13)),
           "it does not matter in which pieces a form arrives");
-  require(body.contains(form.content), "the file is one stretch of the body");
+  require(body.contains(form.content), "the file is one range of the body");
   if (const auto name = documents::normalize_file_name(form.name)) {
     check_stored_name(*name);
   }

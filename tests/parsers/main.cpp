@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 
 #include "base/log.h"
 #include "parsers/target.h"
@@ -49,7 +50,13 @@ int main(int count, char** words) {
   flags.push_back(dictionary.data());
   words = flags.data();
   return LLVMFuzzerRunDriver(&count, &words, [](const std::uint8_t* data, std::size_t size) {
-    kChosen->check({reinterpret_cast<const char*>(data), size});
+    try {
+      kChosen->check({reinterpret_cast<const char*>(data), size});
+    } catch (const std::exception& error) {
+      // Standard error is closed, since the libraries complain there of each damaged input.
+      std::cout << "This does not hold: " << error.what() << '\n' << std::flush;
+      throw;
+    }
     return 0;
   });
 }

@@ -25,9 +25,18 @@ Target clamd();
 Target icap();
 Target rules();
 Target formats();
+Target zip_archives();
+Target pdf_syntax();
+Target office_files();
+Target encoded_text();
+Target streams();
+Target extraction();
+Target answers();
 
 inline std::vector<Target> all_targets() {
-  return {multipart(), ranges(), wakeups(), clamd(), icap(), rules(), formats()};
+  return {multipart(),    ranges(),  wakeups(),      clamd(),      icap(),
+          rules(),        formats(), zip_archives(), pdf_syntax(), office_files(),
+          encoded_text(), streams(), extraction(),   answers()};
 }
 
 inline void require(bool holds, const char* property) {

@@ -16,7 +16,7 @@ std::size_t up_to(std::size_t most) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, most + 1));
 }
 
-// An example with a few stretches replaced: by a word, by any byte, or by another stretch.
+// An example with a few ranges replaced: by a word, by any byte, or by another range.
 std::string variation_of(const Target& target) {
   std::string input = *rc::gen::elementOf(target.examples);
   for (std::size_t edits = 1 + up_to(2); edits > 0; --edits) {

@@ -22,6 +22,15 @@ TEST(Words, AreBlindToCaseAndAccents) {
   EXPECT_NE(spaced(words_of("か")), spaced(words_of("が")));
 }
 
+// The stored search index holds these forms, so a change would make documents unfindable.
+TEST(Words, KeepTheFormsThatAreStored) {
+  EXPECT_EQ(spaced(words_of("½ ㈱")), " 1 2 株");
+  EXPECT_EQ(spaced(words_of("a\u00ADb c\u2065d e\xff-f")), " ab c d e f");
+  EXPECT_EQ(spaced(words_of("\u0301a ก\u0E34ข")), " a ก\u0E34 ข");
+  const std::string start(99, 'a');
+  EXPECT_EQ(spaced(words_of(start + "æb")), " " + start + "ae");
+}
+
 TEST(Text, AnyBytesGiveTidyTextAndAWholeIndex) {
   EXPECT_TRUE(rc::check([](const std::string& bytes, const std::string& typed) {
     const std::string text = tidy_text(bytes);

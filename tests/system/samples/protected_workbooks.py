@@ -71,8 +71,8 @@ def standard_xlsx(body: bytes, password: str = BUILT_IN) -> bytes:
     return _xlsx(info, package := _package(body), _aes(key, package))
 
 
-def agile_xlsx(body: bytes, password: str = BUILT_IN) -> bytes:
-    digest, key, data_salt = _stretched("sha512", password, 1000), noise(32, 3), noise(16, 4)
+def agile_xlsx(body: bytes, password: str = BUILT_IN, turns: int = 1000) -> bytes:
+    digest, key, data_salt = _stretched("sha512", password, turns), noise(32, 3), noise(16, 4)
 
     def wrapped(purpose: str, value: bytes) -> bytes:
         wrapping_key = _hash("sha512", digest, bytes.fromhex(purpose))[:32]
@@ -82,10 +82,10 @@ def agile_xlsx(body: bytes, password: str = BUILT_IN) -> bytes:
     cipher += b'hashAlgorithm="SHA512" saltValue='
     info = struct.pack("<HHI", 4, 4, 0x40) + (
         b'<encryption><keyData %s"%s"/><keyEncryptors><keyEncryptor><p:encryptedKey %s"%s" '
-        b'spinCount="1000" encryptedVerifierHashInput="%s" encryptedVerifierHashValue="%s" '
+        b'spinCount="%d" encryptedVerifierHashInput="%s" encryptedVerifierHashValue="%s" '
         b'encryptedKeyValue="%s"/></keyEncryptor></keyEncryptors></encryption>'
     ) % (
-        *(cipher, base64.b64encode(data_salt), cipher, base64.b64encode(_SALT)),
+        *(cipher, base64.b64encode(data_salt), cipher, base64.b64encode(_SALT), turns),
         wrapped("fea7d2763b4b9e79", _VERIFIER),
         wrapped("d7aa0f6d3061344e", _hash("sha512", _VERIFIER)),
         wrapped("146e0be7abacd0d6", key),

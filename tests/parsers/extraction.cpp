@@ -1,0 +1,103 @@
+// The extractor's own parsers: Office documents, plain text and the headers of pictures.
+#include <leptonica/allheaders.h>
+
+#include <mutex>
+
+#include "base/unicode.h"
+#include "extractor/answer.h"
+#include "extractor/office.h"
+#include "extractor/picture.h"
+#include "extractor/plain_text.h"
+#include "parsers/target.h"
+#include "parsers/unpacking.h"
+
+namespace aid::parsers {
+namespace {
+
+using namespace std::string_literals;
+using extractor::Extraction;
+
+// Says whether it has any text.
+bool check_extracted(const Extraction& extracted) {
+  require(extracted.text.size() <= extractor::kMostText, "there is no more text than allowed");
+  const auto read = extractor::read_answer(extractor::write_answer(extracted));
+  require(read && is_utf8(read->text), "the worker accepts the answer, and has UTF-8 of it");
+  return read && !read->text.empty();
+}
+
+bool check_document(std::string_view archive) {
+  Extraction extracted;
+  extractor::extract_office(archive, extracted);
+  return check_extracted(extracted);
+}
+
+bool check_plain_text(std::string_view bytes) {
+  Extraction first;
+  Extraction second;
+  extractor::extract_plain_text(bytes, true, first);
+  extractor::extract_plain_text(bytes, true, second);
+  require(first.text == second.text, "a converter keeps nothing of one text for the next");
+  if (is_utf8(bytes) && bytes.find_first_of("\0\x1b\xef"s) == std::string_view::npos) {
+    require(first.text == bytes, "UTF-8 stays as it is");
+  }
+  return check_extracted(first);
+}
+
+bool check_picture(std::string_view bytes) {
+  constexpr std::uint64_t kMostDecodedHere = 10'000;
+  const std::uint64_t pixels = extractor::pixels_of(bytes);
+  if (pixels == 0 || pixels > extractor::kMostPixels) {
+    require(!extractor::read_picture(bytes), "no picture is decoded without a fitting size");
+    return false;
+  }
+  // The decoding is Leptonica's. Only for a JPEG does our code read more, to turn it upright.
+  if (pixels <= kMostDecodedHere && bytes.starts_with("\xff\xd8")) {
+    const extractor::Picture picture = extractor::read_picture(bytes);
+    require(!picture ||
+                std::cmp_equal(pixGetWidth(picture.get()) * pixGetHeight(picture.get()), pixels),
+            "a picture has as many pixels as its header says");
+    check_extracted({.preview = extractor::thumbnail_of(picture)});
+  }
+  return true;
+}
+
+bool check_extraction(std::string_view bytes) {
+  static std::once_flag prepared;
+  std::call_once(prepared, [] {
+    setMsgSeverity(L_SEVERITY_NONE);
+    extractor::prepare_plain_text();
+  });
+  if (bytes.starts_with("PK")) {
+    return check_document(bytes);
+  }
+  // Changes to XML inside an archive would mostly break the archive.
+  if (bytes.starts_with('<')) {
+    check_document(stored_zip({{"content.xml", bytes}}));
+    return check_document(
+        stored_zip({{"xl/sharedStrings.xml", bytes}, {"xl/worksheets/sheet1.xml", bytes}}));
+  }
+  for (const char* start : {"GIF8", "\xff\xd8", "\x89PNG", "II*", "MM", "BM", "RIFF"}) {
+    if (bytes.starts_with(start)) {
+      return check_picture(bytes);
+    }
+  }
+  return check_plain_text(bytes);
+}
+
+}  // namespace
+
+Target extraction() {
+  return {
+      .name = "extraction",
+      .check = check_extraction,
+      .examples =
+          {R"(<x><si><t>a</t></si><row><c t="s"><v>0</v></c><c r="C1"><v>2</v></c></row></x>)",
+           "<x><text:p>a<text:s/><text:note><text:p>b</text:p></text:note></text:p></x>",
+           stored_zip({{"word/document.xml", "<d><w:p><w:t>a</w:t><w:tab/></w:p></d>"}}),
+           "Gr\xfc\xdf Gott, sch\xf6ne Gr\xfc\xdf", "Grüße", "\xff\xfeh\0i\0"s, "\0h\0i\0!"s,
+           "GIF89a\1\0\1\0"s},
+      .words = {"<t>", "</t>", "<p>", "<tc/>", "<br/>", "<sheet name='a'/>", " r='ZZZ9'", "_x000D_",
+                "&#xD800;", "<![CDATA[", "\x1b$B", "\xef\xbb\xbf", "\0\0\xfe\xff"s, "\xff\xff"}};
+}
+
+}  // namespace aid::parsers
