@@ -3,10 +3,10 @@
 #include <fcntl.h>
 
 #include "base/encoding.h"
-#include "base/unicode.h"
 #include "base/units.h"
 #include "documents/released_file.h"
 #include "documents/text_index.h"
+#include "extractor/answer.h"
 
 extern "C" const char aid_extractor_image[];  // NOLINT(modernize-avoid-c-arrays): the assembler's.
 extern "C" const std::uint64_t aid_extractor_image_size;
@@ -20,27 +20,13 @@ using extractor::Summary;
 constexpr sandbox::Caps kCaps{.cpu_seconds = extractor::kSecondsForPages + 120,
                               .memory = 1536 * kMiB};
 
-// The child's answer deserves no more trust than the file. Without one, it has reached a cap.
+// Without an answer, the child has reached a cap.
 Result<json::Object> result_of(const std::optional<std::string>& answer, std::string_view name) {
-  Summary summary{.obstacle = Obstacle::kTooLarge};
-  std::string_view rest;
-  if (answer) {
-    rest = std::string_view(*answer).substr(
-        answer->copy(reinterpret_cast<char*>(&summary), sizeof summary));
-  }
-  const std::string_view preview = rest.substr(0, summary.preview_size);
-  if (static_cast<std::size_t>(summary.obstacle) >= extractor::kObstacleNames.size() ||
-      summary.pages > INT32_MAX || preview.size() > extractor::kLargestPreview ||
-      !(preview.empty() || preview.starts_with("\xff\xd8\xff"))) {
-    return fail(Fault::kInternal, "inspection_crashed", "its answer is malformed");
-  }
-  const bool has_text = summary.obstacle == Obstacle::kNone;
-  std::string text = has_text ? tidy_text(rest.substr(preview.size())) : "";
-  const bool is_truncated = summary.is_truncated != 0 || text.size() > extractor::kMostText;
-  text.resize(character_start(text, extractor::kMostText));
-
+  AID_LET(extraction, answer ? extractor::read_answer(*answer)
+                             : extractor::Extraction{.summary = {.obstacle = Obstacle::kTooLarge}});
+  const auto& [summary, text, preview] = extraction;
   json::Object result = documents::index_text(text, name);
-  if (!has_text) {
+  if (summary.obstacle != Obstacle::kNone) {
     result["obstacle"] = extractor::kObstacleNames.at(static_cast<std::size_t>(summary.obstacle));
   }
   if (summary.pages > 0) {
@@ -49,7 +35,7 @@ Result<json::Object> result_of(const std::optional<std::string>& answer, std::st
   if (!preview.empty()) {
     result["preview"] = to_base64(preview);
   }
-  result["is_truncated"] = is_truncated;
+  result["is_truncated"] = summary.is_truncated != 0;
   result["used_ocr"] = summary.used_ocr != 0;
   return result;
 }
