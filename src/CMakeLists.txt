@@ -87,13 +87,13 @@ aid_library(aid_operations operations PUBLIC aid_consumers aid_reconcile)
 aid_library(aid_adapters adapters PUBLIC aid_contracts aid_db
   PRIVATE CURL::libcurl OpenSSL::Crypto pugixml::pugixml ZLIB::ZLIB)
 aid_library(aid_api api PUBLIC aid_http aid_rules aid_webhooks)
-aid_library(aid_console console PUBLIC aid_http aid_reconcile)
+aid_library(aid_console console PUBLIC aid_http aid_operations)
 aid_library(aid_client client PUBLIC aid_adapters aid_documents PRIVATE CURL::libcurl)
-aid_library(aid_cli cli
-  PUBLIC aid_api aid_client aid_console aid_operations
-  PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
-set_source_files_properties(cli/command_line.cpp
-  PROPERTIES COMPILE_DEFINITIONS AID_VERSION="${PROJECT_VERSION}")
+aid_library(aid_settings settings PUBLIC aid_base PRIVATE tomlplusplus::tomlplusplus)
+aid_library(aid_service service PUBLIC aid_adapters aid_api aid_console aid_settings)
+aid_library(aid_local local PUBLIC aid_service)
+aid_library(aid_cli cli PUBLIC aid_client aid_local PRIVATE CLI11::CLI11)
+target_compile_definitions(aid_cli PRIVATE AID_VERSION="${PROJECT_VERSION}")
 
 add_executable(aid cli/main.cpp)
 target_link_libraries(aid PRIVATE aid_cli)

@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
-#include <thread>
+#include <map>
 
 #include "base/units.h"
-#include "cli/client_support.h"
+#include "cli/commands.h"
+#include "cli/flags.h"
+#include "cli/output.h"
+#include "cli/status_line.h"
 #include "client/importer.h"
 #include "client/walk.h"
 
@@ -12,31 +15,61 @@ namespace {
 
 using client::Imported;
 
-// Each thread takes a file from its lookup to its verdict. So nothing is kept for a file that is
-// done, and no more files wait for a scan than there are threads.
-class Import : Pinned {
- public:
-  Import(const Arguments& arguments, client::Walk walk, std::uint64_t total)
-      : arguments_(arguments), walk_(std::move(walk)), total_(total) {}
+struct ImportFlags {
+  client::ImportOptions run;
+  bool follows_links = false;
 
-  void work(const client::Server& server) {
-    client::ApiClient api(server);
-    const client::ImportOptions options{.folder = arguments_.folder,
-                                        .prefix = arguments_.prefix,
-                                        .is_dry_run = arguments_.dry_run,
-                                        .waits = !arguments_.no_wait};
-    while (const auto entry = next()) {
-      record(client::presentable(entry->path), entry->obstacle.empty()
-                                                   ? client::import_file(api, options, entry->path)
-                                                   : Imported{.why = entry->obstacle});
+  void declare(CLI::App& command) {
+    command.add_option("DIR", run.folder, "Each file's path in it becomes its reference")
+        ->required()
+        ->check(not_blank());
+    command.add_option("--prefix", run.prefix, "Goes in front of each reference");
+    command.add_option("-j,--parallel", run.parallel, "Files at once (default: 16)")
+        ->check(CLI::Range(1, 256));
+    command.add_flag("--dry-run", run.is_dry_run, "List what is new, and upload nothing");
+    command.add_flag("--follow-links", follows_links, "Take what symbolic links lead to");
+    command.add_flag_callback(
+        "--no-wait", [this] { run.waits = false; }, "Do not wait for verdicts");
+  }
+};
+
+class ImportReport {
+ public:
+  ImportReport(bool is_dry_run, bool prints_json, std::uint64_t total)
+      : is_dry_run_(is_dry_run), prints_json_(prints_json), total_(total) {}
+
+  void record(const std::string& path, const Imported& file) {
+    ++done_;
+    ++outcomes_[file.outcome];
+    new_bytes_ += file.outcome == Imported::Outcome::kNew ? file.size : 0;
+    if (!file.why.empty()) {
+      status_.print(stderr,
+                    fmt::format("{}\t{}\t{}\n",
+                                file.outcome == Imported::Outcome::kSkipped ? "skipped" : "refused",
+                                path, file.why));
+    } else if (!file.version.empty()) {
+      const std::string status = client::status_of(file.version);
+      ++verdicts_[status];
+      if (is_blocked(status)) {
+        status_.print(stderr, verdict_line(file.version, path));
+      }
+    } else if (!prints_json_) {
+      status_.print(stdout, fmt::format("new\t{}\n", path));
     }
+    status_.show([this] {
+      const auto elapsed = static_cast<std::uint64_t>(since(began_).count()) + 1;
+      return fmt::format("{} of {} files, {} a second, about {} left", done_,
+                         std::max(done_, total_), done_ * 1000 / elapsed,
+                         format_duration(std::chrono::seconds((total_ - std::min(total_, done_)) *
+                                                              elapsed / done_ / 1000)));
+    });
   }
 
-  Result<> conclude() {
-    status_.print(stdout, arguments_.json ? json::serialize(as_json()) + '\n' : as_text());
-    if (!fault_) {
-      fault_.error().detail += ". Run it again to go on.";
-      return fault_;
+  Result<> conclude(Result<> run) {
+    status_.print(stdout, prints_json_ ? json::serialize(as_json()) + '\n' : as_text());
+    if (!run) {
+      run.error().detail += ". Run it again to go on.";
+      return run;
     }
     if (count(Imported::Outcome::kRefused) > 0) {
       return fail(Fault::kConflict, "upload_failed", "some files were refused");
@@ -54,45 +87,8 @@ class Import : Pinned {
 
   std::uint64_t count(Imported::Outcome outcome) { return outcomes_[outcome]; }
 
-  std::optional<client::Entry> next() {
-    const std::lock_guard lock(mutex_);
-    return fault_ ? walk_.next() : std::nullopt;
-  }
-
-  void record(const std::string& path, const Result<Imported>& result) {
-    const std::lock_guard lock(mutex_);
-    if (!result) {
-      fault_ = std::unexpected(result.error());
-      return;
-    }
-    ++done_;
-    ++outcomes_[result->outcome];
-    new_bytes_ += result->outcome == Imported::Outcome::kNew ? result->size : 0;
-    if (!result->why.empty()) {
-      status_.print(stderr, fmt::format("{}\t{}\t{}\n",
-                                        result->outcome == Imported::Outcome::kSkipped ? "skipped"
-                                                                                       : "refused",
-                                        path, result->why));
-    } else if (!result->version.empty()) {
-      const std::string status = client::status_of(result->version);
-      ++verdicts_[status];
-      if (is_blocked(status)) {
-        status_.print(stderr, verdict_line(result->version, path));
-      }
-    } else if (!arguments_.json) {
-      status_.print(stdout, fmt::format("new\t{}\n", path));
-    }
-    status_.show([this] {
-      const auto elapsed = static_cast<std::uint64_t>(since(began_).count()) + 1;
-      return fmt::format("{} of {} files, {} a second, about {} left", done_,
-                         std::max(done_, total_), done_ * 1000 / elapsed,
-                         format_duration(std::chrono::seconds((total_ - std::min(total_, done_)) *
-                                                              elapsed / done_ / 1000)));
-    });
-  }
-
   json::Object as_json() {
-    return {{"dry_run", arguments_.dry_run},
+    return {{"dry_run", is_dry_run_},
             {"new", count(Imported::Outcome::kNew)},
             {"new_bytes", new_bytes_},
             {"already_imported", count(Imported::Outcome::kKnown)},
@@ -102,34 +98,31 @@ class Import : Pinned {
   }
 
   std::string as_text() {
-    std::string text = fmt::format(
-        "{} {} ({}). Already there: {}. Skipped: {}. Refused: {}.\n",
-        arguments_.dry_run ? "Would import" : "Imported", count(Imported::Outcome::kNew),
-        format_size(new_bytes_), count(Imported::Outcome::kKnown),
-        count(Imported::Outcome::kSkipped), count(Imported::Outcome::kRefused));
+    std::string text =
+        fmt::format("{} {} ({}). Already there: {}. Skipped: {}. Refused: {}.\n",
+                    is_dry_run_ ? "Would import" : "Imported", count(Imported::Outcome::kNew),
+                    format_size(new_bytes_), count(Imported::Outcome::kKnown),
+                    count(Imported::Outcome::kSkipped), count(Imported::Outcome::kRefused));
     for (const auto& [status, files] : verdicts_) {
       text += fmt::format("  {:12} {}\n", client::presentable(status), files);
     }
     return text;
   }
 
-  const Arguments& arguments_;
+  bool is_dry_run_;
+  bool prints_json_;
   StatusLine status_;
   Instant began_ = now();
-
-  std::mutex mutex_;
-  client::Walk walk_;
   std::uint64_t total_;
   std::uint64_t done_ = 0;
   std::uint64_t new_bytes_ = 0;
   std::map<Imported::Outcome, std::uint64_t> outcomes_;
   std::map<std::string, std::uint64_t> verdicts_;
-  Result<> fault_;
 };
 
 // Only a terminal shows the total, so only there is it worth a walk of its own.
-Result<std::uint64_t> count_for_progress(const Arguments& arguments) {
-  AID_LET(walk, client::Walk::begin(arguments.folder, arguments.follow_links));
+Result<std::uint64_t> count_for_progress(const ImportFlags& options) {
+  AID_LET(walk, client::Walk::begin(options.run.folder, options.follows_links));
   StatusLine status;
   std::uint64_t total = 0;
   while (status.is_terminal() && walk.next()) {
@@ -139,21 +132,25 @@ Result<std::uint64_t> count_for_progress(const Arguments& arguments) {
   return total;
 }
 
+Result<> run_import(const Invocation& invocation, const ImportFlags& options) {
+  AID_LET(server, invocation.server());
+  AID_TRY(client::ApiClient(server).get("/v1/workspace"));
+  AID_LET(total, count_for_progress(options));
+  AID_LET(walk, client::Walk::begin(options.run.folder, options.follows_links));
+  ImportReport report(options.run.is_dry_run, invocation.json, total);
+  return report.conclude(client::import_folder(server, options.run, std::move(walk),
+                                               [&](const std::string& path, const Imported& file) {
+                                                 report.record(client::presentable(path), file);
+                                               }));
+}
+
 }  // namespace
 
-Result<> run_import(const Invocation& invocation) {
-  const Arguments& arguments = invocation.arguments;
-  AID_LET(server, server_of(invocation));
-  AID_TRY(client::ApiClient(server).get("/v1/workspace"));
-  AID_LET(total, count_for_progress(arguments));
-  AID_LET(walk, client::Walk::begin(arguments.folder, arguments.follow_links));
-  Import run(arguments, std::move(walk), total);
-  std::vector<std::jthread> threads(arguments.parallel);
-  for (std::jthread& thread : threads) {
-    thread = std::jthread([&] { run.work(server); });
-  }
-  threads.clear();
-  return run.conclude();
+void add_import_command(CommandGroup program) {
+  program.add({.name = "import",
+               .help = "Upload all under a folder at low priority; safe to repeat",
+               .audience = kForClient},
+              run_import);
 }
 
 }  // namespace aid::cli

@@ -1,65 +1,198 @@
 #include <fmt/core.h>
 
-#include "base/map.h"
+#include "base/text.h"
 #include "base/units.h"
-#include "cli/operator.h"
-#include "db/listener.h"
-#include "documents/outcome.h"
+#include "cli/commands.h"
+#include "cli/explanation_output.h"
+#include "cli/flags.h"
+#include "cli/output.h"
+#include "operations/jobs.h"
+#include "reconcile/explain.h"
+#include "service/wiring.h"
 
 namespace aid::cli {
 namespace {
 
-using json::string_at;
+struct JobListOptions {
+  operations::JobFilter filter;
+  std::string kind;
+  std::string workspace;
 
-Result<> require_kind(db::Database& database, std::string_view kind) {
-  AID_LET(rows, database.call("list_kinds", {}));
-  std::string known;
-  for (const db::Row& row : rows) {
-    if (row.text("kind") == kind) {
-      return {};
-    }
-    known += (known.empty() ? "" : ", ") + row.text("kind");
+  void declare(CLI::App& command) {
+    command.add_flag("--all", filter.includes_ended, "Those that have ended too, newest first");
+    add_choices(command, "--status", filter.statuses, "Only those with this status",
+                {"queued", "running", "needs_attention", "succeeded", "cancelled"});
+    command.add_option("--kind", kind, "Only those of this kind")->check(not_blank());
+    add_workspace_filter(command, workspace);
+    add_limit(command, filter.limit);
   }
-  return fail(Fault::kInvalid, "no_such_kind", "the job kinds are: " + known);
-}
+};
 
-void print_jobs(const json::Array& jobs) {
+void print_jobs(const std::vector<operations::Job>& jobs) {
   constexpr std::string_view kRow = "{:36}  {:10}  {:15}  {:>8}  {:>7}  {}\n";
   fmt::print(kRow, "JOB", "KIND", "STATUS", "ATTEMPTS", "AGE", "LAST ERROR");
-  for (const json::Value& item : jobs) {
-    const json::Object& job = item.as_object();
-    const auto number = [&](std::string_view name) {
-      return json::integer_at(job, name).value_or(0);
-    };
-    fmt::print(kRow, string_at(job, "job_id"), string_at(job, "kind"), string_at(job, "status"),
-               fmt::format("{}/{}", number("attempts"), number("max_attempts")),
-               format_duration(std::chrono::seconds(number("age_seconds"))),
-               string_at(job, "last_error"));
+  for (const operations::Job& job : jobs) {
+    fmt::print(kRow, job.id, job.kind, job.status,
+               fmt::format("{}/{}", job.attempts, job.max_attempts), format_duration(job.age),
+               job.last_error);
   }
 }
 
-void print_kept_copies(const json::Array& copies) {
+void print_kept_copies(const std::vector<operations::KeptCopy>& copies) {
   constexpr std::string_view kRow = "{:36}  {:36}  {:13}  {}\n";
   fmt::print("\nThe store keeps copies of these erased files:\n");
   fmt::print(kRow, "VERSION", "WORKSPACE", "REASON", "UNTIL");
-  for (const json::Value& item : copies) {
-    const json::Object& copy = item.as_object();
-    const std::string_view until = string_at(copy, "until");
-    fmt::print(kRow, string_at(copy, "version_id"), string_at(copy, "workspace_id"),
-               string_at(copy, "reason"), until.empty() ? "unknown" : until);
+  for (const operations::KeptCopy& copy : copies) {
+    fmt::print(kRow, copy.version, copy.workspace, copy.reason, copy.until.value_or("unknown"));
   }
 }
 
-Result<> set_paused(const Invocation& invocation, bool paused) {
-  const std::string& kind = invocation.arguments.only_kind;
-  AID_LET(database, connect_as_operator(invocation));
-  AID_TRY(require_kind(*database, kind));
-  AID_LET(rows, database->call("pause_kind", {kind, paused}));
-  database->notify(db::kOutboxChannel);
-  if (invocation.arguments.json) {
-    print_json({{"kind", kind},
-                {"paused", paused},
-                {"paused_at", json::string_or_null(rows.at(0).optional_text("paused_at"))}});
+json::Object listing_as_json(const operations::JobListing& listing) {
+  const auto records_of = [](const auto& items) {
+    json::Array records;
+    for (const auto& item : items) {
+      records.emplace_back(item.record);
+    }
+    return records;
+  };
+  json::Object object{{"items", records_of(listing.jobs)}, {"has_more", listing.has_more}};
+  if (listing.kept_copies) {
+    object["kept_copies"] = records_of(*listing.kept_copies);
+  }
+  return object;
+}
+
+Result<> run_job_list(const Invocation& invocation, const JobListOptions& options) {
+  AID_LET(database, invocation.connect_as_reader());
+  AID_LET(workspace, workspace_filter(*database, options.workspace));
+  operations::JobFilter filter = options.filter;
+  filter.kind = unless_empty(options.kind);
+  filter.workspace = workspace;
+  AID_LET(listing, operations::list_jobs(*database, filter));
+  if (invocation.json) {
+    print_json(listing_as_json(listing));
+    return {};
+  }
+  if (listing.jobs.empty()) {
+    fmt::print("{}\n", filter.reaches_ended()
+                           ? "No job matches."
+                           : "No open job matches. --all shows those that have ended.");
+  } else {
+    print_jobs(listing.jobs);
+  }
+  if (listing.kept_copies && !listing.kept_copies->empty()) {
+    print_kept_copies(*listing.kept_copies);
+  }
+  fmt::print("{}", listing.has_more ? "There are more: raise --limit.\n" : "");
+  return {};
+}
+
+struct ExplainFlags {
+  std::string id;
+
+  void declare(CLI::App& command) {
+    command.add_option("ID", id, "Of a job, a version, a document or a blob")->required();
+  }
+};
+
+Result<> run_job_explain(const Invocation& invocation, const ExplainFlags& options) {
+  AID_LET(settings, invocation.operator_settings());
+  AID_LET(database, invocation.connect_as_reader());
+  AID_LET(queue, service::make_queue(settings, *database));
+  AID_LET(items, reconcile::explain(*database, *queue, options.id,
+                                    service::explain_options(settings, invocation.data_dir)));
+  if (invocation.json) {
+    print_json({{"items", items}});
+  } else {
+    print_explanations(items);
+  }
+  return {};
+}
+
+struct IncidentOptions {
+  std::vector<std::string> ids;
+  bool all = false;
+
+  [[nodiscard]] Result<operations::Incidents> incidents() const {
+    if (all) {
+      return std::nullopt;
+    }
+    if (ids.empty()) {
+      return fail(Fault::kInvalid, "nothing_selected", "give ids, or --all");
+    }
+    std::vector<JobId> parsed;
+    for (const std::string& text : ids) {
+      const auto id = JobId::parse(text);
+      if (!id) {
+        return fail(Fault::kInvalid, "invalid_id", "an id is a UUID, as `aid job list` shows it");
+      }
+      parsed.push_back(*id);
+    }
+    return parsed;
+  }
+};
+
+Result<> report_closed(const Invocation& invocation, const IncidentOptions& options,
+                       std::size_t closed, fmt::format_string<std::size_t&> report,
+                       std::string_view complaint) {
+  if (invocation.json) {
+    print_json({{"count", closed}});
+  } else {
+    fmt::print(report, closed);
+  }
+  if (closed < options.ids.size()) {
+    return fail(Fault::kNotFound, "no_such_incident",
+                fmt::format("{} of the ids {}", options.ids.size() - closed, complaint));
+  }
+  return {};
+}
+
+struct AcknowledgeOptions : IncidentOptions {
+  void declare(CLI::App& command) {
+    command.add_option("ID", ids, "Of jobs or versions");
+    command.add_flag("--all", all, "Every open incident")->excludes("ID");
+  }
+};
+
+Result<> run_job_acknowledge(const Invocation& invocation, const AcknowledgeOptions& options) {
+  AID_LET(incidents, options.incidents());
+  AID_LET(database, invocation.connect_as_operator());
+  AID_LET(closed, operations::acknowledge_incidents(*database, incidents));
+  return report_closed(invocation, options, closed,
+                       "Incidents closed: {}. `aid job explain` says how to try one again.\n",
+                       "named no open incident: see `aid job list`");
+}
+
+struct RetryOptions : IncidentOptions {
+  void declare(CLI::App& command) {
+    command.add_option("JOB_ID", ids, "As `aid job list` shows them");
+    command.add_flag("--all", all, "Every one with an open incident")->excludes("JOB_ID");
+  }
+};
+
+Result<> run_job_retry(const Invocation& invocation, const RetryOptions& options) {
+  AID_LET(incidents, options.incidents());
+  AID_LET(database, invocation.connect_as_operator());
+  AID_LET(closed, operations::retry_jobs(*database, incidents));
+  return report_closed(invocation, options, closed, "Jobs queued again: {}.\n",
+                       "named no job that used up its attempts and is still to be retried. For a "
+                       "scan, use `aid rescan`");
+}
+
+struct PauseOptions {
+  std::string kind;
+
+  void declare(CLI::App& command) {
+    command.add_option("--kind,KIND", kind, "Such as scan")->required();
+  }
+};
+
+Result<> change_pause(const Invocation& invocation, const std::string& kind, bool paused) {
+  AID_LET(database, invocation.connect_as_operator());
+  AID_LET(paused_at, operations::set_paused(*database, kind, paused));
+  if (invocation.json) {
+    print_json(
+        {{"kind", kind}, {"paused", paused}, {"paused_at", json::string_or_null(paused_at)}});
   } else if (paused) {
     fmt::print("No {0} job starts until `aid job resume {0}`. Those that run now will finish.\n",
                kind);
@@ -69,100 +202,32 @@ Result<> set_paused(const Invocation& invocation, bool paused) {
   return {};
 }
 
-Result<> close_incidents(const Invocation& invocation, std::string_view command,
-                         fmt::format_string<std::size_t&> report, std::string_view complaint) {
-  constexpr std::size_t kBatch = 1000;
-  const Arguments& arguments = invocation.arguments;
-  if (arguments.ids.empty() && !arguments.all) {
-    return fail(Fault::kInvalid, "nothing_selected", "give ids, or --all");
-  }
-  const auto ids = map(arguments.ids, JobId::parse);
-  if (std::ranges::count(ids, std::optional<JobId>()) > 0) {
-    return fail(Fault::kInvalid, "invalid_id", "an id is a UUID, as `aid job list` shows it");
-  }
-  AID_LET(database, connect_as_operator(invocation));
-  std::size_t closed = 0;
-  for (std::size_t last = kBatch; last == kBatch; closed += last) {
-    AID_LET(rows, database->call(command,
-                                 {arguments.all ? std::nullopt : db::Param::array(ids), kBatch}));
-    last = rows.size();
-  }
-  if (arguments.json) {
-    print_json({{"count", closed}});
-  } else {
-    fmt::print(report, closed);
-  }
-  if (closed < ids.size()) {
-    return fail(Fault::kNotFound, "no_such_incident",
-                fmt::format("{} of the ids {}", ids.size() - closed, complaint));
-  }
-  return {};
+Result<> run_job_pause(const Invocation& invocation, const PauseOptions& options) {
+  return change_pause(invocation, options.kind, true);
+}
+
+Result<> run_job_resume(const Invocation& invocation, const PauseOptions& options) {
+  return change_pause(invocation, options.kind, false);
 }
 
 }  // namespace
 
-Result<> run_job_list(const Invocation& invocation) {
-  const Arguments& arguments = invocation.arguments;
-  AID_LET(database, connect_as_reader(invocation));
-  std::optional<std::string> kind;
-  if (!arguments.only_kind.empty()) {
-    AID_TRY(require_kind(*database, arguments.only_kind));
-    kind = arguments.only_kind;
-  }
-  AID_LET(workspace, selected_workspace(*database, arguments));
-  const bool all = arguments.all || std::ranges::any_of(arguments.statuses, [](const auto& status) {
-                     return status == "succeeded" || status == "cancelled";
-                   });
-  AID_LET(jobs, documents::items_of(
-                    database->call("list_jobs", {all, db::Param::array(arguments.statuses), kind,
-                                                 workspace, arguments.limit + 1})));
-  // Their jobs have ended, but the work has not.
-  AID_LET(kept, kind == "erasure" ? documents::items_of(database->call(
-                                        "list_kept_copies", {workspace, arguments.limit + 1}))
-                                  : json::Array());
-  const bool has_more = std::max(jobs.size(), kept.size()) > arguments.limit;
-  jobs.resize(std::min(jobs.size(), arguments.limit));
-  kept.resize(std::min(kept.size(), arguments.limit));
-
-  if (arguments.json) {
-    json::Object listed{{"items", jobs}, {"has_more", has_more}};
-    if (kind == "erasure") {
-      listed["kept_copies"] = kept;
-    }
-    print_json(listed);
-    return {};
-  }
-  if (jobs.empty()) {
-    fmt::print("{}\n",
-               all ? "No job matches." : "No open job matches. --all shows those that have ended.");
-  } else {
-    print_jobs(jobs);
-  }
-  if (!kept.empty()) {
-    print_kept_copies(kept);
-  }
-  fmt::print("{}", has_more ? "There are more: raise --limit.\n" : "");
-  return {};
-}
-
-Result<> run_job_acknowledge(const Invocation& invocation) {
-  return close_incidents(invocation, "acknowledge_incidents",
-                         "Incidents closed: {}. `aid job explain` says how to try one again.\n",
-                         "named no open incident: see `aid job list`");
-}
-
-Result<> run_job_retry(const Invocation& invocation) {
-  return close_incidents(invocation, "retry_jobs", "Jobs queued again: {}.\n",
-                         "named no job that used up its attempts and is still to be retried. For a "
-                         "scan, use `aid rescan`");
-}
-
-Result<> run_job_pause(const Invocation& invocation) {
-  return set_paused(invocation, true);
-}
-
-Result<> run_job_resume(const Invocation& invocation) {
-  return set_paused(invocation, false);
+void add_job_commands(CommandGroup program) {
+  CommandGroup job = program.add_group("job", "Look into jobs, and steer them");
+  job.add({.name = "list", .help = "List unfinished jobs and open incidents, oldest first"},
+          run_job_list);
+  job.add({.name = "explain",
+           .help = "Say where a job stands, why, and what is safe to do",
+           .audience = kForExplain},
+          run_job_explain);
+  job.add({.name = "acknowledge", .help = "Close incidents; their files stay closed"},
+          run_job_acknowledge)
+      .alias("ack");
+  job.add({.name = "retry",
+           .help = "Give jobs that used up their attempts a new budget; for a scan, see rescan"},
+          run_job_retry);
+  job.add({.name = "pause", .help = "Start no job of a kind"}, run_job_pause);
+  job.add({.name = "resume", .help = "End a pause"}, run_job_resume);
 }
 
 }  // namespace aid::cli

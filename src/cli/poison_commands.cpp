@@ -1,29 +1,28 @@
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <filesystem>
-
-#include "base/encoding.h"
-#include "base/file.h"
-#include "cli/operator.h"
-#include "reconcile/poison.h"
+#include "cli/commands.h"
+#include "cli/flags.h"
+#include "cli/output.h"
+#include "operations/poison.h"
+#include "service/wiring.h"
 
 namespace aid::cli {
+namespace {
 
-Result<> run_poison_list(const Invocation& invocation) {
+struct PoisonListOptions {
+  std::size_t limit = 50;
+
+  void declare(CLI::App& command) { add_limit(command, limit); }
+};
+
+Result<> run_poison_list(const Invocation& invocation, const PoisonListOptions& options) {
   using json::string_at;
-  AID_LET(database, connect_as_operator(invocation));
-  AID_LET(settings, settings_for_operator(invocation));
-  AID_LET(queue, make_queue(settings, *database));
-  AID_LET(depth, queue->depth(kPoisonQueue));
-  json::Array items;
-  AID_TRY(reconcile::PoisonReader(*queue).read(
-      invocation.arguments.limit, [&](const Delivery& message) {
-        items.emplace_back(reconcile::describe_poison(message));
-        return Result<>();
-      }));
-  if (invocation.arguments.json) {
+  AID_LET(database, invocation.connect_as_operator());
+  AID_LET(settings, invocation.operator_settings());
+  AID_LET(queue, service::make_queue(settings, *database));
+  AID_LET(listing, operations::list_poison(*queue, options.limit));
+  const auto& [items, depth] = listing;
+  if (invocation.json) {
     print_json({{"items", items}, {"depth", depth}});
     return {};
   }
@@ -41,39 +40,36 @@ Result<> run_poison_list(const Invocation& invocation) {
   return {};
 }
 
-Result<> run_poison_save(const Invocation& invocation) {
-  const Arguments& arguments = invocation.arguments;
-  const std::string& path = arguments.output;
-  AID_LET(database, connect_as_operator(invocation));
-  AID_LET(settings, settings_for_operator(invocation));
-  AID_LET(queue, make_queue(settings, *database));
-  // Only a new file, which also rules out a terminal.
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  if (!file) {
-    return fail_system("create " + path);
-  }
+struct PoisonSaveOptions {
+  std::string file;
+  bool removes = false;
 
-  reconcile::PoisonReader reader(*queue);
-  std::size_t saved = 0;
-  AID_TRY(reader.read(SIZE_MAX, [&](const Delivery& message) {
-    json::Object line = reconcile::describe_poison(message);
-    line["body_base64"] = to_base64(message.body);
-    ++saved;
-    return write_all(file, json::serialize(line) + '\n') ? Result<>()
-                                                         : fail_system("write " + path);
-  }));
-  const Descriptor folder(
-      open(std::filesystem::absolute(path).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-  if (!folder || fsync(file.get()) != 0 || fsync(folder.get()) != 0) {
-    return fail_system("sync " + path);
+  void declare(CLI::App& command) {
+    command.add_option("FILE", file, "A new file, for one JSON object a line")->required();
+    command.add_flag("--remove", removes, "Then delete them from the queue");
   }
-  AID_LET(removed, arguments.remove ? reader.remove() : 0);
-  if (arguments.json) {
+};
+
+Result<> run_poison_save(const Invocation& invocation, const PoisonSaveOptions& options) {
+  AID_LET(database, invocation.connect_as_operator());
+  AID_LET(settings, invocation.operator_settings());
+  AID_LET(queue, service::make_queue(settings, *database));
+  AID_LET(counts, operations::save_poison(*queue, options.file, options.removes));
+  const auto [saved, removed] = counts;
+  if (invocation.json) {
     print_json({{"saved", saved}, {"removed", removed}});
   } else {
     fmt::print("Messages saved: {}. Removed from the queue: {}.\n", saved, removed);
   }
   return {};
+}
+
+}  // namespace
+
+void add_poison_commands(CommandGroup program) {
+  CommandGroup poison = program.add_group("poison", "Look into the poison queue");
+  poison.add({.name = "list", .help = "List its messages, without their bodies"}, run_poison_list);
+  poison.add({.name = "save", .help = "Write its messages to a file"}, run_poison_save);
 }
 
 }  // namespace aid::cli

@@ -1,50 +1,47 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "cli/lifecycle.h"
-#include "cli/operator.h"
-#include "documents/recheck.h"
+#include "cli/commands.h"
+#include "cli/flags.h"
+#include "cli/output.h"
+#include "operations/rescans.h"
+#include "service/lifecycle.h"
 
 namespace aid::cli {
+namespace {
 
-Result<> run_recheck(const Invocation& invocation) {
-  const Arguments& arguments = invocation.arguments;
-  const StopSignals stop;
-  AID_LET(database, connect_as_operator(invocation));
-  AID_LET(selection, selection_of(*database, arguments));
-  // As typed, since "--since 7d" means another time on each run.
-  const std::string request = fmt::format(
-      "version={} workspace={} since={} until={}", arguments.version,
-      selection.workspace ? selection.workspace->text() : "", arguments.since, arguments.until);
-  AID_LET(sweep, documents::begin_sweep(*database, request, selection));
-  const std::int64_t earlier = sweep.queued;
-  if (earlier > 0 && !arguments.json) {
-    fmt::print("Going on with an earlier run, which had queued {}.\n", earlier);
-  }
-
-  const bool shows_progress = isatty(STDERR_FILENO) != 0 && !arguments.json;
-  while (true) {
-    AID_LET(rest,
-            documents::advance(*database, sweep, invocation.settings.number("AID_RECHECK_RATE")));
-    if (!rest) {
-      break;
+Result<> run_recheck(const Invocation& invocation, const VersionFlags& versions) {
+  using operations::RecheckProgress;
+  const service::StopSignals stop;
+  AID_LET(database, invocation.connect_as_operator());
+  AID_LET(query, versions.query(*database));
+  const auto begun = [&](const RecheckProgress& so_far) {
+    if (so_far.resumed_after > 0 && !invocation.json) {
+      fmt::print("Going on with an earlier run, which had queued {}.\n", so_far.resumed_after);
     }
+  };
+  const bool shows_progress = isatty(STDERR_FILENO) != 0 && !invocation.json;
+  const auto rest = [&](const RecheckProgress& so_far, Duration pause) {
     if (shows_progress) {
-      fmt::print(stderr, "{} queued\r", sweep.queued);
+      fmt::print(stderr, "{} queued\r", so_far.queued);
     }
-    if (stop.wait(*rest)) {
-      return fail(
-          Fault::kUnavailable, "interrupted",
-          fmt::format("stopped after {}: the same command goes on from there", sweep.queued));
-    }
+    return !stop.wait(pause);
+  };
+  auto run = operations::recheck(
+      *database, query,
+      {.per_second = invocation.settings.number("AID_RECHECK_RATE"), .begun = begun, .rest = rest});
+  reword(run, "invalid_since", "--since {}");
+  reword(run, "invalid_until", "--until {}");
+  reword(run, "no_such_version",
+         "{}. `aid job explain` says where this one stands, and `aid rescan` takes those that are "
+         "closed or withdrawn.");
+  AID_TRY(run);
+  if (!run->is_finished) {
+    return fail(Fault::kUnavailable, "interrupted",
+                fmt::format("stopped after {}: the same command goes on from there", run->queued));
   }
-  if (selection.version && sweep.queued == 0) {
-    return fail(Fault::kNotFound, "no_such_version",
-                "only a version that can be downloaded is rechecked. `aid job explain` says where "
-                "this one stands, and `aid rescan` takes those that are closed or withdrawn.");
-  }
-  if (arguments.json) {
-    print_json({{"count", sweep.queued}, {"resumed_after", earlier}});
+  if (invocation.json) {
+    print_json({{"count", run->queued}, {"resumed_after", run->resumed_after}});
   } else {
     fmt::print(
         "{} {} queued for a recheck.\n"
@@ -52,9 +49,18 @@ Result<> run_recheck(const Invocation& invocation) {
         "  aid rescan --status withdrawn --dry-run\n"
         "Those whose recheck fails at every attempt stay released:\n"
         "  aid job list --all --kind recheck --status needs_attention\n",
-        sweep.queued, sweep.queued == 1 ? "version" : "versions");
+        run->queued, run->queued == 1 ? "version" : "versions");
   }
   return {};
+}
+
+}  // namespace
+
+void add_recheck_command(CommandGroup program) {
+  program.add({.name = "recheck",
+               .help = "Scan released versions again, and withdraw those with a threat",
+               .audience = kForRecheck},
+              run_recheck);
 }
 
 }  // namespace aid::cli

@@ -1,177 +1,99 @@
 #include <fmt/core.h>
 
-#include <mutex>
-
-#include "base/log.h"
-#include "base/metrics.h"
 #include "base/units.h"
-#include "cli/lifecycle.h"
-#include "cli/metrics_listener.h"
-#include "cli/operator.h"
-#include "cli/reconciler.h"
-#include "threads/loop.h"
+#include "cli/commands.h"
+#include "cli/flags.h"
+#include "cli/output.h"
+#include "operations/reconciler.h"
+#include "service/processes.h"
+#include "service/wiring.h"
 
 namespace aid::cli {
 namespace {
 
-using namespace std::chrono_literals;
-using reconcile::Report;
+struct ReconcileFlags {
+  operations::ReconcileOptions pass;
+  std::string every;
 
-// The service rests this many times as long as an inventory took, so a large store costs no more.
-constexpr int kInventoryRest = 100;
-constexpr Duration kLongTransaction = 5min;
-
-constexpr metrics::Gauge kLastSuccess{"aid_reconcile_last_success_timestamp_seconds",
-                                      "When the checks of jobs last ran."};
-constexpr metrics::Gauge kOldestTransaction{
-    "aid_oldest_open_transaction_age_seconds",
-    "For how long the oldest transaction in the database has been seen open."};
-
-// As against a deletion that the store has failed.
-bool is_worth_waiting_out(const Error& error) {
-  return error.fault == Fault::kDenied || error.code == "inventory_failed" ||
-         (error.is_transient() && error.code.starts_with("database"));
-}
-
-// The inventory has a thread of its own, so that a long one never holds up a repair.
-class ReconcilerService : Pinned {
- public:
-  ReconcilerService(Reconciler& reconciler, Duration interval, bool prints_json)
-      : reconciler_(reconciler), interval_(interval), prints_json_(prints_json) {
-    inventories_.start([this] { return take_inventory(); });
-    checks_.start([this] { return check(); });
+  void declare(CLI::App& command) {
+    command.add_flag("--repair", pass.repairs, "Send lost wake-ups again; needs aid_repair");
+    command.add_flag("--verify-blobs", pass.verifies_blobs,
+                     "Read every blob, and compare its digest");
+    command
+        .add_option("--samples", pass.most_samples,
+                    "The most blobs to name for a check (default: 10)")
+        ->check(CLI::Range(1, 1'000'000));
+    command.add_flag("--delete-orphan-blobs", pass.deletes_orphans,
+                     "Delete orphans; needs aid_orphan_deleter");
+    command
+        .add_flag("--allow-mass-deletion", pass.allows_mass_deletion,
+                  "Even over 100 blobs and a tenth of the store")
+        ->needs("--delete-orphan-blobs");
+    command.add_option("--every", every, "Keep running, and do it this often")
+        ->type_name("DURATION")
+        ->check(not_blank())
+        ->excludes("--allow-mass-deletion");
   }
-  ~ReconcilerService() { stopping_.request_stop(); }
-
-  // Fails once a deletion has.
-  Result<> health() {
-    const std::lock_guard lock(mutex_);
-    return deletion_;
-  }
-
- private:
-  Duration take_inventory() {
-    const Instant began = now();
-    Report part;
-    const auto done = reconciler_.take_inventory_and_delete(part, stopping_.get_token());
-    if (stopping_.stop_requested()) {
-      return interval_;
-    }
-    for (const Error& fault : part.inventory.faults) {
-      log::error("inventory_failed", {fault});
-    }
-    const std::lock_guard lock(mutex_);
-    if (!done && is_worth_waiting_out(done.error())) {
-      log::warning("orphans_kept", {done.error()});
-    } else if (!done) {
-      deletion_ = done;
-    }
-    latest_ = std::move(part);
-    if (!std::exchange(has_inventory_, true)) {
-      checks_.wake();
-    }
-    return latest_.inventory.faults.empty() ? std::max(interval_, kInventoryRest * since(began))
-                                            : interval_;
-  }
-
-  Duration check() {
-    std::unique_lock lock(mutex_);
-    Report report = latest_;
-    lock.unlock();
-    if (const auto checked = reconciler_.check_and_repair(report); !checked) {
-      log::error("reconcile_pass_failed", {checked.error()});
-      return std::min<Duration>(interval_, 5s);
-    }
-    report.set_metrics();
-    kLastSuccess.set_to_now();
-    watch_transactions();
-    log_changes(report.findings());
-    if (prints_json_) {
-      print_json(report.to_json());
-      std::ignore = std::fflush(stdout);
-    }
-    return interval_;
-  }
-
-  void watch_transactions() {
-    const auto oldest = transactions_.look(reconciler_.database());
-    if (!oldest) {
-      log::warning("transactions_not_seen", {oldest.error()});
-      return;
-    }
-    kOldestTransaction.set(oldest->age);
-    if (oldest->age > kLongTransaction) {
-      log::warning("transaction_open_too_long",
-                   {{"backend_pid", oldest->pid}, {"age_ms", oldest->age.count()}});
-    }
-  }
-
-  // Without samples: the key of a foreign object can be a file name.
-  void log_changes(const reconcile::Findings& findings) {
-    for (const auto& [name, finding] : findings) {
-      if (std::exchange(logged_[name], finding.count) != finding.count) {
-        (finding.count > 0 ? log::warning : log::info)("finding",
-                                                       {{"check", name}, {"count", finding.count}});
-      }
-    }
-  }
-
-  Reconciler& reconciler_;
-  Duration interval_;
-  bool prints_json_;
-  std::stop_source stopping_;
-  reconcile::TransactionWatch transactions_;
-  std::map<std::string, std::uint64_t> logged_;
-
-  std::mutex mutex_;
-  Report latest_;
-  Result<> deletion_;
-
-  bool has_inventory_ = false;
-
-  Loop checks_;
-  Loop inventories_;
 };
 
-Result<> serve(Reconciler& reconciler, const Invocation& invocation, Duration interval) {
-  const StopSignals stop;
-  const auto metrics = serve_metrics(invocation.settings, reconciler.database());
-  AID_TRY(metrics);
-  ReconcilerService service(reconciler, interval, invocation.arguments.json);
-  log::info("started");
-  announce_ready();
-  while (!stop.wait(1s)) {
-    AID_TRY(service.health());
-  }
-  log::info("stopped");
-  return {};
-}
-
-}  // namespace
-
-Result<> run_reconcile(const Invocation& invocation) {
-  const Arguments& arguments = invocation.arguments;
-  const auto interval = parse_duration(arguments.every);
-  if (!arguments.every.empty() && interval < 100ms) {
-    return fail(Fault::kInvalid, "invalid_interval", "--every is like 60s, and at least 100ms");
-  }
-  AID_LET(settings, settings_for_operator(invocation));
-  Reconciler reconciler(invocation, std::move(settings));
-  AID_TRY(reconciler.connect_all());
-  if (interval) {
-    return serve(reconciler, invocation, *interval);
-  }
-
-  Report report;
+Result<> reconcile_once(operations::Reconciler& reconciler, bool prints_json) {
+  reconcile::Report report;
   AID_TRY(reconciler.check_and_repair(report));
   const auto deleted = reconciler.take_inventory_and_delete(report, {});
-  if (arguments.json) {
+  if (prints_json) {
     print_json(report.to_json());
   } else {
     fmt::print("{}", report.to_table());
   }
   AID_TRY(deleted);
   return report.has_findings() ? found_something() : Result<>();
+}
+
+Result<> run_reconcile(const Invocation& invocation, const ReconcileFlags& options) {
+  const auto interval = parse_duration(options.every);
+  if (!options.every.empty() && interval < std::chrono::milliseconds(100)) {
+    return fail(Fault::kInvalid, "invalid_interval", "--every is like 60s, and at least 100ms");
+  }
+  // With an interval it is a process, and is allowed less than a person is.
+  AID_LET(settings, interval ? invocation.deployment_settings() : invocation.operator_settings());
+  const db::Surplus surplus = interval ? db::Surplus::kNone : db::Surplus::kOfOperator;
+  operations::ReconcileOptions pass = options.pass;
+  pass.recovery_grace = settings.duration("AID_RECOVERY_GRACE");
+  pass.orphan_grace = settings.duration("AID_ORPHAN_GRACE");
+
+  // Each permission is certified before any work starts. --verify-blobs records what it finds if
+  // its login may, and only reports otherwise.
+  AID_LET(for_jobs, invocation.connect(
+                        pass.repairs || pass.verifies_blobs ? "repair" : "reporter",
+                        pass.repairs ? db::Principal::kRepair : db::Principal::kReporter, surplus));
+  AID_LET(for_blobs, invocation.connect(pass.deletes_orphans ? "orphan_deleter" : "reporter",
+                                        pass.deletes_orphans ? db::Principal::kOrphanDeleter
+                                                             : db::Principal::kReporter,
+                                        surplus));
+  AID_LET(queue, service::make_queue(settings, *for_jobs));
+  operations::Reconciler reconciler(
+      *for_jobs, *for_blobs, *queue,
+      [&](BlobAccess access) { return service::make_blob_store(settings, access); }, pass);
+  if (!interval) {
+    return reconcile_once(reconciler, invocation.json);
+  }
+  const auto print_report = [&](const reconcile::Report& report) {
+    if (invocation.json) {
+      print_json(report.to_json());
+      std::ignore = std::fflush(stdout);
+    }
+  };
+  return service::run_reconciler(invocation.settings, reconciler, *for_jobs,
+                                 {.interval = *interval, .on_report = print_report});
+}
+
+}  // namespace
+
+void add_reconcile_command(CommandGroup program) {
+  program.add({.name = "reconcile",
+               .help = "Report what is stuck, lost or inconsistent",
+               .audience = kForReconcile},
+              run_reconcile);
 }
 
 }  // namespace aid::cli

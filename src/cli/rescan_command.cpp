@@ -1,63 +1,41 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-
-#include "cli/operator.h"
-#include "documents/rescan.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/flags.h"
+#include "cli/output.h"
+#include "operations/rescans.h"
 
 namespace aid::cli {
 namespace {
 
-constexpr auto kReasonsOfUnscannable = std::to_array<std::string_view>(
-    {"empty", "encrypted", "too_large", "too_deep", "too_many_members", "damaged", "unsupported",
-     "type_not_allowed", "refused_by_scanner"});
-// The error categories with which a scan ends as failed or timed_out.
-constexpr auto kReasonsOfFailure = std::to_array<std::string_view>({"worker_lost",
-                                                                    "attempt_timeout",
-                                                                    "attempts_exhausted",
-                                                                    "scanner_timeout",
-                                                                    "scanner_unavailable",
-                                                                    "scanner_misconfigured",
-                                                                    "scanner_hung_up",
-                                                                    "scanner_error",
-                                                                    "scanner_reply_unknown",
-                                                                    "signatures_too_old",
-                                                                    "inspection_crashed",
-                                                                    "inspection_timeout",
-                                                                    "inspection_unavailable",
-                                                                    "scratch_full",
-                                                                    "scratch_unavailable",
-                                                                    "blob_missing",
-                                                                    "blob_store_unavailable",
-                                                                    "blob_altered",
-                                                                    "blob_changed",
-                                                                    "digest_mismatch",
-                                                                    "scan_incomplete",
-                                                                    "result_refused"});
+struct RescanOptions {
+  VersionFlags versions;
+  std::vector<std::string> statuses;
+  std::string reason;
+  std::string threat;
+  bool is_dry_run = false;
 
-bool is_known_reason(std::string_view reason) {
-  return std::ranges::count(kReasonsOfUnscannable, reason) > 0 ||
-         std::ranges::count(kReasonsOfFailure, reason) > 0;
-}
-
-std::string explain(std::string_view obstacle) {
-  if (obstacle == "released") {
-    return "that version is clean and can be downloaded: `aid recheck` scans those again";
+  void declare(CLI::App& command) {
+    versions.declare(command);
+    add_choices(command, "--status", statuses, "Only those that ended so",
+                {"malicious", "unscannable", "failed", "timed_out", "withdrawn"});
+    command.add_option("--reason", reason, "Only those with this reason")->check(not_blank());
+    command.add_option("--threat", threat, "Only those with this threat; * stands for anything")
+        ->check(not_blank());
+    command.add_flag("--dry-run", is_dry_run, "List them and change nothing");
   }
-  return obstacle == "superseded"
-             ? "that version was rescanned before: take the one that its superseded_by names"
-             : "that version has no verdict yet";
-}
+};
 
 // Prints each version as it comes, so that a run of any size takes no memory.
-class Listing {
+class RescanListing {
  public:
-  explicit Listing(const Arguments& arguments) : arguments_(arguments) {}
+  RescanListing(bool is_dry_run, bool prints_json)
+      : is_dry_run_(is_dry_run), prints_json_(prints_json) {}
 
   void add(const documents::Rescan& rescan) {
     constexpr std::string_view kRow = "{:36}  {:36}  {:11}  {}\n";
-    if (arguments_.json) {
+    if (prints_json_) {
       fmt::print(
           "{}{}", count_ == 0 ? R"({"items":[)" : ",",
           json::serialize(json::Object{{"version_id", rescan.version.text()},
@@ -68,7 +46,7 @@ class Listing {
                                        {"superseded_by", json::string_or_null(rescan.successor)}}));
     } else {
       if (count_ == 0) {
-        fmt::print(kRow, "VERSION", arguments_.dry_run ? "WORKSPACE" : "NEW VERSION", "WAS", "FOR");
+        fmt::print(kRow, "VERSION", is_dry_run_ ? "WORKSPACE" : "NEW VERSION", "WAS", "FOR");
       }
       fmt::print(kRow, rescan.version.text(), rescan.successor.value_or(rescan.workspace.text()),
                  rescan.status, rescan.threat.value_or(rescan.reason.value_or("")));
@@ -77,63 +55,54 @@ class Listing {
   }
 
   void end() const {
-    if (arguments_.json) {
+    if (prints_json_) {
       fmt::print("{}],\"count\":{},\"dry_run\":{}}}\n", count_ == 0 ? R"({"items":[)" : "", count_,
-                 arguments_.dry_run);
+                 is_dry_run_);
     } else {
       fmt::print("{} {} {} for a new scan.\n", count_, count_ == 1 ? "version" : "versions",
-                 arguments_.dry_run ? "would be queued" : "queued");
+                 is_dry_run_ ? "would be queued" : "queued");
     }
   }
 
-  [[nodiscard]] bool empty() const { return count_ == 0; }
-
  private:
-  const Arguments& arguments_;
+  bool is_dry_run_;
+  bool prints_json_;
   std::size_t count_ = 0;
 };
 
-}  // namespace
-
-Result<> run_rescan(const Invocation& invocation) {
-  const Arguments& arguments = invocation.arguments;
-  if (arguments.statuses.empty() &&
-      (arguments.version + arguments.reason + arguments.threat + arguments.since + arguments.until)
+Result<> run_rescan(const Invocation& invocation, const RescanOptions& options) {
+  const VersionFlags& versions = options.versions;
+  if (options.statuses.empty() &&
+      (versions.version + options.reason + options.threat + versions.since + versions.until)
           .empty()) {
     return fail(
         Fault::kInvalid, "nothing_selected",
         "give a VERSION_ID, or at least one of --status, --reason, --threat, --since and --until");
   }
-  AID_LET(database, connect_as_operator(invocation));
-  AID_LET(selection, selection_of(*database, arguments));
-  const documents::RescanFilter filter{.selection = selection,
-                                       .statuses = arguments.statuses,
-                                       .reason = unless_empty(arguments.reason),
-                                       .threat = unless_empty(arguments.threat)};
-  Listing listing(arguments);
-  std::optional<std::string> obstacle;
-  AID_TRY(documents::rescan(*database, filter, arguments.dry_run, [&](const auto& rescan) {
-    obstacle = rescan.obstacle;
-    if (!obstacle) {
-      listing.add(rescan);
-    }
-  }));
-  if (obstacle) {
-    return fail(Fault::kConflict, "not_rescannable", explain(*obstacle));
-  }
-  // Only now, since a version may hold a reason that another release has written.
-  if (filter.reason && listing.empty() && !is_known_reason(*filter.reason)) {
-    return fail(Fault::kInvalid, "unknown_reason",
-                fmt::format("--reason {} is unknown. Unscannable files have one of: {}. Failed "
-                            "scans have one of: {}",
-                            *filter.reason, fmt::join(kReasonsOfUnscannable, ", "),
-                            fmt::join(kReasonsOfFailure, ", ")));
-  }
-  if (selection.version && listing.empty()) {
-    return fail(Fault::kNotFound, "no_such_version", "no version has that id and matches");
-  }
+  AID_LET(database, invocation.connect_as_operator());
+  AID_LET(query, versions.query(*database));
+  const operations::RescanRequest request{.versions = query,
+                                          .statuses = options.statuses,
+                                          .reason = unless_empty(options.reason),
+                                          .threat = unless_empty(options.threat),
+                                          .is_dry_run = options.is_dry_run};
+  RescanListing listing(options.is_dry_run, invocation.json);
+  auto count = operations::rescan(*database, request,
+                                  [&](const documents::Rescan& one) { listing.add(one); });
+  reword(count, "invalid_since", "--since {}");
+  reword(count, "invalid_until", "--until {}");
+  reword(count, "unknown_reason", "--reason {}");
+  reword(count, "version_released", "{}: `aid recheck` scans those again");
+  AID_TRY(count);
   listing.end();
   return {};
+}
+
+}  // namespace
+
+void add_rescan_command(CommandGroup program) {
+  program.add({.name = "rescan", .help = "Scan closed versions again, as new versions"},
+              run_rescan);
 }
 
 }  // namespace aid::cli

@@ -1,16 +1,25 @@
 #include <fmt/core.h>
 
-#include "cli/operator.h"
-#include "db/listener.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "operations/restore.h"
 
 namespace aid::cli {
+namespace {
 
-Result<> run_restore(const Invocation& invocation) {
-  const Arguments& arguments = invocation.arguments;
-  AID_LET(database, connect_as_operator(invocation));
-  if (arguments.lift_freeze) {
-    AID_TRY(database->call("freeze_orphan_deletion", {false}));
-    if (arguments.json) {
+struct RestoreOptions {
+  bool lift_freeze = false;
+
+  void declare(CLI::App& command) {
+    command.add_flag("--lift-freeze", lift_freeze, "Only let orphans be deleted again");
+  }
+};
+
+Result<> run_restore(const Invocation& invocation, const RestoreOptions& options) {
+  AID_LET(database, invocation.connect_as_operator());
+  if (options.lift_freeze) {
+    AID_TRY(operations::lift_orphan_freeze(*database));
+    if (invocation.json) {
       print_json({{"orphan_deletion_frozen", false}});
     } else {
       fmt::print("Orphans can be deleted again, and so can files uploaded after the backup.\n");
@@ -18,13 +27,11 @@ Result<> run_restore(const Invocation& invocation) {
     return {};
   }
 
-  AID_LET(rows, database->call("recover_from_restore", {}));
-  database->notify(db::kOutboxChannel);
-  const std::int64_t expired = rows.at(0).integer("expired_leases");
-  const std::int64_t rearmed = rows.at(0).integer("rearmed");
-  if (arguments.json) {
-    print_json(
-        {{"expired_leases", expired}, {"rearmed", rearmed}, {"orphan_deletion_frozen", true}});
+  AID_LET(recovery, operations::recover_from_restore(*database));
+  if (invocation.json) {
+    print_json({{"expired_leases", recovery.expired_leases},
+                {"rearmed", recovery.rearmed_wakeups},
+                {"orphan_deletion_frozen", true}});
     return {};
   }
   fmt::print(
@@ -35,8 +42,15 @@ Result<> run_restore(const Invocation& invocation) {
       "  3. `aid recheck`, to withdraw again what was withdrawn since.\n"
       "  4. `aid reconcile --orphan-grace 0 --samples 100000` lists the files uploaded since.\n"
       "  5. Once you need those no longer, `aid restore --lift-freeze`.\n",
-      expired, rearmed);
+      recovery.expired_leases, recovery.rearmed_wakeups);
   return {};
+}
+
+}  // namespace
+
+void add_restore_command(CommandGroup program) {
+  program.add({.name = "restore", .help = "Make a database that came from a backup fit to run"},
+              run_restore);
 }
 
 }  // namespace aid::cli

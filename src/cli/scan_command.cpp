@@ -1,21 +1,17 @@
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <future>
 #include <map>
 
 #include "base/log.h"
-#include "cli/client_support.h"
-#include "cli/lifecycle.h"
-#include "cli/local/clamd.h"
-#include "cli/local/supervisor.h"
+#include "cli/commands.h"
+#include "cli/output.h"
 #include "cli/scan_output.h"
-#include "cli/wiring.h"
-#include "client/local_file.h"
+#include "cli/status_line.h"
 #include "client/walk.h"
-#include "scan/examine.h"
+#include "local/file_scanner.h"
 #include "scan/verdict.h"
+#include "service/lifecycle.h"
 #include "threads/concurrently.h"
 
 namespace aid::cli {
@@ -24,42 +20,28 @@ namespace {
 using namespace std::chrono_literals;
 using client::Entry;
 
-Result<std::vector<Entry>> list_files(const std::vector<std::string>& paths) {
-  std::vector<Entry> files;
-  for (const std::string& path : paths) {
-    struct stat status{};
-    if (stat(path.c_str(), &status) != 0) {
-      return fail(Fault::kInvalid, "file_missing",
-                  fmt::format("{}: {}", client::presentable(path), last_system_error()));
-    }
-    if (!S_ISDIR(status.st_mode)) {
-      files.push_back({path, S_ISREG(status.st_mode) ? "" : "not a regular file"});
-      continue;
-    }
-    const auto first = std::ssize(files);
-    AID_LET(walk, client::Walk::begin(path, true));
-    while (auto entry = walk.next()) {
-      entry->path.insert(0, path.ends_with('/') ? path : path + '/');
-      files.push_back(std::move(*entry));
-    }
-    std::ranges::sort(files.begin() + first, files.end(), {}, &Entry::path);
+struct ScanOptions {
+  std::vector<std::string> paths;
+  bool json = false;
+
+  void declare(CLI::App& command) {
+    command.add_option("PATH", paths, "Files, and folders to go through")->required();
+    command.add_flag("--json", json, "Print one line of JSON for each file");
   }
-  return files;
-}
+};
 
 // Examines files side by side, and prints them in order.
-class FileScanner {
+class ScanRun {
  public:
-  FileScanner(const Invocation& invocation, scan::Inspector& inspector, ScanEngine& engine)
-      : invocation_(invocation), inspector_(inspector), engine_(engine) {}
+  ScanRun(const local::FileScanner& scanner, bool prints_json)
+      : scanner_(scanner), prints_json_(prints_json) {}
 
   Result<> run(std::span<const Entry> files, const std::stop_token& interrupted) {
-    const std::size_t width =
-        std::min<std::size_t>(invocation_.settings.number("AID_SCANNER_CONNECTIONS"),
-                              std::size_t{2} * std::max(1U, std::thread::hardware_concurrency()));
-    std::ignore = map_concurrently(files, width, [&](const Entry& file) {
+    std::ignore = map_concurrently(files, scanner_.concurrency(), [&](const Entry& file) {
       if (!interrupted.stop_requested()) {
-        const auto report = examine(file, interrupted);
+        const auto report = file.obstacle.empty()
+                                ? scanner_.examine(file.path, interrupted)
+                                : fail(Fault::kDenied, "unreadable", file.obstacle);
         if (!interrupted.stop_requested()) {
           print(&file - files.data(), files.size(), file.path, report);
         }
@@ -69,7 +51,7 @@ class FileScanner {
     if (interrupted.stop_requested()) {
       return fail(Fault::kConflict, "interrupted");
     }
-    if (files.size() != 1 && !invocation_.arguments.json) {
+    if (files.size() != 1 && !prints_json_) {
       status_line_.print(stderr, summary(files.size()));
     }
     if (counts_.contains("failed")) {
@@ -79,33 +61,11 @@ class FileScanner {
   }
 
  private:
-  Result<scan::Report> examine(const Entry& entry, const std::stop_token& interrupted) {
-    const Descriptor file(
-        entry.obstacle.empty() ? open(entry.path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1);
-    struct stat before{};
-    if (!file || fstat(file.get(), &before) != 0) {
-      return fail(Fault::kDenied, "unreadable",
-                  entry.obstacle.empty() ? last_system_error() : entry.obstacle);
-    }
-    scan::JoinedStream content({.file = &file, .size = static_cast<std::uint64_t>(before.st_size)});
-    auto report = scan::examine(
-        {.content = content, .file = file}, inspector_, engine_,
-        {.deadline = Deadline::after(invocation_.settings.duration("AID_ATTEMPT_TIMEOUT")),
-         .abandoned = interrupted,
-         .describes_parts = true});
-    if (struct stat after{}; fstat(file.get(), &after) != 0 || after.st_size != before.st_size ||
-                             after.st_mtim.tv_sec != before.st_mtim.tv_sec ||
-                             after.st_mtim.tv_nsec != before.st_mtim.tv_nsec) {
-      return fail(Fault::kConflict, "file_changed", "it changed while it was read");
-    }
-    return report;
-  }
-
   void print(std::size_t place, std::size_t total, const std::string& path,
              const Result<scan::Report>& report) {
-    std::string text = invocation_.arguments.json
-                           ? json::serialize(scan_as_json(path, report, engine_.name())) + '\n'
-                           : scan_as_tree(path, report);
+    std::string text =
+        prints_json_ ? json::serialize(scan_as_json(path, report, scanner_.engine_name())) + '\n'
+                     : scan_as_tree(path, report);
     const std::string_view status =
         report ? scan::status_of(scan::decide(*report).verdict) : "failed";
     const std::lock_guard lock(mutex_);
@@ -131,9 +91,8 @@ class FileScanner {
     return text + '\n';
   }
 
-  const Invocation& invocation_;
-  scan::Inspector& inspector_;
-  ScanEngine& engine_;
+  const local::FileScanner& scanner_;
+  bool prints_json_;
   StatusLine status_line_;
   std::mutex mutex_;
   std::map<std::string_view, std::size_t> counts_;
@@ -141,32 +100,17 @@ class FileScanner {
   std::size_t printed_ = 0;
 };
 
-}  // namespace
-
-Result<> run_scan(const Invocation& invocation) {
-  Settings settings = invocation.settings;
+Result<> run_scan(const Invocation& invocation, const ScanOptions& options) {
+  const Settings& settings = invocation.settings;
   log::configure("scan",
                  settings.is_given("AID_LOG_LEVEL") ? settings.text("AID_LOG_LEVEL") : "error");
-  AID_LET(files, list_files(invocation.arguments.files));
+  AID_LET(files, client::list_files(options.paths));
+  AID_LET(scanner, local::FileScanner::start(settings));
 
-  // Before the supervisor, so that clamd has stopped when its folder goes.
-  std::optional<local::PrivateClamd> clamd;
-  local::Supervisor supervisor;
-  if (local::PrivateClamd::is_wanted(settings)) {
-    AID_TRY(local::PrivateClamd::complete(settings));
-    AID_LET(prepared, local::PrivateClamd::prepare(settings));
-    const local::PrivateClamd& started = clamd.emplace(std::move(prepared));
-    AID_TRY(supervisor.start("clamd", started.server(), [&] { return started.probe(); }));
-    settings.set("AID_CLAMD_ADDRESS", started.address());
-  }
-  AID_LET(engine, make_scan_engine(settings));
-  AID_TRY(engine->check());
-  AID_LET(inspector, start_inspector(settings, engine->name() != "development"));
-
-  const StopSignals signals;
+  const service::StopSignals signals;
   std::stop_source interrupted;
   auto done = std::async(std::launch::async, [&] {
-    return FileScanner(invocation, *inspector, *engine).run(files, interrupted.get_token());
+    return ScanRun(*scanner, options.json).run(files, interrupted.get_token());
   });
   while (done.wait_for(100ms) != std::future_status::ready) {
     if (signals.wait(0ms)) {
@@ -174,6 +118,16 @@ Result<> run_scan(const Invocation& invocation) {
     }
   }
   return done.get();
+}
+
+}  // namespace
+
+void add_scan_command(CommandGroup program) {
+  program.add({.name = "scan",
+               .help = "Examine files on the spot, with no database and no server",
+               .audience = kForScan,
+               .has_shared_flags = false},
+              run_scan);
 }
 
 }  // namespace aid::cli

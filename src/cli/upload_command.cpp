@@ -1,55 +1,65 @@
 #include <fmt/core.h>
 
-#include "base/encoding.h"
-#include "base/ids.h"
-#include "base/percent.h"
-#include "cli/client_support.h"
+#include "cli/commands.h"
+#include "cli/flags.h"
+#include "cli/output.h"
+#include "cli/status_line.h"
 #include "client/local_file.h"
+#include "client/upload.h"
 
 namespace aid::cli {
 namespace {
 
-Result<json::Object> upload(client::ApiClient& api, const Arguments& arguments,
-                            const std::string& path, StatusLine& status) {
-  AID_LET(file, client::LocalFile::open(path));
-  const std::string name = client::presentable(path.substr(path.rfind('/') + 1));
-  client::Request request = file.upload(
-      fmt::format("/v1/documents{}?name={}&reference={}",
-                  arguments.document.empty() ? "" : '/' + arguments.document + "/versions",
-                  percent_encode(name), percent_encode(arguments.reference)),
-      to_hex(random_bytes(16)));
-  request.progress = [&](std::uint64_t done) { status.show_transfer(name, done, file.size); };
-  AID_LET(reply, api.send(request));
-  if (!reply.is_ok() || !reply.body.contains("version_id")) {
-    return fail(Fault::kConflict, "upload_refused", reply.complaint());
+struct UploadOptions {
+  std::vector<std::string> files;
+  std::string document;
+  std::string reference;
+  bool no_wait = false;
+
+  void declare(CLI::App& command) {
+    command.add_option("FILE", files, "Each becomes a document")->required();
+    command.add_option("--document", document, "Add them as versions of this one instead")
+        ->check(not_blank());
+    command.add_option("--reference", reference, "Your own name for the document");
+    command.add_flag("--no-wait", no_wait, "Do not wait for verdicts");
   }
-  if (arguments.no_wait) {
-    return reply.body;
+};
+
+Result<json::Object> upload(client::ApiClient& api, const UploadOptions& options,
+                            const std::string& path, StatusLine& status) {
+  const std::string name = client::presentable(path.substr(path.rfind('/') + 1));
+  const auto show = [&](std::uint64_t sent, std::uint64_t size) {
+    status.show_transfer(name, sent, size);
+  };
+  AID_LET(version, client::upload_file(api, {.path = path,
+                                             .name = name,
+                                             .document = DocumentId::parse(options.document),
+                                             .reference = options.reference,
+                                             .progress = show}));
+  if (options.no_wait) {
+    return version;
   }
   status.print(stderr, "");
   status.show([&] { return "Scanning " + name; });
-  return api.await_verdict(reply.body);
+  return api.await_verdict(version);
 }
 
-}  // namespace
-
-Result<> run_upload(const Invocation& invocation) {
-  const Arguments& arguments = invocation.arguments;
-  if (!arguments.document.empty() && !DocumentId::parse(arguments.document)) {
+Result<> run_upload(const Invocation& invocation, const UploadOptions& options) {
+  if (!options.document.empty() && !DocumentId::parse(options.document)) {
     return fail(Fault::kInvalid, "invalid_id", "--document is the UUID of a document");
   }
-  AID_LET(server, server_of(invocation));
+  AID_LET(server, invocation.server());
   client::ApiClient api(server);
   StatusLine status;
   std::size_t failed = 0;
   bool any_is_blocked = false;
-  for (const std::string& path : arguments.files) {
+  for (const std::string& path : options.files) {
     const std::string shown = client::presentable(path);
-    const auto version = upload(api, arguments, path, status);
+    const auto version = upload(api, options, path, status);
     if (version) {
-      any_is_blocked |= !arguments.no_wait && client::status_of(*version) != "clean";
-      status.print(stdout, arguments.json ? json::serialize(*version) + '\n'
-                                          : verdict_line(*version, shown));
+      any_is_blocked |= !options.no_wait && client::status_of(*version) != "clean";
+      status.print(stdout, invocation.json ? json::serialize(*version) + '\n'
+                                           : verdict_line(*version, shown));
     } else if (version.error().fault == Fault::kConflict) {
       ++failed;
       status.print(stderr, fmt::format("aid upload: {}: {}\n", shown, version.error().detail));
@@ -59,9 +69,18 @@ Result<> run_upload(const Invocation& invocation) {
   }
   if (failed > 0) {
     return fail(Fault::kConflict, "upload_failed",
-                fmt::format("{} of {} files were not uploaded", failed, arguments.files.size()));
+                fmt::format("{} of {} files were not uploaded", failed, options.files.size()));
   }
   return any_is_blocked ? found_something() : Result<>();
+}
+
+}  // namespace
+
+void add_upload_command(CommandGroup program) {
+  program.add({.name = "upload",
+               .help = "Upload files, and wait for their verdicts",
+               .audience = kForClient},
+              run_upload);
 }
 
 }  // namespace aid::cli

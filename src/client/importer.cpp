@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
 #include <ranges>
+#include <thread>
 
 #include "base/percent.h"
 #include "base/text.h"
@@ -84,8 +86,6 @@ Result<Imported> store(ApiClient& api, const ImportOptions& options, const std::
                   .version = std::move(reply.body)};
 }
 
-}  // namespace
-
 Result<Imported> import_file(ApiClient& api, const ImportOptions& options,
                              const std::string& path) {
   auto stored = store(api, options, path);
@@ -102,6 +102,39 @@ Result<Imported> import_file(ApiClient& api, const ImportOptions& options,
   AID_TRY(judged);
   stored->version = std::move(*judged);
   return stored;
+}
+
+}  // namespace
+
+// Each thread takes a file from its lookup to its verdict. So nothing is kept for a file that is
+// done, and no more files wait for a scan than there are threads.
+Result<> import_folder(const Server& server, const ImportOptions& options, Walk walk,
+                       const std::function<void(const std::string& path, const Imported&)>& each) {
+  std::mutex mutex;
+  Result<> outcome;
+  const auto next = [&] {
+    const std::lock_guard lock(mutex);
+    return outcome ? walk.next() : std::nullopt;
+  };
+  const auto work = [&] {
+    ApiClient api(server);
+    while (const auto entry = next()) {
+      const auto imported = entry->obstacle.empty() ? import_file(api, options, entry->path)
+                                                    : Imported{.why = entry->obstacle};
+      const std::lock_guard lock(mutex);
+      if (imported) {
+        each(entry->path, *imported);
+      } else {
+        outcome = std::unexpected(imported.error());
+      }
+    }
+  };
+  std::vector<std::jthread> threads(options.parallel);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread(work);
+  }
+  threads.clear();
+  return outcome;
 }
 
 }  // namespace aid::client

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+
 #include "client/local_file.h"
+#include "client/walk.h"
 
 namespace aid::client {
 
@@ -10,6 +13,8 @@ struct ImportOptions {
   std::string prefix;
   bool is_dry_run = false;
   bool waits = true;
+  // How many files are under way at once.
+  std::size_t parallel = 16;
 };
 
 struct Imported {
@@ -23,13 +28,15 @@ struct Imported {
   std::string why;
 };
 
-// Uploads one file of a folder, unless the workspace has these bytes under this path already. A
-// fault means that no other file would fare better.
+// Uploads each file of `walk`, unless the workspace has these bytes under this path already. `each`
+// is told of one file at a time. A fault ends the run, and means that no other file would fare
+// better.
 //
 // The path becomes the document's reference, so the workspace itself remembers what has been
 // imported, for as long as it has the document. The idempotency key covers an upload that a killed
 // run left under way, which no lookup shows yet.
-[[nodiscard]] Result<Imported> import_file(ApiClient& api, const ImportOptions& options,
-                                           const std::string& path);
+[[nodiscard]] Result<> import_folder(
+    const Server& server, const ImportOptions& options, Walk walk,
+    const std::function<void(const std::string& path, const Imported&)>& each);
 
 }  // namespace aid::client

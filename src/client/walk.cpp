@@ -1,11 +1,13 @@
 #include "client/walk.h"
 
+#include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
 
 #include "base/file.h"
+#include "client/local_file.h"
 
 namespace aid::client {
 
@@ -64,6 +66,29 @@ std::optional<Entry> Walk::visit(const std::string& path, bool is_top) {
   }
   levels_.push_back(std::move(level));
   return std::nullopt;
+}
+
+Result<std::vector<Entry>> list_files(const std::vector<std::string>& paths) {
+  std::vector<Entry> files;
+  for (const std::string& path : paths) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) {
+      return fail(Fault::kInvalid, "file_missing",
+                  fmt::format("{}: {}", presentable(path), last_system_error()));
+    }
+    if (!S_ISDIR(status.st_mode)) {
+      files.push_back({path, S_ISREG(status.st_mode) ? "" : "not a regular file"});
+      continue;
+    }
+    const auto first = std::ssize(files);
+    AID_LET(walk, Walk::begin(path, true));
+    while (auto entry = walk.next()) {
+      entry->path.insert(0, path.ends_with('/') ? path : path + '/');
+      files.push_back(std::move(*entry));
+    }
+    std::ranges::sort(files.begin() + first, files.end(), {}, &Entry::path);
+  }
+  return files;
 }
 
 }  // namespace aid::client

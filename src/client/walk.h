@@ -46,4 +46,8 @@ class Walk {
   std::vector<Level> levels_;
 };
 
+// The files that `paths` name, and those under each folder among them, sorted folder by folder.
+// Each entry's path starts as it was given.
+[[nodiscard]] Result<std::vector<Entry>> list_files(const std::vector<std::string>& paths);
+
 }  // namespace aid::client

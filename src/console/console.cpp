@@ -2,17 +2,17 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "documents/outcome.h"
 #include "http/pages.h"
+#include "operations/jobs.h"
+#include "operations/reconciler.h"
 #include "reconcile/explain.h"
-#include "reconcile/orphans.h"
 
 namespace aid::console {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kMostJobsShown = 50;
+constexpr std::size_t kMostJobsShown = 50;
 constexpr int kStepsOfAChart = 60;
 // What is costly rests this many times as long as it took.
 constexpr int kRest = 20;
@@ -101,15 +101,12 @@ Result<json::Object> Console::read(const http::Request& request, std::string_vie
 }
 
 Result<json::Object> Console::overview() {
-  AID_LET(flow, reconcile::measure_flow(database_, queue_));
-  AID_LET(of_jobs, reconcile::check_jobs(database_, flow, options_.explaining.recovery_grace));
-  AID_LET(is_frozen, reconcile::orphan_deletion_is_frozen(database_));
-  AID_LET(incidents, jobs("{needs_attention}"));
-  AID_LET(unfinished, jobs("{queued,running}"));
+  AID_LET(report, operations::survey_jobs(database_, queue_, options_.explaining.recovery_grace));
+  AID_LET(incidents, jobs({"needs_attention"}));
+  AID_LET(unfinished, jobs({"queued", "running"}));
 
   std::unique_lock lock(mutex_);
-  const reconcile::Report report{
-      .flow = flow, .of_jobs = of_jobs, .inventory = inventory_, .deletion_is_frozen = is_frozen};
+  report.inventory = inventory_;
   wants_inventory_ = true;
   lock.unlock();
   inventories_.wake();
@@ -125,9 +122,14 @@ Result<json::Object> Console::overview() {
   return body;
 }
 
-Result<json::Array> Console::jobs(std::string_view statuses) const {
-  return documents::items_of(
-      database_.call("list_jobs", {false, statuses, std::nullopt, std::nullopt, kMostJobsShown}));
+Result<json::Array> Console::jobs(std::vector<std::string> statuses) const {
+  AID_LET(listing, operations::list_jobs(
+                       database_, {.statuses = std::move(statuses), .limit = kMostJobsShown}));
+  json::Array records;
+  for (operations::Job& job : listing.jobs) {
+    records.emplace_back(std::move(job.record));
+  }
+  return records;
 }
 
 Result<json::Object> Console::chart(std::string_view span) {
@@ -144,7 +146,7 @@ Result<json::Object> Console::chart(std::string_view span) {
   lock.unlock();
   const Instant began = now();
   const Duration step = kSpans.at(span) / kStepsOfAChart;
-  AID_LET(points, documents::items_of(database_.call("chart_verdicts", {step, kStepsOfAChart})));
+  AID_LET(points, operations::chart_verdicts(database_, step, kStepsOfAChart));
   json::Object body{{"step_seconds", step.count() / 1000}, {"points", points}};
   lock.lock();
   charts_[std::string(span)] = {.points = body, .stale_at = now() + kRest * since(began)};

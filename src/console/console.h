@@ -37,7 +37,7 @@ class Console : Pinned {
   [[nodiscard]] std::optional<http::Response> refusal(const http::Request& request) const;
   [[nodiscard]] Result<json::Object> read(const http::Request& request, std::string_view what);
   [[nodiscard]] Result<json::Object> overview();
-  [[nodiscard]] Result<json::Array> jobs(std::string_view statuses) const;
+  [[nodiscard]] Result<json::Array> jobs(std::vector<std::string> statuses) const;
   [[nodiscard]] Result<json::Object> chart(std::string_view span);
   Duration refresh_inventory();
 

@@ -1,4 +1,4 @@
-#include "cli/local/ports.h"
+#include "local/ports.h"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 
 #include "support/helpers.h"
 
-namespace aid::cli::local {
+namespace aid::local {
 namespace {
 
 TEST(Ports, NoneIsGivenTwiceThoughNothingListensYet) {
@@ -20,4 +20,4 @@ TEST(Ports, NoneIsGivenTwiceThoughNothingListensYet) {
 }
 
 }  // namespace
-}  // namespace aid::cli::local
+}  // namespace aid::local

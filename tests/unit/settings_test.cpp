@@ -1,4 +1,4 @@
-#include "cli/settings.h"
+#include "settings/settings.h"
 
 #include <gmock/gmock.h>
 
@@ -10,7 +10,6 @@ namespace aid::test {
 namespace {
 
 using namespace std::chrono_literals;
-using cli::Settings;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
@@ -21,7 +20,7 @@ class Configuring : public ::testing::Test {
     std::ofstream(path) << content;
     return path;
   }
-  static std::string refusal(const cli::Variables& environment) {
+  static std::string refusal(const Variables& environment) {
     const auto settings = Settings::load({}, environment);
     return settings ? "" : settings.error().detail;
   }

@@ -1,0 +1,140 @@
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/commands.h"
+#include "cli/flags.h"
+#include "cli/issued_key.h"
+#include "cli/output.h"
+#include "operations/workspaces.h"
+#include "tenants/api_keys.h"
+
+namespace aid::cli {
+namespace {
+
+struct WorkspaceCreateOptions {
+  std::string name;
+
+  void declare(CLI::App& command) {
+    command.add_option("NAME", name, "What to call it")->required();
+  }
+};
+
+Result<> run_workspace_create(const Invocation& invocation, const WorkspaceCreateOptions& options) {
+  AID_LET(database, invocation.connect_as_operator());
+  AID_LET(key, tenants::create_workspace(*database, options.name));
+  print_issued(invocation, key);
+  return {};
+}
+
+Result<> run_workspace_list(const Invocation& invocation) {
+  AID_LET(database, invocation.connect_as_operator());
+  AID_LET(workspaces, tenants::list_workspaces(*database));
+  if (invocation.json) {
+    json::Array items;
+    for (const auto& [id, name, created_at] : workspaces) {
+      items.push_back({{"workspace_id", id.text()}, {"name", name}, {"created_at", created_at}});
+    }
+    print_json({{"items", items}});
+    return {};
+  }
+  constexpr std::string_view kRow = "{:36}  {:24}  {}\n";
+  fmt::print(kRow, "WORKSPACE", "CREATED", "NAME");
+  for (const auto& [id, name, created_at] : workspaces) {
+    fmt::print(kRow, id.text(), created_at, name);
+  }
+  return {};
+}
+
+struct WorkspaceDeleteOptions {
+  std::string workspace;
+  bool is_confirmed = false;
+
+  void declare(CLI::App& command) {
+    command.add_option("WORKSPACE", workspace, "Its id or name")->required();
+    command.add_flag("--yes", is_confirmed, "Confirm it: there is no way back");
+  }
+};
+
+Result<> run_workspace_delete(const Invocation& invocation, const WorkspaceDeleteOptions& options) {
+  AID_LET(database, invocation.connect_as_operator());
+  AID_LET(workspace, named_workspace(*database, options.workspace));
+  if (!options.is_confirmed) {
+    return fail(
+        Fault::kInvalid, "not_confirmed",
+        fmt::format(
+            "this erases the workspace {} and every file in it, for good. Add --yes to do so.",
+            workspace.text()));
+  }
+  AID_LET(documents, operations::delete_workspace(*database, workspace));
+  if (invocation.json) {
+    print_json({{"workspace_id", workspace.text()}, {"documents", documents}});
+  } else {
+    fmt::print(
+        "The workspace is closed. Documents queued for erasure: {}.\n"
+        "Those still to go: aid job list --kind erasure\n",
+        documents);
+  }
+  return {};
+}
+
+struct QuotaOptions {
+  std::string workspace;
+  std::string max_stored_bytes;
+  std::string max_backlog;
+
+  void declare(CLI::App& command) {
+    command.add_option("WORKSPACE", workspace, "Its id or name")->required();
+    command.add_option("--max-stored-bytes", max_stored_bytes, "Like 50GiB, or none")
+        ->check(not_blank());
+    command.add_option("--max-backlog", max_backlog, "Files that may wait for a verdict, or none")
+        ->check(not_blank());
+  }
+};
+
+// `amount` is what `text` comes to as a number. Empty if the flag was not given.
+Result<std::optional<operations::Limit>> limit_of(std::string_view text,
+                                                  std::optional<std::uint64_t> amount,
+                                                  std::string_view usage) {
+  if (text.empty()) {
+    return std::nullopt;
+  }
+  if (amount ? *amount > INT64_MAX : to_lower(trim(text)) != "none") {
+    return fail(Fault::kInvalid, "invalid_quota", std::string(usage));
+  }
+  return operations::Limit{amount};
+}
+
+Result<> run_workspace_quota(const Invocation& invocation, const QuotaOptions& options) {
+  AID_LET(stored_bytes, limit_of(options.max_stored_bytes, parse_size(options.max_stored_bytes),
+                                 "--max-stored-bytes is like 50GiB, or none"));
+  AID_LET(backlog, limit_of(options.max_backlog, parse_unsigned(trim(options.max_backlog)),
+                            "--max-backlog is like 1000, or none"));
+  AID_LET(database, invocation.connect_as_operator());
+  AID_LET(workspace, named_workspace(*database, options.workspace));
+  AID_LET(quota, operations::change_quota(*database, workspace,
+                                          {.stored_bytes = stored_bytes, .backlog = backlog}));
+  if (invocation.json) {
+    print_json(quota.to_json());
+  } else {
+    fmt::print("Stored   {}; the limit is {}\nBacklog  the limit is {}\n",
+               format_size(quota.stored_bytes),
+               quota.max_stored_bytes ? format_size(*quota.max_stored_bytes) : "none",
+               quota.max_backlog ? std::to_string(*quota.max_backlog) : "none");
+  }
+  return {};
+}
+
+}  // namespace
+
+void add_workspace_commands(CommandGroup program) {
+  CommandGroup workspace = program.add_group("workspace", "Manage workspaces");
+  workspace.add({.name = "create", .help = "Create a workspace and its first key"},
+                run_workspace_create);
+  workspace.add({.name = "list", .help = "List workspaces"}, run_workspace_list);
+  workspace.add({.name = "delete", .help = "Erase a workspace with all its files"},
+                run_workspace_delete);
+  workspace.add({.name = "quota", .help = "Show or set a workspace's quota"}, run_workspace_quota);
+}
+
+}  // namespace aid::cli

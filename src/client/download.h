@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "client/api_client.h"
+
+namespace aid::client {
+
+// The version with this id, or the latest of the document with it.
+[[nodiscard]] Result<json::Object> find_download(ApiClient& api, const std::string& id);
+
+// A stranger chose the name, so it may not lead elsewhere, hide, or pass for a flag.
+[[nodiscard]] std::string safe_name(std::string_view given);
+
+struct Destination {
+  enum class Kind : std::uint8_t {
+    // Fails with file_exists rather than replace one.
+    kNewFile,
+    // Replaces a file at once, and keeps its permissions.
+    kFile,
+    // Written through and never replaced: a device, a pipe or a symbolic link.
+    kStream,
+    kStandardOutput,
+  };
+
+  Kind kind = Kind::kNewFile;
+  std::filesystem::path path;
+  // Where the bytes for a stream wait. Those for a file wait in its own folder.
+  std::string scratch_dir;
+
+  [[nodiscard]] bool is_file() const { return kind == Kind::kNewFile || kind == Kind::kFile; }
+};
+
+// Receives the version into a file without a name, which a kill cannot leave behind, and touches
+// the destination only once the digest is right. `progress` gets the bytes so far.
+[[nodiscard]] Result<> download(ApiClient& api, const json::Object& version, const Destination& to,
+                                const std::function<void(std::uint64_t)>& progress);
+
+}  // namespace aid::client

@@ -1,0 +1,256 @@
+#include "local/stack.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/encoding.h"
+#include "base/log.h"
+#include "base/percent.h"
+#include "base/text.h"
+#include "http/server.h"
+#include "local/clamd.h"
+#include "local/ports.h"
+#include "local/postgres.h"
+#include "local/stack_settings.h"
+#include "local/supervisor.h"
+#include "operations/logins.h"
+#include "service/wiring.h"
+#include "tenants/api_keys.h"
+
+namespace aid::local {
+namespace {
+
+class LocalStack {
+ public:
+  LocalStack(Settings settings, DataFolder folder, const StackEvents& events)
+      : settings_(std::move(settings)), folder_(std::move(folder)), events_(events) {}
+
+  Result<> run(std::optional<std::uint16_t> port) {
+    AID_TRY(place_api(port));
+    AID_TRY(place_console());
+    AID_TRY(place_blobs());
+    AID_TRY(start_clamd());
+    AID_TRY(start_database());
+    AID_TRY(provision());
+    AID_TRY(ensure_workspace());
+    AID_TRY(start_processes());
+    AID_TRY(publish());
+    events_.ready(settings_.text("AID_LISTEN"), folder_.path("local.json"));
+
+    supervisor_.run(
+        [this] {
+          if (const auto published = publish(); !published) {
+            log::error("local_json_not_written", {published.error()});
+          }
+        },
+        [this] {
+          if (clamd_) {
+            clamd_->follow_signatures();
+          }
+        });
+    folder_.unpublish();
+    return {};
+  }
+
+ private:
+  Result<> place_api(std::optional<std::uint16_t> port) {
+    auto wanted = Address::parse(settings_.text("AID_LISTEN")).value_or(Address());
+    wanted.port = port.value_or(wanted.port);
+    auto address = wanted.port == 0 ? any_free_address(wanted.host) : http::probe(wanted);
+    if (!address) {
+      address.error().detail += ": choose another with --port";
+      return std::unexpected(address.error());
+    }
+    settings_.set("AID_LISTEN", address->text());
+    return {};
+  }
+
+  Result<> place_console() {
+    AID_LET(
+        address,
+        settings_.is_given("AID_CONSOLE_LISTEN")
+            ? http::probe(Address::parse(settings_.text("AID_CONSOLE_LISTEN")).value_or(Address()))
+            : any_free_address("127.0.0.1"));
+    AID_LET(token, password_of("console_token"));
+    settings_.set("AID_CONSOLE_LISTEN", address.text());
+    settings_.set_unless_given("AID_CONSOLE_TOKEN", token);
+    return {};
+  }
+
+  Result<> place_blobs() {
+    if (const std::string last = folder_.recall("blob_store");
+        !last.empty() && last != "file" && !settings_.is_given("AID_BLOB_STORE")) {
+      return fail(
+          Fault::kInvalid, "invalid_setting",
+          fmt::format(
+              "this data folder last ran with AID_BLOB_STORE={}, where its files are: set it again",
+              last));
+    }
+    settings_.set_unless_given("AID_BLOB_DIR", folder_.path("blobs"));
+    settings_.set_unless_given("AID_SCRATCH_DIR", folder_.path("scratch"));
+    for (const auto* name : {"AID_BLOB_DIR", "AID_SCRATCH_DIR"}) {
+      settings_.set(name, std::filesystem::absolute(settings_.text(name)));
+    }
+    // A folder that was named and is missing may be a mount that has failed, so it is not created.
+    AID_TRY(settings_.text("AID_BLOB_STORE") == "file"
+                ? service::make_blob_store(settings_, BlobAccess::kReadAndWrite)
+                : service::provision_blob_store(settings_));
+    AID_TRY(service::provision_queues(settings_));
+    return folder_.remember({{"blob_store", settings_.text("AID_BLOB_STORE")}});
+  }
+
+  Result<> start_clamd() {
+    if (!PrivateClamd::is_wanted(settings_)) {
+      return {};
+    }
+    AID_LET(clamd, PrivateClamd::prepare(settings_, folder_.log_of("clamd")));
+    AID_TRY(supervisor_.start("clamd", clamd.server(), [&] { return clamd.probe(); }));
+    settings_.set("AID_CLAMD_ADDRESS", clamd.address());
+    AID_TRY(try_scanner(settings_, events_));
+    clamd_ = std::move(clamd);
+    return {};
+  }
+
+  Result<std::string> password_of(std::string_view login) {
+    const std::string name = fmt::format("{}_password", login);
+    if (folder_.recall(name).empty()) {
+      AID_TRY(folder_.remember({{name, to_hex(random_bytes(24))}}));
+    }
+    return folder_.recall(name);
+  }
+
+  Result<> start_database() {
+    if (folder_.recall("admin_password").empty() &&
+        std::filesystem::exists(folder_.path("postgres"))) {
+      return fail(
+          Fault::kNotFound, "data_folder_damaged",
+          folder_.path("secrets.json") + ", which holds the database's password, is missing");
+    }
+    AID_LET(password, password_of("admin"));
+    AID_LET(postgres, PrivatePostgres::prepare(folder_, password));
+    postgres_ = std::move(postgres);
+    urls_["admin"] = postgres_.url(kAdministrator, password);
+    return supervisor_.start("postgres", postgres_.server, [this]() -> Result<> {
+      AID_TRY(db::Connection::open(urls_["admin"], Deadline::after(db::kCallTimeout)));
+      return {};
+    });
+  }
+
+  Result<> provision() {
+    AID_TRY(db::migrate(urls_["admin"], service::given_job_policy(settings_)));
+    AID_LET(administrator, db::Connection::open(urls_["admin"], Deadline::after(db::kCallTimeout)));
+    for (const operations::Login& login : operations::all_logins()) {
+      const std::string user = fmt::format("{}_login", db::role_of(login.principal));
+      AID_LET(password, password_of(login.name));
+      AID_TRY(db::ensure_login(administrator, user, password, db::role_of(login.principal)));
+      const std::string url = postgres_.url(user, password);
+      urls_.emplace(login.name, url);
+      AID_TRY(db::certify(
+          url, login.principal,
+          login.principal == db::Principal::kOperator ? db::Surplus::kAny : db::Surplus::kNone));
+    }
+    return {};
+  }
+
+  // local.json always offers a key that works, so a revoked one is replaced.
+  Result<> ensure_workspace() {
+    db::Pool as_api(urls_["api"], 1);
+    const std::string secret = folder_.recall("api_key");
+    AID_LET(access, tenants::authenticate(as_api, {&secret, 1}));
+    if (access.front()) {
+      return {};
+    }
+    db::Pool as_operator(urls_["operator"], 1);
+    const WorkspaceId known =
+        WorkspaceId::parse(folder_.recall("workspace_id")).value_or(WorkspaceId());
+    auto key = tenants::create_key(
+        as_operator, {.workspace = known, .scopes = tenants::kEveryScope}, "aid local");
+    if (!key && key.error().fault == Fault::kNotFound) {
+      key = tenants::create_workspace(as_operator, "local");
+    }
+    AID_TRY(key);
+    return folder_.remember({{"workspace_id", key->workspace.text()}, {"api_key", key->secret}});
+  }
+
+  Result<> start_processes() {
+    const Variables environment = environment_for_processes(settings_);
+    const std::string program = std::filesystem::read_symlink("/proc/self/exe");
+    const Duration every = settings_.duration("AID_RECONCILE_EVERY");
+    Address metrics =
+        Address::parse(settings_.text("AID_METRICS_LISTEN")).value_or(Address{.host = "127.0.0.1"});
+    for (const operations::Login& login : operations::all_logins()) {
+      const bool repeats = login.command.contains("--every");
+      if (login.command.empty() || (repeats && every == Duration::zero())) {
+        continue;
+      }
+      const std::string name(login.process);
+      Program process{.words = {program}, .environment = environment, .log = folder_.log_of(name)};
+      const auto words = split(login.command, ' ');
+      process.words.insert(process.words.end(), words.begin(), words.end());
+      if (repeats) {
+        process.words.back() = fmt::format("{}ms", std::max<Duration::rep>(every.count(), 100));
+      }
+      if (login.principal == db::Principal::kConsole) {
+        process.words.push_back("--suggest-data-dir=" + folder_.root());
+      } else {
+        process.environment.erase("AID_CONSOLE_TOKEN");
+      }
+      process.environment.erase("AID_DATABASE_URL_FILE");
+      process.environment["AID_DATABASE_URL"] = urls_[std::string(login.name)];
+      AID_LET(address, metrics.port == 0 ? any_free_address(metrics.host) : http::probe(metrics));
+      metrics.port += metrics.port == 0 ? 0 : 1;
+      process.environment["AID_METRICS_LISTEN"] = address.text();
+      metrics_urls_[name] = fmt::format("http://{}/metrics", address.text());
+      AID_TRY(supervisor_.start(name, std::move(process)));
+    }
+    return {};
+  }
+
+  [[nodiscard]] Result<> publish() const {
+    const auto object_of = [](const auto& map) {
+      json::Object object;
+      for (const auto& [name, value] : map) {
+        object[name] = value;
+      }
+      return object;
+    };
+    return folder_.publish(
+        {{"url", "http://" + settings_.text("AID_LISTEN")},
+         {"page_url", fmt::format("http://{}/ui/#key={}", settings_.text("AID_LISTEN"),
+                                  folder_.recall("api_key"))},
+         {"console_url", fmt::format("http://{}/#key={}", settings_.text("AID_CONSOLE_LISTEN"),
+                                     percent_encode(settings_.text("AID_CONSOLE_TOKEN")))},
+         {"workspace_id", folder_.recall("workspace_id")},
+         {"api_key", folder_.recall("api_key")},
+         {"blob_dir", settings_.text("AID_BLOB_DIR")},
+         {"pids", object_of(supervisor_.pids())},
+         {"database_urls", object_of(urls_)},
+         {"metrics_urls", object_of(metrics_urls_)},
+         {"settings", object_of(settings_to_publish(settings_))}});
+  }
+
+  Settings settings_;
+  DataFolder folder_;
+  const StackEvents& events_;
+  PrivatePostgres postgres_;
+  std::optional<PrivateClamd> clamd_;
+  Variables urls_;
+  Variables metrics_urls_;
+  // Last, so that every child has stopped before the folder's lock goes.
+  Supervisor supervisor_;
+};
+
+}  // namespace
+
+Result<> run_stack(const Settings& given, const StackOptions& options, const StackEvents& events) {
+  AID_LET(settings, stack_settings(given, options.scanner, events));
+  if (std::error_code error; !std::filesystem::exists("/proc/self/exe", error)) {
+    return fail(Fault::kUnavailable, "proc_missing", "/proc is not mounted");
+  }
+  AID_LET(folder, DataFolder::take(options.data_dir.empty() ? "aid-data" : options.data_dir));
+  auto ran = LocalStack(std::move(settings), std::move(folder), events).run(options.port);
+  return !ran && ran.error().code == "interrupted" ? Result<>() : ran;
+}
+
+}  // namespace aid::local

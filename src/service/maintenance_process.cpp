@@ -1,0 +1,75 @@
+#include "base/log.h"
+#include "documents/recheck.h"
+#include "jobs/heartbeat.h"
+#include "reconcile/pruning.h"
+#include "service/lifecycle.h"
+#include "service/metrics_listener.h"
+#include "service/processes.h"
+#include "service/wiring.h"
+#include "threads/loop.h"
+
+namespace aid::service {
+namespace {
+
+using namespace std::chrono_literals;
+
+reconcile::Retention retention_of(const Settings& settings) {
+  return {.jobs = settings.duration("AID_JOB_RETENTION"),
+          .idempotency_keys = settings.duration("AID_IDEMPOTENCY_RETENTION"),
+          .blocked_versions = settings.duration("AID_BLOCKED_RETENTION")};
+}
+
+// Carries on whichever sweep new signatures have started.
+Duration sweep_once(db::Database& database, documents::Sweep& sweep, std::uint64_t per_second) {
+  const auto step = documents::advance(database, sweep, per_second);
+  if (!step) {
+    log::warning("sweep_step_failed", {step.error()});
+  } else if (!*step && sweep.queued > 0) {
+    log::info("sweep_finished", {{"queued", std::exchange(sweep.queued, 0)}});
+  }
+  return step.value_or(std::nullopt).value_or(2s);
+}
+
+Duration prune_once(db::Database& database, reconcile::Pruning& round,
+                    reconcile::Retention retention) {
+  const Instant began = now();
+  if (const auto stepped = round.step(database); !stepped) {
+    log::warning("pruning_failed", {stepped.error()});
+    return 5s;
+  }
+  if (!round.is_done()) {
+    // Half of the time is left to uploads.
+    return since(began);
+  }
+  round = reconcile::Pruning(retention);
+  return std::min<Duration>({1min, retention.jobs, retention.idempotency_keys,
+                             retention.blocked_versions > 0s
+                                 ? std::max<Duration>(retention.blocked_versions, 1s)
+                                 : 1min});
+}
+
+}  // namespace
+
+Result<> run_maintenance(const Settings& settings) {
+  const StopSignals stop;
+  AID_LET(url, settings.required("AID_DATABASE_URL"));
+  AID_LET(database, connect(url, db::Principal::kMaintenance, 2));
+  const auto metrics = serve_metrics(settings, *database);
+  AID_TRY(metrics);
+
+  const jobs::Heartbeat heartbeat(*database, db::Principal::kMaintenance);
+  documents::Sweep sweep;
+  reconcile::Pruning round(retention_of(settings));
+  Loop sweeps;
+  Loop pruning;
+  sweeps.start([&] { return sweep_once(*database, sweep, settings.number("AID_RECHECK_RATE")); });
+  pruning.start([&] { return prune_once(*database, round, retention_of(settings)); });
+  log::info("started");
+  announce_ready();
+
+  stop.wait();
+  log::info("stopped");
+  return {};
+}
+
+}  // namespace aid::service

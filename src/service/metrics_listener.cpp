@@ -1,0 +1,84 @@
+#include "service/metrics_listener.h"
+
+#include "base/metrics.h"
+#include "db/sql_files.h"
+#include "http/server.h"
+#include "threads/batcher.h"
+
+namespace aid::service {
+namespace {
+
+constexpr std::size_t kMostScrapers = 64;
+
+constexpr metrics::Gauge kStarted{"process_start_time_seconds", "When the process started."};
+
+class Listener final : public Interface {
+ public:
+  Listener(db::Pool& database, std::function<Result<>()> also_needs)
+      : database_(database), also_needs_(std::move(also_needs)) {}
+  ~Listener() override {
+    if (server_) {
+      server_->stop();
+    }
+  }
+
+  Result<> listen(const Address& address) {
+    AID_LET(server, http::serve({.address = address,
+                                 .most_connections = kMostScrapers,
+                                 .idle_timeout = std::chrono::minutes(2)},
+                                blocking_,
+                                [this](const http::ExchangePtr& exchange) { answer(exchange); }));
+    server_ = std::move(server);
+    return {};
+  }
+
+ private:
+  void answer(const http::ExchangePtr& exchange) {
+    const std::string& path = exchange->request().path;
+    if (path == "/metrics") {
+      exchange->respond({.headers = {{"Content-Type", "text/plain; version=0.0.4"}},
+                         .body = metrics::exposition()});
+    } else if (path == "/healthz") {
+      exchange->respond(http::json_response(200, {{"status", "alive"}}));
+    } else if (path == "/readyz") {
+      probes_.submit(0, [exchange](const Result<int>& ready) {
+        exchange->respond(
+            ready ? http::json_response(200, {{"status", "ready"}})
+                  : http::problem(503, ready.error().code, "The process's log has the cause."));
+      });
+    } else {
+      exchange->respond(
+          http::problem(404, "no_such_route", "There are /metrics, /healthz and /readyz."));
+    }
+  }
+
+  // One answer serves all who wait, so that probes cannot pile up behind a frozen database.
+  [[nodiscard]] Result<std::vector<int>> probe(std::span<const int> askers) const {
+    // First, because it does not wait.
+    AID_TRY(also_needs_ ? also_needs_() : Result<>());
+    AID_TRY(database_.query(db::setup_sql("describe_server"), {}));
+    return std::vector<int>(askers.size());
+  }
+
+  db::Pool& database_;
+  std::function<Result<>()> also_needs_;
+  std::unique_ptr<http::Server> server_;
+  ThreadPool blocking_{1};
+  Batcher<int, int> probes_{[this](std::span<const int> askers) { return probe(askers); }};
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Interface>> serve_metrics(const Settings& settings, db::Pool& database,
+                                                 std::function<Result<>()> also_needs) {
+  const auto address = Address::parse(settings.text("AID_METRICS_LISTEN"));
+  if (!address) {
+    return nullptr;
+  }
+  kStarted.set_to_now();
+  auto listener = std::make_unique<Listener>(database, std::move(also_needs));
+  AID_TRY(listener->listen(*address));
+  return listener;
+}
+
+}  // namespace aid::service

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "db/database.h"
+#include "operations/reconciler.h"
+#include "settings/settings.h"
+
+// The long-running processes. Each serves until SIGTERM or SIGINT, and must be called before any
+// other thread has started.
+namespace aid::service {
+
+[[nodiscard]] Result<> run_api(const Settings& settings);
+[[nodiscard]] Result<> run_dispatcher(const Settings& settings);
+[[nodiscard]] Result<> run_maintenance(const Settings& settings);
+
+// `data_dir` is that of a local stack, for the commands that the page suggests.
+[[nodiscard]] Result<> run_console(const Settings& settings,
+                                   const Result<std::string>& database_url,
+                                   const std::string& data_dir);
+
+struct ReconcileSchedule {
+  Duration interval{};
+  // Called after each pass, from another thread.
+  std::function<void(const reconcile::Report&)> on_report;
+};
+
+// `database` is the reconciler's for jobs. It also ends, with a fault, once a deletion has failed.
+[[nodiscard]] Result<> run_reconciler(const Settings& settings, operations::Reconciler& reconciler,
+                                      db::Pool& database, const ReconcileSchedule& schedule);
+
+}  // namespace aid::service

@@ -1,0 +1,137 @@
+#include "service/wiring.h"
+
+#include <filesystem>
+
+#include "adapters/azure/azure.h"
+#include "adapters/clamd/clamd_engine.h"
+#include "adapters/development/development_engine.h"
+#include "adapters/directory/directory_store.h"
+#include "adapters/icap/icap_engine.h"
+#include "adapters/postgres/postgres_queue.h"
+#include "adapters/s3/s3_store.h"
+#include "adapters/web/url.h"
+#include "operations/processes.h"
+#include "operations/provisioning.h"
+
+namespace aid::service {
+namespace {
+
+web::Lookup lookup_in(const Settings& settings) {
+  return [settings](std::string_view name) { return settings.current(name); };
+}
+
+}  // namespace
+
+Result<std::unique_ptr<db::Pool>> connect(const std::string& url, db::Principal principal,
+                                          std::size_t connections) {
+  AID_TRY(db::certify(url, principal));
+  return std::make_unique<db::Pool>(url, connections);
+}
+
+Result<std::unique_ptr<Queue>> make_queue(const Settings& settings, db::Pool& pool) {
+  if (settings.text("AID_QUEUE") == "azure") {
+    return adapters::make_azure_queue(lookup_in(settings), settings.allows_shared_key());
+  }
+  return adapters::make_postgres_queue(pool, std::chrono::seconds(1));
+}
+
+Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings, BlobAccess access) {
+  if (settings.text("AID_BLOB_STORE") == "azure") {
+    return adapters::make_azure_store(lookup_in(settings), settings.allows_shared_key());
+  }
+  if (settings.text("AID_BLOB_STORE") == "s3") {
+    return adapters::make_s3_store(lookup_in(settings));
+  }
+  AID_LET(folder, settings.required("AID_BLOB_DIR"));
+  return adapters::open_directory_store(folder, access);
+}
+
+Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings) {
+  const std::string engine = settings.text("AID_SCAN_ENGINE");
+  if (engine == "development") {
+    return adapters::make_development_engine(
+        settings.text("DEPLOYMENT_ENVIRONMENT"),
+        settings.text("ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE") == "true");
+  }
+  AID_LET(address, settings.required(engine == "icap" ? "AID_ICAP_URL" : "AID_CLAMD_ADDRESS"));
+  const adapters::ScannerOptions options{
+      .address = address,
+      .connections = settings.number("AID_SCANNER_CONNECTIONS"),
+      .largest_content = settings.number("AID_MAX_SCAN_SIZE"),
+      .max_signature_age = settings.duration("AID_MAX_SIGNATURE_AGE"),
+      .has_silent_limits = settings.text("AID_SCAN_IN_WINDOWS") == "true"};
+  return engine == "icap"
+             ? adapters::make_icap_engine(options, settings.duration("AID_ICAP_PROBE_EVERY"))
+             : adapters::make_clamd_engine(options, settings.text("AID_CLAMD_SIGNATURES"));
+}
+
+Result<std::unique_ptr<scan::Inspector>> start_inspector(const Settings& settings, bool unpacks) {
+  return scan::Inspector::start(
+      {.scratch_dir = settings.text("AID_SCRATCH_DIR"),
+       .unpacks = unpacks,
+       .largest_part = unpacks ? settings.number("AID_MAX_SCAN_SIZE") : UINT64_MAX,
+       .most_members = settings.number("AID_MAX_ARCHIVE_MEMBERS"),
+       .may_run_unconfined = settings.text("AID_ALLOW_UNCONFINED_PARSING") == "true"});
+}
+
+Result<api::Options> api_options(const Settings& settings) {
+  AID_LET(destinations,
+          webhooks::DestinationRule::parse(settings.text("AID_WEBHOOK_ALLOWED_HOSTS")));
+  AID_LET(endpoint, settings.is_given("AID_PUBLIC_URL")
+                        ? web::Endpoint::parse(settings.text("AID_PUBLIC_URL"), "AID_PUBLIC_URL")
+                        : web::Endpoint());
+  return api::Options{.largest_upload = settings.number("AID_MAX_UPLOAD_SIZE"),
+                      .destinations = std::move(destinations),
+                      .public_url = endpoint.base()};
+}
+
+reconcile::ExplainOptions explain_options(const Settings& settings, std::string data_dir) {
+  return {.recovery_grace = settings.duration("AID_RECOVERY_GRACE"),
+          .data_dir = std::move(data_dir),
+          .processes = operations::expected_processes(),
+          .open_store = [settings] { return make_blob_store(settings, BlobAccess::kRead); }};
+}
+
+operations::Deployment deployment_of(const Settings& settings, Result<std::string> database_url) {
+  return {.database_url = std::move(database_url),
+          .open_queue = [settings](db::Pool& pool) { return make_queue(settings, pool); },
+          .open_store = [settings] { return make_blob_store(settings, BlobAccess::kRead); },
+          .open_scanner = [settings] { return make_scan_engine(settings); },
+          .start_inspector = [settings] { return start_inspector(settings, true); },
+          .queue_is_in_database = settings.text("AID_QUEUE") == "postgres",
+          .store_is_folder = settings.text("AID_BLOB_STORE") == "file",
+          .largest_upload = settings.number("AID_MAX_UPLOAD_SIZE")};
+}
+
+Result<std::unique_ptr<BlobStore>> provision_blob_store(const Settings& settings) {
+  if (std::error_code ignored;
+      settings.text("AID_BLOB_STORE") == "file" &&
+      std::filesystem::create_directories(settings.text("AID_BLOB_DIR"), ignored)) {
+    std::filesystem::permissions(settings.text("AID_BLOB_DIR"), std::filesystem::perms::others_all,
+                                 std::filesystem::perm_options::remove, ignored);
+  }
+  AID_LET(store, make_blob_store(settings, BlobAccess::kReadAndWrite));
+  AID_TRY(store->provision());
+  return std::move(store);
+}
+
+Result<std::vector<std::string>> provision_queues(const Settings& settings) {
+  // The default queue is a table, which `aid migrate` makes.
+  if (settings.text("AID_QUEUE") == "postgres") {
+    return {};
+  }
+  db::Pool unused("", 0);
+  AID_LET(queue, make_queue(settings, unused));
+  return operations::provision_queues(*queue);
+}
+
+db::JobPolicy given_job_policy(const Settings& settings) {
+  const auto if_given = [&](std::string_view name, auto read) {
+    return settings.is_given(name) ? std::optional((settings.*read)(name)) : std::nullopt;
+  };
+  return {.max_attempts = if_given("AID_MAX_ATTEMPTS", &Settings::number),
+          .first_backoff = if_given("AID_RETRY_BACKOFF", &Settings::duration),
+          .attempt_timeout = if_given("AID_ATTEMPT_TIMEOUT", &Settings::duration)};
+}
+
+}  // namespace aid::service
