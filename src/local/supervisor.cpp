@@ -91,7 +91,7 @@ Result<> Supervisor::start(const std::string& name, Program program,
   }
 }
 
-void Supervisor::run(const std::function<void()>& changed, const std::function<void()>& tend) {
+void Supervisor::run(const std::function<void()>& changed, const std::function<void()>& tick) {
   bool has_changed = false;
   Instant changed_at;
   while (!stopping_) {
@@ -102,7 +102,7 @@ void Supervisor::run(const std::function<void()>& changed, const std::function<v
       has_changed = false;
       changed();
     }
-    tend();
+    tick();
     await_events(all_up ? Duration(1s) : 20ms);
     if (!stopping_ && restart_those_due() && !has_changed) {
       has_changed = true;

@@ -27,8 +27,8 @@ class Supervisor : Pinned {
                                const std::function<Result<>()>& probe = {});
 
   // Restarts whatever dies, until we are told to stop. `changed` is called after restarts, and
-  // `tend` at least once a second.
-  void run(const std::function<void()>& changed, const std::function<void()>& tend);
+  // `tick` at least once a second.
+  void run(const std::function<void()>& changed, const std::function<void()>& tick);
 
   [[nodiscard]] Pids pids() const;
 
