@@ -1,7 +1,7 @@
+#include "cli/worker_command.h"
+
 #include "adapters/web/courier.h"
-#include "cli/lifecycle.h"
-#include "cli/metrics_listener.h"
-#include "cli/wiring.h"
+#include "cli/commands.h"
 #include "consumers/automation/automation_consumer.h"
 #include "consumers/erasure/erasure_consumer.h"
 #include "consumers/scan/scan_consumer.h"
@@ -11,6 +11,9 @@
 #include "jobs/heartbeat.h"
 #include "jobs/worker_service.h"
 #include "operations/logins.h"
+#include "service/lifecycle.h"
+#include "service/metrics_listener.h"
+#include "service/wiring.h"
 
 namespace aid::cli {
 namespace {
@@ -24,11 +27,11 @@ constexpr std::size_t kConnectionsOfAConsumer = 2;
 constexpr std::size_t kMostRechecksAtOnce = 2;
 
 void serve_until_stopped(jobs::Worker& worker, Queue& queue, std::string_view kind,
-                         const StopSignals& stop) {
+                         const service::StopSignals& stop) {
   jobs::WorkerService service(worker);
   const auto hints = queue.watch(queue_of_kind(kind), [&] { service.wake(); });
   log::info("started", {{"kind", kind}, {"slots", worker.options().slots}});
-  announce_ready();
+  service::announce_ready();
 
   while (!worker.is_stuck() && !stop.wait(1s)) {
   }
@@ -36,10 +39,10 @@ void serve_until_stopped(jobs::Worker& worker, Queue& queue, std::string_view ki
   log::info("draining");
   while (!service.is_drained()) {
     if (worker.is_stuck() && !worker.holds_leases()) {
-      abandon_process("a job ignores its deadline");
+      service::abandon_process("a job ignores its deadline");
     }
     if (service.is_cut_off()) {
-      abandon_process("the database is unavailable");
+      service::abandon_process("the database is unavailable");
     }
     // A further signal changes nothing: whoever wants the attempts cut off can send SIGKILL.
     std::ignore = stop.wait(10ms);
@@ -67,13 +70,13 @@ scan::ScanConsumer::OnSignatures signature_reporter(db::Database& database, Dura
 // What every worker has before its consumer.
 class WorkerProcess : Pinned {
  public:
-  explicit WorkerProcess(const Invocation& invocation)
-      : settings_(invocation.settings), kind_(invocation.arguments.kind) {}
+  WorkerProcess(const Settings& settings, std::string kind)
+      : settings_(settings), kind_(std::move(kind)) {}
 
   Result<> connect() {
     AID_LET(url, settings_.required("AID_DATABASE_URL"));
-    AID_LET(pool, cli::connect(url, principal(), kConnectionsOfTheRuntime));
-    AID_LET(queue, make_queue(settings_, *pool));
+    AID_LET(pool, service::connect(url, principal(), kConnectionsOfTheRuntime));
+    AID_LET(queue, service::make_queue(settings_, *pool));
     pool_ = std::move(pool);
     queue_ = std::move(queue);
     for_consumer_ = std::make_unique<db::Pool>(url, kConnectionsOfAConsumer);
@@ -89,7 +92,7 @@ class WorkerProcess : Pinned {
                          .lease = settings_.duration("AID_LEASE"),
                          .longest_pause = settings_.duration("AID_BREAKER_PAUSE")});
     const auto metrics =
-        serve_metrics(settings_, *pool_, [&] { return jobs::readiness(worker.faults()); });
+        service::serve_metrics(settings_, *pool_, [&] { return jobs::readiness(worker.faults()); });
     AID_TRY(metrics);
     const jobs::Heartbeat heartbeat(*pool_, principal(), [&] {
       return jobs::Health{.faults = worker.faults(), .largest_file = consumer.largest_file()};
@@ -105,7 +108,7 @@ class WorkerProcess : Pinned {
         ->principal;
   }
 
-  StopSignals stop_;
+  service::StopSignals stop_;
   const Settings& settings_;
   std::string kind_;
   std::unique_ptr<db::Pool> pool_;
@@ -114,7 +117,7 @@ class WorkerProcess : Pinned {
 };
 
 Result<> run_text_worker(WorkerProcess& process, const Settings& settings) {
-  AID_LET(blobs, make_blob_store(settings, BlobAccess::kRead));
+  AID_LET(blobs, service::make_blob_store(settings, BlobAccess::kRead));
   text::TextConsumer consumer(process.database(), *blobs);
   AID_TRY(consumer.start(settings.text("AID_ALLOW_UNCONFINED_PARSING") == "true"));
   // Each keeps a core busy.
@@ -130,22 +133,29 @@ Result<> run_webhook_worker(WorkerProcess& process, const Settings& settings) {
   return process.serve(consumer, settings.number("AID_WEBHOOK_SLOTS"));
 }
 
-}  // namespace
+struct WorkerOptions {
+  std::string kind = "scan";
 
-Result<> run_worker(const Invocation& invocation) {
-  const Settings& settings = invocation.settings;
-  const std::string& kind = invocation.arguments.kind;
-  if (kind == "scan" || kind == "recheck") {
-    AID_LET(engine, make_scan_engine(settings));
-    return run_scan_worker(invocation, *engine);
+  void declare(CLI::App& command) {
+    command.add_option("--kind", kind, "The job kind (default: scan)")
+        ->check(CLI::IsMember(operations::job_kinds()));
   }
-  WorkerProcess process(invocation);
+};
+
+Result<> run_worker(const Invocation& invocation, const WorkerOptions& options) {
+  const Settings& settings = invocation.settings;
+  const std::string& kind = options.kind;
+  if (kind == "scan" || kind == "recheck") {
+    AID_LET(engine, service::make_scan_engine(settings));
+    return run_scan_worker(settings, kind, *engine);
+  }
+  WorkerProcess process(settings, kind);
   AID_TRY(process.connect());
   if (kind == "text") {
     return run_text_worker(process, settings);
   }
   if (kind == "erasure") {
-    AID_LET(blobs, make_blob_store(settings, BlobAccess::kRead));
+    AID_LET(blobs, service::make_blob_store(settings, BlobAccess::kRead));
     erasure::ErasureConsumer consumer(process.database(), *blobs);
     return process.serve(consumer, settings.number("AID_WORKER_SLOTS"));
   }
@@ -156,21 +166,30 @@ Result<> run_worker(const Invocation& invocation) {
   return process.serve(consumer, settings.number("AID_WORKER_SLOTS"));
 }
 
-Result<> run_scan_worker(const Invocation& invocation, ScanEngine& engine) {
-  const Settings& settings = invocation.settings;
-  const bool rechecks = invocation.arguments.kind == "recheck";
+}  // namespace
+
+void add_worker_command(CommandGroup program) {
+  program.add({.name = "worker",
+               .help = "Run jobs of one kind",
+               .audience = kForWorker,
+               .has_shared_flags = false},
+              run_worker);
+}
+
+Result<> run_scan_worker(const Settings& settings, const std::string& kind, ScanEngine& engine) {
+  const bool rechecks = kind == "recheck";
   const bool is_real = engine.name() != "development";
-  WorkerProcess process(invocation);
+  WorkerProcess process(settings, kind);
   AID_TRY(process.connect());
-  AID_LET(blobs, make_blob_store(settings, BlobAccess::kRead));
-  AID_LET(inspector, start_inspector(settings, is_real));
+  AID_LET(blobs, service::make_blob_store(settings, BlobAccess::kRead));
+  AID_LET(inspector, service::start_inspector(settings, is_real));
   // A scanner that is only down is waited for.
   if (const auto checked = engine.check(); !checked && checked.error().fault == Fault::kInvalid) {
     return std::unexpected(checked.error());
   }
 
   scan::ScanConsumer consumer(
-      invocation.arguments.kind, *blobs, *inspector, engine,
+      kind, *blobs, *inspector, engine,
       rechecks && is_real
           ? signature_reporter(process.database(), settings.duration("AID_RECHECK_RECENT"))
           : nullptr);

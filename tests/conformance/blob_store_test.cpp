@@ -7,7 +7,7 @@
 
 #include "adapters/directory/directory_store.h"
 #include "base/crypto.h"
-#include "cli/wiring.h"
+#include "service/wiring.h"
 #include "support/clouds.h"
 #include "support/helpers.h"
 
@@ -192,8 +192,8 @@ INSTANTIATE_TEST_SUITE_P(Directory, BlobStoreContract,
                          }));
 
 struct ObjectRig final : Rig {
-  explicit ObjectRig(const cli::Settings& settings) {
-    store = must(cli::provision_blob_store(settings));
+  explicit ObjectRig(const Settings& settings) {
+    store = must(service::provision_blob_store(settings));
   }
 
   void overwrite(const BlobKey& key, std::string_view bytes) override {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "adapters/postgres/postgres_queue.h"
-#include "cli/wiring.h"
+#include "service/wiring.h"
 #include "support/clouds.h"
 #include "support/cluster.h"
 #include "support/helpers.h"
@@ -152,12 +152,12 @@ INSTANTIATE_TEST_SUITE_P(Postgres, QueueContract,
                          }));
 
 std::unique_ptr<QueueRig> azure_queue_rig() {
-  const cli::Settings settings = azurite_settings();
-  must(cli::provision_queues(settings));
+  const Settings settings = azurite_settings();
+  must(service::provision_queues(settings));
   db::Pool unused("", 0);
   auto rig = std::make_unique<QueueRig>();
   for (auto* queue : {&rig->sender, &rig->receiver, &rig->observer}) {
-    *queue = must(cli::make_queue(settings, unused));
+    *queue = must(service::make_queue(settings, unused));
   }
   return rig;
 }

@@ -13,7 +13,7 @@
 #include <thread>
 
 #include "adapters/development/development_engine.h"
-#include "cli/commands.h"
+#include "cli/worker_command.h"
 #include "support/helpers.h"
 
 namespace aid::test {
@@ -44,7 +44,7 @@ class ObedientEngine final : public ScanEngine {
   }
 
  private:
-  std::string folder_ = cli::process_environment().at("FAULT_DIR");
+  std::string folder_ = process_environment().at("FAULT_DIR");
   std::unique_ptr<ScanEngine> real_ = must(adapters::make_development_engine("test", true));
 };
 
@@ -54,8 +54,8 @@ class ObedientEngine final : public ScanEngine {
 int main() try {
   using aid::test::must;
   aid::test::ObedientEngine engine;
-  must(aid::cli::run_scan_worker(
-      {.settings = must(aid::cli::Settings::load({}, aid::cli::process_environment()))}, engine));
+  must(aid::cli::run_scan_worker(must(aid::Settings::load({}, aid::process_environment())), "scan",
+                                 engine));
 } catch (const std::exception& error) {
   std::ignore = std::fputs(error.what(), stderr);
   return 2;

@@ -14,9 +14,9 @@ std::string address(std::size_t which) {
 
 }  // namespace
 
-cli::Settings azurite_settings() {
+Settings azurite_settings() {
   static int count = 0;
-  return must(cli::Settings::load(
+  return must(Settings::load(
       {{"AID_QUEUE", "azure"},
        {"AID_BLOB_STORE", "azure"},
        {"AID_AZURE_CONNECTION_STRING",
@@ -27,17 +27,17 @@ cli::Settings azurite_settings() {
       {}));
 }
 
-std::optional<cli::Settings> seaweedfs_settings() {
+std::optional<Settings> seaweedfs_settings() {
   static int count = 0;
   if (address(3) == "0") {
     return std::nullopt;
   }
-  return must(cli::Settings::load({{"AID_BLOB_STORE", "s3"},
-                                   {"AID_S3_BUCKET", fmt::format("bucket{}", count++)},
-                                   {"AWS_ENDPOINT_URL", "http://127.0.0.1:" + address(3)},
-                                   {"AWS_ACCESS_KEY_ID", "tests"},
-                                   {"AWS_SECRET_ACCESS_KEY", "only+for/tests"}},
-                                  {}));
+  return must(Settings::load({{"AID_BLOB_STORE", "s3"},
+                              {"AID_S3_BUCKET", fmt::format("bucket{}", count++)},
+                              {"AWS_ENDPOINT_URL", "http://127.0.0.1:" + address(3)},
+                              {"AWS_ACCESS_KEY_ID", "tests"},
+                              {"AWS_SECRET_ACCESS_KEY", "only+for/tests"}},
+                             {}));
 }
 
 }  // namespace aid::test

@@ -7,8 +7,8 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "cli/local/postgres.h"
 #include "db/schema.h"
+#include "local/postgres.h"
 #include "operations/logins.h"
 #include "support/helpers.h"
 
@@ -23,9 +23,9 @@ class Cluster : Pinned {
  public:
   Cluster() {
     log::configure("test", "off");
-    auto folder = must(cli::local::DataFolder::take(root_.path()));
-    postgres_ = must(cli::local::PrivatePostgres::prepare(folder, std::string(kPassword)));
-    server_ = must(cli::local::spawn(postgres_.server));
+    auto folder = must(local::DataFolder::take(root_.path()));
+    postgres_ = must(local::PrivatePostgres::prepare(folder, std::string(kPassword)));
+    server_ = must(local::spawn(postgres_.server));
 
     const auto deadline = Deadline::after(60s);
     while (!db::Connection::open(url("postgres", "postgres"), deadline) && !deadline.passed()) {
@@ -58,7 +58,7 @@ class Cluster : Pinned {
 
  private:
   TemporaryFolder root_;
-  cli::local::PrivatePostgres postgres_;
+  local::PrivatePostgres postgres_;
   pid_t server_ = 0;
 };
 

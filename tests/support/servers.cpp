@@ -6,17 +6,17 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "cli/local/process.h"
+#include "local/process.h"
 
 namespace aid::test {
 
 using namespace std::chrono_literals;
 
 Servers::Servers(std::string_view script)
-    : script_(must(cli::local::spawn(
+    : script_(must(local::spawn(
           {.words = {AID_PYTHON, "-B", std::string(AID_TESTS_DIR "/system/").append(script),
                      folder_.path()},
-           .environment = cli::process_environment(),
+           .environment = process_environment(),
            .log = folder_.path() + "/log",
            .orphan_signal = SIGTERM}))) {
   const std::string path = folder_.path() + "/addresses";

@@ -91,6 +91,20 @@ def test_a_killed_download_leaves_nothing(run, client, folder, running):
     assert os.listdir(folder) == []
 
 
+@pytest.mark.parametrize("output", ["-", "link", "target", "new"])
+def test_wrong_bytes_reach_no_output(run, client, folder, running, output):
+    version = client.scanned(b"right")["version_id"]
+    write(folder, {"target": b"the old"})
+    (folder / "link").symlink_to("target")
+    proxy = running(Proxy(client.address[1]))
+    proxy.inject("GET .*/content", lambda call, forward: (*forward(call)[:2], b"wrong"))
+    result = run("download", version, "-o", output, url=proxy.url)
+    assert (result.returncode, result.stdout) == (1, b"")
+    assert b"not what was scanned" in result.stderr
+    assert sorted(os.listdir(folder)) == ["link", "target"]
+    assert (folder / "target").read_bytes() == b"the old"
+
+
 def test_a_strangers_name_cannot_hide_or_lead_elsewhere(run, client, folder):
     version = client.scanned(name=".profile")
     assert run("download", version["document_id"]).stdout == b"_.profile\n"
