@@ -1,48 +1,24 @@
 # What `cmake --install` and `./dev package` put where.
 set(generated ${PROJECT_BINARY_DIR}/deploy)
-set(at @)
-set(services "")
-set(users "g aid-blobs\n")
-set(metrics_port 9470)
 
-# A systemd unit and a user for one process. `blobs` is none, read or write.
-macro(aid_service unit_name login_name blobs command_line)
-  set(unit ${unit_name})
-  set(login ${login_name})
-  set(command ${command_line})
-  set(writable "")
-  math(EXPR metrics_port "${metrics_port} + 1")
-  list(APPEND services aid-${unit}.service)
-  string(APPEND users "u aid-${unit} - \"AID ${unit}\"\n")
-  if(NOT ${blobs} STREQUAL none)
-    string(APPEND users "m aid-${unit} aid-blobs\n")
-  endif()
-  if(${blobs} STREQUAL write)
-    set(writable -/var/lib/aid/blobs)
-  endif()
-  configure_file(deploy/systemd/aid.service.in ${generated}/units/aid-${unit}.service @ONLY)
-endmacro()
-
-aid_service(api               api               write "api")
-aid_service(dispatcher        dispatcher        none  "dispatcher")
-aid_service(scan-worker       worker            read  "worker --kind scan")
-aid_service(recheck-worker    recheck_worker    read  "worker --kind recheck")
-aid_service(text-worker       text_worker       read  "worker --kind text")
-aid_service(automation-worker automation_worker none  "worker --kind automation")
-aid_service(webhook-worker    webhook_worker    none  "worker --kind webhook")
-aid_service(erasure-worker    erasure_worker    write "worker --kind erasure")
-aid_service(maintenance       maintenance       none  "maintain")
-aid_service(reconciler        repair            read  "reconcile --repair --every 60s")
-aid_service(console           console           read  "console")
-
-list(JOIN services "\nWants=" services)
-configure_file(deploy/systemd/aid.target.in ${generated}/units/aid.target @ONLY)
-file(CONFIGURE OUTPUT ${generated}/sysusers.conf CONTENT "${users}")
+# The systemd units and their users follow from the program's own list of logins.
+add_executable(aid_list_services cmake/list_services.cpp)
+target_link_libraries(aid_list_services PRIVATE aid_operations)
+file(GLOB templates CONFIGURE_DEPENDS deploy/systemd/*.in)
+add_custom_command(
+  OUTPUT ${generated}/sysusers.conf
+  COMMAND ${CMAKE_COMMAND} -DLIST_SERVICES=$<TARGET_FILE:aid_list_services> -DOUTPUT=${generated}
+          -DTEMPLATES=${PROJECT_SOURCE_DIR}/deploy/systemd -P ${CMAKE_CURRENT_LIST_DIR}/write_units.cmake
+  DEPENDS aid_list_services ${templates} ${CMAKE_CURRENT_LIST_DIR}/write_units.cmake
+  VERBATIM)
+add_custom_target(aid_units DEPENDS ${generated}/sysusers.conf)
+# Whoever has built the program can install it.
+add_dependencies(aid aid_units)
 
 install(TARGETS aid DESTINATION bin)
 install(DIRECTORY ${generated}/units/ DESTINATION lib/systemd/system)
 install(FILES ${generated}/sysusers.conf DESTINATION lib/sysusers.d RENAME aid.conf)
-install(FILES deploy/systemd/tmpfiles.conf DESTINATION lib/tmpfiles.d RENAME aid.conf)
+install(FILES ${generated}/tmpfiles.conf DESTINATION lib/tmpfiles.d RENAME aid.conf)
 install(FILES deploy/aid.toml deploy/alerts.yml DESTINATION share/aid)
 install(FILES deploy/completion/aid.bash DESTINATION share/bash-completion/completions RENAME aid)
 install(FILES deploy/completion/_aid DESTINATION share/zsh/vendor-completions)

@@ -12,14 +12,9 @@ BEGIN
       ('aid_background',        '{}'::text[]),
       ('aid_api',               '{}'),
       ('aid_dispatcher',        '{aid_background}'),
-      -- What every worker has: the queue commands, each of which asks which queue is the caller's.
+      -- What every worker has: the job and queue commands, which ask which kind is the caller's.
+      -- Each kind has a role within it: see worker_roles.sql.
       ('aid_worker',            '{aid_background}'),
-      ('aid_scan_worker',       '{aid_worker}'),
-      ('aid_recheck_worker',    '{aid_worker}'),
-      ('aid_text_worker',       '{aid_worker}'),
-      ('aid_automation_worker', '{aid_worker}'),
-      ('aid_webhook_worker',    '{aid_worker}'),
-      ('aid_erasure_worker',    '{aid_worker}'),
       ('aid_reporter',          '{aid_background}'),
       ('aid_console',           '{aid_reporter}'),
       ('aid_repair',            '{aid_reporter}'),

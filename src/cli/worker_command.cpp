@@ -2,12 +2,7 @@
 #include "cli/lifecycle.h"
 #include "cli/metrics_listener.h"
 #include "cli/wiring.h"
-#include "consumers/automation/automation_consumer.h"
-#include "consumers/erasure/erasure_consumer.h"
-#include "consumers/scan/scan_consumer.h"
-#include "consumers/text/text_consumer.h"
-#include "consumers/webhook/webhook_consumer.h"
-#include "documents/recheck.h"
+#include "consumers/kinds.h"
 #include "jobs/heartbeat.h"
 #include "jobs/worker_service.h"
 #include "operations/logins.h"
@@ -20,8 +15,6 @@ using namespace std::chrono_literals;
 // One each for claiming, renewing and settling.
 constexpr std::size_t kConnectionsOfTheRuntime = 3;
 constexpr std::size_t kConnectionsOfAConsumer = 2;
-// Rechecks share the scanner with uploads that somebody waits for.
-constexpr std::size_t kMostRechecksAtOnce = 2;
 
 void serve_until_stopped(jobs::Worker& worker, Queue& queue, std::string_view kind,
                          const StopSignals& stop) {
@@ -46,136 +39,103 @@ void serve_until_stopped(jobs::Worker& worker, Queue& queue, std::string_view ki
   }
 }
 
-// Tells the database of signatures that it may not know, so that recent versions are rechecked.
-scan::ScanConsumer::OnSignatures signature_reporter(db::Database& database, Duration recent) {
-  return [&database, recent, known = std::string()](const std::string& signatures) mutable {
-    if (signatures == known || recent == Duration::zero()) {
-      return;
-    }
-    const auto are_new = documents::report_signatures(database, signatures, recent);
-    if (!are_new) {
-      log::warning("signatures_not_reported", {are_new.error()});
-      return;
-    }
-    known = signatures;
-    if (*are_new) {
-      log::info("new_signatures", {{"signatures", signatures}});
-    }
-  };
-}
-
-// What every worker has before its consumer.
-class WorkerProcess : Pinned {
+// A worker of any kind, with the adapters that the settings choose for what the kind declares.
+class WorkerProcess final : public consumers::Services {
  public:
-  explicit WorkerProcess(const Invocation& invocation)
-      : settings_(invocation.settings), kind_(invocation.arguments.kind) {}
+  // `engine` is null for a kind that does not scan.
+  WorkerProcess(const consumers::Kind& kind, const Settings& settings, ScanEngine* engine)
+      : kind_(kind), settings_(settings), engine_(engine) {}
 
-  Result<> connect() {
+  Result<> run() {
+    const db::Principal principal = operations::worker_login(kind_.name).principal;
     AID_LET(url, settings_.required("AID_DATABASE_URL"));
-    AID_LET(pool, cli::connect(url, principal(), kConnectionsOfTheRuntime));
+    AID_LET(pool, connect(url, principal, kConnectionsOfTheRuntime));
     AID_LET(queue, make_queue(settings_, *pool));
-    pool_ = std::move(pool);
-    queue_ = std::move(queue);
-    for_consumer_ = std::make_unique<db::Pool>(url, kConnectionsOfAConsumer);
-    return {};
-  }
+    AID_TRY(open_services(url));
+    AID_LET(consumer, kind_.make_consumer(*this));
 
-  // Its own connections, so that no attempt can keep a lease from being renewed.
-  [[nodiscard]] db::Database& database() const { return *for_consumer_; }
-
-  Result<> serve(jobs::Consumer& consumer, std::size_t slots) {
-    jobs::Worker worker(*pool_, *queue_, consumer,
-                        {.slots = slots,
+    jobs::Worker worker(*pool, *queue, *consumer,
+                        {.slots = kind_.slots(*this),
                          .lease = settings_.duration("AID_LEASE"),
                          .longest_pause = settings_.duration("AID_BREAKER_PAUSE")});
     const auto metrics =
-        serve_metrics(settings_, *pool_, [&] { return jobs::readiness(worker.faults()); });
+        serve_metrics(settings_, *pool, [&] { return jobs::readiness(worker.faults()); });
     AID_TRY(metrics);
-    const jobs::Heartbeat heartbeat(*pool_, principal(), [&] {
-      return jobs::Health{.faults = worker.faults(), .largest_file = consumer.largest_file()};
+    const jobs::Heartbeat heartbeat(*pool, principal, [&] {
+      return jobs::Health{.faults = worker.faults(), .largest_file = consumer->largest_file()};
     });
-    serve_until_stopped(worker, *queue_, kind_, stop_);
+    serve_until_stopped(worker, *queue, kind_.name, stop_);
     log::info("stopped");
     return {};
   }
 
+  db::Database& database() override { return *for_consumer_; }
+  Courier& courier() override { return *courier_; }
+  BlobStore& blobs() override { return declared(blobs_.get()); }
+  ScanEngine& engine() override { return declared(engine_); }
+  scan::Inspector& inspector() override { return declared(inspector_.get()); }
+
+  [[nodiscard]] std::string text(std::string_view setting) const override {
+    return settings_.text(setting);
+  }
+  [[nodiscard]] std::uint64_t number(std::string_view setting) const override {
+    return settings_.number(setting);
+  }
+  [[nodiscard]] Duration duration(std::string_view setting) const override {
+    return settings_.duration(setting);
+  }
+
  private:
-  [[nodiscard]] db::Principal principal() const {
-    return std::ranges::find(operations::all_logins(), kind_, &operations::Login::job_kind)
-        ->principal;
+  template <typename Service>
+  static Service& declared(Service* service) {
+    ensure(service != nullptr, "a job kind declares the services that it uses");
+    return *service;
+  }
+
+  Result<> open_services(const std::string& url) {
+    for_consumer_ = std::make_unique<db::Pool>(url, kConnectionsOfAConsumer);
+    courier_ = web::make_courier(settings_.text("AID_CA_BUNDLE"));
+    if (kind_.blobs != consumers::BlobRights::kNone) {
+      // Only the API adds blobs, and erasing one needs no more than this.
+      AID_LET(store, make_blob_store(settings_, BlobAccess::kRead));
+      blobs_ = std::move(store);
+    }
+    if (engine_ != nullptr) {
+      AID_LET(started, start_inspector(settings_, engine_->name() != "development"));
+      inspector_ = std::move(started);
+      // A scanner that is only down is waited for.
+      if (const auto checked = engine_->check();
+          !checked && checked.error().fault == Fault::kInvalid) {
+        return std::unexpected(checked.error());
+      }
+    }
+    return {};
   }
 
   StopSignals stop_;
+  const consumers::Kind& kind_;
   const Settings& settings_;
-  std::string kind_;
-  std::unique_ptr<db::Pool> pool_;
+  ScanEngine* engine_;
   std::unique_ptr<db::Pool> for_consumer_;
-  std::unique_ptr<Queue> queue_;
+  std::unique_ptr<Courier> courier_;
+  std::unique_ptr<BlobStore> blobs_;
+  std::unique_ptr<scan::Inspector> inspector_;
 };
-
-Result<> run_text_worker(WorkerProcess& process, const Settings& settings) {
-  AID_LET(blobs, make_blob_store(settings, BlobAccess::kRead));
-  text::TextConsumer consumer(process.database(), *blobs);
-  AID_TRY(consumer.start(settings.text("AID_ALLOW_UNCONFINED_PARSING") == "true"));
-  // Each keeps a core busy.
-  return process.serve(consumer, std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1,
-                                                         settings.number("AID_WORKER_SLOTS")));
-}
-
-Result<> run_webhook_worker(WorkerProcess& process, const Settings& settings) {
-  AID_LET(rule, webhooks::DestinationRule::parse(settings.text("AID_WEBHOOK_ALLOWED_HOSTS")));
-  const auto courier = web::make_courier(settings.text("AID_CA_BUNDLE"));
-  webhooks::WebhookConsumer consumer(process.database(), *courier, rule,
-                                     settings.duration("AID_WEBHOOK_TIMEOUT"));
-  return process.serve(consumer, settings.number("AID_WEBHOOK_SLOTS"));
-}
 
 }  // namespace
 
 Result<> run_worker(const Invocation& invocation) {
-  const Settings& settings = invocation.settings;
-  const std::string& kind = invocation.arguments.kind;
-  if (kind == "scan" || kind == "recheck") {
-    AID_LET(engine, make_scan_engine(settings));
-    return run_scan_worker(invocation, *engine);
+  const consumers::Kind& kind = consumers::kind_named(invocation.arguments.kind);
+  if (!kind.scans) {
+    return WorkerProcess(kind, invocation.settings, nullptr).run();
   }
-  WorkerProcess process(invocation);
-  AID_TRY(process.connect());
-  if (kind == "text") {
-    return run_text_worker(process, settings);
-  }
-  if (kind == "erasure") {
-    AID_LET(blobs, make_blob_store(settings, BlobAccess::kRead));
-    erasure::ErasureConsumer consumer(process.database(), *blobs);
-    return process.serve(consumer, settings.number("AID_WORKER_SLOTS"));
-  }
-  if (kind == "webhook") {
-    return run_webhook_worker(process, settings);
-  }
-  automation::AutomationConsumer consumer(process.database());
-  return process.serve(consumer, settings.number("AID_WORKER_SLOTS"));
+  AID_LET(engine, make_scan_engine(invocation.settings));
+  return run_scan_worker(invocation, *engine);
 }
 
 Result<> run_scan_worker(const Invocation& invocation, ScanEngine& engine) {
-  const Settings& settings = invocation.settings;
-  const bool rechecks = invocation.arguments.kind == "recheck";
-  const bool is_real = engine.name() != "development";
-  WorkerProcess process(invocation);
-  AID_TRY(process.connect());
-  AID_LET(blobs, make_blob_store(settings, BlobAccess::kRead));
-  AID_LET(inspector, start_inspector(settings, is_real));
-  // A scanner that is only down is waited for.
-  if (const auto checked = engine.check(); !checked && checked.error().fault == Fault::kInvalid) {
-    return std::unexpected(checked.error());
-  }
-
-  scan::ScanConsumer consumer(
-      invocation.arguments.kind, *blobs, *inspector, engine,
-      rechecks && is_real
-          ? signature_reporter(process.database(), settings.duration("AID_RECHECK_RECENT"))
-          : nullptr);
-  const std::size_t slots = settings.number("AID_WORKER_SLOTS");
-  return process.serve(consumer, rechecks ? std::min(slots, kMostRechecksAtOnce) : slots);
+  const consumers::Kind& kind = consumers::kind_named(invocation.arguments.kind);
+  return WorkerProcess(kind, invocation.settings, &engine).run();
 }
 
 }  // namespace aid::cli

@@ -56,16 +56,25 @@ Profile reporter() {
                  "list_workspaces", "chart_verdicts", "read_health", "list_kept_copies"});
 }
 
-Profile worker(std::string_view role) {
-  return Profile()
-      .named(role)
-      .member_of({"aid_worker", "aid_background"})
-      .executes({"send_messages", "receive_messages", "hide_messages", "delete_messages",
-                 "report_health"});
+Profile worker(Principal principal) {
+  Profile profile =
+      Profile()
+          .named(principal.worker_role())
+          .member_of({"aid_worker", "aid_background"})
+          .executes({"claim_jobs", "renew_leases", "finish_jobs", "send_messages",
+                     "receive_messages", "hide_messages", "delete_messages", "report_health"});
+  for (const std::string_view command : principal.own_commands()) {
+    profile.executes({command});
+  }
+  return profile;
 }
 
 Profile profile_of(Principal principal) {
-  switch (principal) {
+  const auto duty = principal.duty();
+  if (!duty) {
+    return worker(principal);
+  }
+  switch (*duty) {
     case Principal::kApi:
       return Profile()
           .named("aid_api")
@@ -90,24 +99,6 @@ Profile profile_of(Principal principal) {
           .member_of({"aid_background"})
           .executes({"relay_outbox", "claim_outbox", "renew_outbox_claims", "finalize_outbox",
                      "send_messages", "report_health"});
-    case Principal::kScanWorker:
-      return worker("aid_scan_worker").executes({"claim_scans", "renew_scans", "finish_scans"});
-    case Principal::kRecheckWorker:
-      return worker("aid_recheck_worker")
-          .executes({"claim_rechecks", "renew_rechecks", "finish_rechecks", "report_signatures"});
-    case Principal::kTextWorker:
-      return worker("aid_text_worker")
-          .executes({"claim_texts", "renew_texts", "finish_texts", "open_content_for_text"});
-    case Principal::kAutomationWorker:
-      return worker("aid_automation_worker")
-          .executes(
-              {"claim_automations", "renew_automations", "finish_automations", "fence_subject"});
-    case Principal::kWebhookWorker:
-      return worker("aid_webhook_worker")
-          .executes({"claim_webhooks", "renew_webhooks", "finish_webhooks", "open_delivery"});
-    case Principal::kErasureWorker:
-      return worker("aid_erasure_worker")
-          .executes({"claim_erasures", "renew_erasures", "finish_erasures", "open_erasure"});
     case Principal::kReporter:
       return reporter();
     case Principal::kConsole:
@@ -166,10 +157,10 @@ std::vector<std::string> tolerated_for(Principal principal, Surplus surplus) {
   constexpr std::array kOfReconciler{Principal::kReporter, Principal::kRepair,
                                      Principal::kOrphanDeleter, Principal::kMaintenance};
   std::vector<Principal> held{principal};
-  if (std::ranges::count(kOfReconciler, principal) > 0) {
+  if (std::ranges::count(kOfReconciler, principal.duty()) > 0) {
     held.assign(kOfReconciler.begin(), kOfReconciler.end());
     if (surplus == Surplus::kOfOperator) {
-      held.push_back(Principal::kOperator);
+      held.emplace_back(Principal::kOperator);
     }
   }
   std::vector<std::string> permissions;
@@ -230,15 +221,15 @@ Result<> certify(const std::string& url, Principal principal, Surplus surplus) {
   return schema;
 }
 
-Result<std::vector<LoginAudit>> audit_logins(const std::string& url) {
+Result<std::vector<LoginAudit>> audit_logins(const std::string& url,
+                                             std::span<const Principal> principals) {
   const auto deadline = Deadline::after(kCallTimeout);
   AID_LET(connection, Connection::open(url, deadline));
   AID_LET(grants, connection.run_script(setup_sql("describe_logins"), deadline));
   std::vector<LoginAudit> audits;
   for (const Row& grant : grants) {
-    for (int number = 0; number <= std::to_underlying(Principal::kOperator); ++number) {
-      if (const auto principal = static_cast<Principal>(number);
-          profile_of(principal).role == grant.text("role")) {
+    for (const Principal principal : principals) {
+      if (role_of(principal) == grant.text("role")) {
         audits.push_back(
             {.role = grant.text("role"),
              .is_connected = grant.boolean("is_connected"),

@@ -1,29 +1,50 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/result.h"
 
 namespace aid::db {
 
-enum class Principal : std::uint8_t {
-  kApi,
-  kDispatcher,
-  kScanWorker,
-  kRecheckWorker,
-  kTextWorker,
-  kAutomationWorker,
-  kWebhookWorker,
-  kErasureWorker,
-  kReporter,
-  kConsole,
-  kRepair,
-  kOrphanDeleter,
-  kMaintenance,
-  // The last.
-  kOperator,
+// Whom a login speaks for: a worker of one job kind, or one of the duties that every deployment
+// has.
+class Principal {
+ public:
+  enum Duty : std::uint8_t {
+    kApi,
+    kDispatcher,
+    kReporter,
+    kConsole,
+    kRepair,
+    kOrphanDeleter,
+    kMaintenance,
+    kOperator,
+  };
+
+  // NOLINTNEXTLINE(google-explicit-constructor): Principal::kApi is a principal.
+  constexpr Principal(Duty duty) : duty_(duty) {}
+  // A worker, with the commands that only its role may call. Both must outlive the principal.
+  constexpr Principal(std::string_view worker_role, std::span<const std::string_view> own_commands)
+      : worker_role_(worker_role), own_commands_(own_commands) {}
+
+  // Empty for a worker.
+  [[nodiscard]] std::optional<Duty> duty() const { return duty_; }
+  [[nodiscard]] std::string_view worker_role() const { return worker_role_; }
+  [[nodiscard]] std::span<const std::string_view> own_commands() const { return own_commands_; }
+
+  friend bool operator==(const Principal& one, const Principal& other) {
+    return one.duty_ == other.duty_ && one.worker_role_ == other.worker_role_;
+  }
+
+ private:
+  std::optional<Duty> duty_;
+  std::string_view worker_role_;
+  std::span<const std::string_view> own_commands_;
 };
 
 [[nodiscard]] std::string_view role_of(Principal principal);
@@ -50,7 +71,8 @@ struct LoginAudit {
   Result<> certified;
 };
 
-// Certifies every login for each role of AID that it was granted. Any login can ask.
-[[nodiscard]] Result<std::vector<LoginAudit>> audit_logins(const std::string& url);
+// Certifies every login for each of these principals whose role it was granted. Any login can ask.
+[[nodiscard]] Result<std::vector<LoginAudit>> audit_logins(const std::string& url,
+                                                           std::span<const Principal> principals);
 
 }  // namespace aid::db

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/log.h"
+#include "base/map.h"
 #include "db/database.h"
 
 namespace aid::db {
@@ -80,6 +81,17 @@ Result<> check_server(Connection& connection, Deadline deadline) {
   return {};
 }
 
+Result<> apply_steps(Connection& connection, std::span<const Step> steps, Deadline deadline) {
+  for (const Step& step : steps) {
+    if (auto ran = connection.run_script(step.script, deadline); !ran) {
+      ran.error().detail = fmt::format("applying {}: {}", step.name, ran.error().detail);
+      return std::unexpected(ran.error());
+    }
+    AID_TRY(connection.query(setup_sql("write_ledger"), {step.name, step.checksum()}, deadline));
+  }
+  return {};
+}
+
 Result<std::vector<std::string>> try_to_migrate(const std::string& url, const JobPolicy& policy,
                                                 std::span<const EmbeddedFile> files) {
   const auto deadline = Deadline::after(24h);
@@ -93,15 +105,12 @@ Result<std::vector<std::string>> try_to_migrate(const std::string& url, const Jo
   if (!pending.empty() && pending.front().name != kCommands) {
     AID_TRY(connection.run_script(setup_sql("hold_commands"), deadline));
   }
-  std::vector<std::string> applied;
-  for (const Step& step : pending) {
-    if (auto ran = connection.run_script(step.script, deadline); !ran) {
-      ran.error().detail = fmt::format("applying {}: {}", step.name, ran.error().detail);
-      return std::unexpected(ran.error());
-    }
-    AID_TRY(connection.query(setup_sql("write_ledger"), {step.name, step.checksum()}, deadline));
-    applied.push_back(step.name);
-  }
+  std::vector<std::string> applied = map(pending, [](const Step& step) { return step.name; });
+  const auto commands = std::ranges::find(pending, kCommands, &Step::name);
+  AID_TRY(apply_steps(connection, {pending.begin(), commands}, deadline));
+  AID_TRY(connection.run_script(setup_sql("worker_roles"), deadline));
+  AID_TRY(apply_steps(connection, {commands, pending.end()}, deadline));
+  AID_TRY(connection.run_script(setup_sql("check_job_kinds"), deadline));
   AID_TRY(connection.query(statement_for("set_job_policy", 3),
                            {policy.max_attempts, policy.first_backoff, policy.attempt_timeout},
                            deadline));

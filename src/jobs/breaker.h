@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "jobs/consumer.h"
-#include "jobs/vital.h"
+#include "jobs/step_monitor.h"
 
 namespace aid::jobs {
 
@@ -22,7 +22,7 @@ class Breaker {
   // The same after a check of this moment, for a claim that is about to charge attempts.
   [[nodiscard]] bool admits_now();
   // Callable from any thread.
-  [[nodiscard]] const Vital& checks() const { return checks_; }
+  [[nodiscard]] const StepMonitor& checks() const { return checks_; }
 
  private:
   void check();
@@ -31,7 +31,7 @@ class Breaker {
   Consumer& consumer_;
   Duration longest_pause_;
   std::optional<Instant> down_since_;
-  Vital checks_{{.running = std::chrono::seconds(7), .when_hung = "check_timeout"}};
+  StepMonitor checks_{{.running = std::chrono::seconds(7), .when_hung = "check_timeout"}};
   std::string cause_;
   bool pause_is_over_ = false;
   Instant next_check_at_;

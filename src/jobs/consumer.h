@@ -19,7 +19,7 @@ struct Grant {
   // The proof of authority, for a command that reads during the attempt.
   JobId job;
   LeaseToken token;
-  // JSON from the kind's claim command, if that gives any.
+  // JSON from the kind's after_claim hook, if it has one.
   std::string subject;
   Deadline deadline;
   // Stop is requested once the result is of no use: the lease is lost or the deadline has passed.
@@ -29,8 +29,7 @@ struct Grant {
 // What is specific to one kind of job. Leases, retries and budgets belong to the Worker.
 class Consumer : public Interface {
  public:
-  // For a kind "scan", the worker reads the queue aid-scan and calls the commands claim_scans,
-  // renew_scans and finish_scans.
+  // Its name in aid.job_kind. The worker of a kind "scan" reads the queue aid-scan.
   [[nodiscard]] virtual std::string_view kind() const = 0;
 
   // Whether what attempts need is up, found out without any job. Called before each claim, and
@@ -41,8 +40,8 @@ class Consumer : public Interface {
   // thread, and must not block.
   [[nodiscard]] virtual std::optional<std::uint64_t> largest_file() const { return std::nullopt; }
 
-  // Makes one attempt, on any thread. Returns JSON for the kind's finish command. A fault is
-  // stored by its code alone; one that ends in "timeout" marks the job as timed out.
+  // Makes one attempt, on any thread. Returns JSON for the kind's finish hooks. A fault is
+  // stored by its code alone.
   [[nodiscard]] virtual Result<std::string> run(const Grant& grant) = 0;
 
   // Told how long after its creation a job ended, by the database's clock.

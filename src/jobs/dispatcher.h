@@ -8,7 +8,7 @@
 #include "base/log.h"
 #include "contracts/queue.h"
 #include "db/database.h"
-#include "jobs/vital.h"
+#include "jobs/step_monitor.h"
 #include "jobs/wakeup.h"
 #include "threads/loop.h"
 #include "threads/pace.h"
@@ -65,7 +65,7 @@ class Dispatcher {
   db::Database& database_;
   Queue& queue_;
   DispatcherOptions options_;
-  Vital passes_{Vital::kOfAPass};
+  StepMonitor passes_{StepMonitor::kOfAPass};
   std::atomic<Instant> queue_is_down_until_;
 };
 

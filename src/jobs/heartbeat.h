@@ -6,7 +6,7 @@
 
 #include "db/certification.h"
 #include "db/database.h"
-#include "jobs/vital.h"
+#include "jobs/step_monitor.h"
 #include "threads/loop.h"
 
 namespace aid::jobs {

@@ -1,7 +1,5 @@
 #include "jobs/job_commands.h"
 
-#include <fmt/core.h>
-
 #include <map>
 
 #include "base/log.h"
@@ -58,8 +56,8 @@ Result<std::vector<Claim>> JobCommands::claim(std::span<const ClaimRequest> requ
   const auto each = [&](auto member) {
     return Param::array(requests, [&](const ClaimRequest& r) { return r.wakeup.*member; });
   };
-  AID_LET(rows, database_.call_batch(command("claim"), requests.size(),
-                                     {each(&Wakeup::job), each(&Wakeup::workspace),
+  AID_LET(rows, database_.call_batch("claim_jobs", requests.size(),
+                                     {kind_, each(&Wakeup::job), each(&Wakeup::workspace),
                                       each(&Wakeup::event), each(&Wakeup::event_type),
                                       Param::array(requests, &ClaimRequest::token), lease, alone}));
   return map(rows, claim_of);
@@ -67,8 +65,8 @@ Result<std::vector<Claim>> JobCommands::claim(std::span<const ClaimRequest> requ
 
 Result<std::vector<Outcome>> JobCommands::renew(std::span<const Lease> leases,
                                                 Duration lease) const {
-  AID_LET(rows, database_.call_batch(command("renew"), leases.size(),
-                                     {Param::array(leases, &Lease::job),
+  AID_LET(rows, database_.call_batch("renew_leases", leases.size(),
+                                     {kind_, Param::array(leases, &Lease::job),
                                       Param::array(leases, &Lease::token), lease}));
   return map(rows, outcome_of);
 }
@@ -85,13 +83,9 @@ Result<std::vector<Finish>> JobCommands::finish(std::span<const Report> reports)
   const auto crashed =
       each([](const Report& r) { return !r.result && r.result.error().fault == Fault::kCrashed; });
 
-  AID_LET(rows, database_.call_batch(command("finish"), reports.size(),
-                                     {jobs, tokens, results, errors, crashed}));
+  AID_LET(rows, database_.call_batch("finish_jobs", reports.size(),
+                                     {kind_, jobs, tokens, results, errors, crashed}));
   return map(rows, finish_of);
-}
-
-std::string JobCommands::command(std::string_view verb) const {
-  return fmt::format("{}_{}s", verb, kind_);
 }
 
 }  // namespace aid::jobs

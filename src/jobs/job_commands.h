@@ -63,7 +63,7 @@ struct Finish {
   std::string error;
 };
 
-// One job kind's commands. Each answers once for each input, in order, and may be repeated.
+// The job commands, for one kind. Each answers once for each input, in order, and may be repeated.
 class JobCommands {
  public:
   JobCommands(db::Database& database, std::string_view kind) : database_(database), kind_(kind) {}
@@ -75,8 +75,6 @@ class JobCommands {
   [[nodiscard]] Result<std::vector<Finish>> finish(std::span<const Report> reports) const;
 
  private:
-  [[nodiscard]] std::string command(std::string_view verb) const;
-
   db::Database& database_;
   std::string kind_;
 };

@@ -61,9 +61,9 @@ class Worker : Pinned {
   Attempts attempts_;
   Breaker breaker_;
   Intake intake_;
-  Vital claims_{Vital::kOfAPass};
-  Vital renewals_{Vital::kOfAPass};
-  Vital finishes_{Vital::kOfAPass};
+  StepMonitor claims_{StepMonitor::kOfAPass};
+  StepMonitor renewals_{StepMonitor::kOfAPass};
+  StepMonitor finishes_{StepMonitor::kOfAPass};
 };
 
 }  // namespace aid::jobs

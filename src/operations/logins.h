@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "consumers/kind.h"
 #include "db/certification.h"
 
 namespace aid::operations {
@@ -21,15 +23,25 @@ struct Login {
   // Of a worker.
   std::string_view job_kind;
   std::string_view process = name;
+  // For its systemd unit.
+  consumers::BlobRights blobs = consumers::BlobRights::kNone;
+  std::uint16_t metrics_port = 0;
 
   [[nodiscard]] bool is_essential() const {
     return name == "api" || name == "dispatcher" || name == "worker";
   }
 };
 
+// A worker for each job kind, and then the others.
 // `aid local` starts the processes in this order and stops them in reverse: the API goes first.
 [[nodiscard]] std::span<const Login> all_logins();
 
+// Asking for a kind that does not exist is a bug.
+[[nodiscard]] const Login& worker_login(std::string_view job_kind);
+
 [[nodiscard]] std::vector<std::string> job_kinds();
+
+// Certifies every login of the database for each of these roles that it was granted.
+[[nodiscard]] Result<std::vector<db::LoginAudit>> audit_logins(const std::string& url);
 
 }  // namespace aid::operations

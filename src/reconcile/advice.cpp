@@ -96,7 +96,7 @@ class Adviser {
             fmt::format("{} No command of AID does that: rows were changed by hand or restored "
                         "in part.",
                         what),
-            "Do not mend it with SQL. The gate goes by the version. Keep this output, find out "
+            "Do not fix it with SQL. The gate goes by the version. Keep this output, find out "
             "who changed the rows, and have the file uploaded again."};
   }
 
@@ -165,6 +165,9 @@ class Adviser {
               "It was given up, because trying again could not help: " + cause_of(error_) + '.',
               "Nothing."};
     }
+    if (version_.empty()) {
+      return {"finished", "The job has ended.", "Nothing."};
+    }
     if (const json::Object& copy = object_at(version_, "kept_copy"); !copy.empty()) {
       const std::string_view until = string_at(copy, "until");
       return {"kept_by_store",
@@ -188,7 +191,7 @@ class Adviser {
         verdict == "clean" && !is_withdrawn
             ? "Nothing. If its download answers 500, `aid reconcile --verify-blobs` checks the "
               "blob."
-            : fmt::format("Nothing. If that is wrong, mend the signature, limit or policy, then "
+            : fmt::format("Nothing. If that is wrong, correct the signature, limit or policy, then "
                           "`aid rescan {}`",
                           version_id_)});
   }
@@ -205,7 +208,7 @@ class Adviser {
     }
     if (const std::string_view error = string_at(event, "last_error"); !error.empty()) {
       return Advice{"queue_down", fmt::format("Its wake-up could not be sent: {}.", error),
-                    "Mend the queue; `aid doctor` says how. The dispatcher keeps trying."};
+                    "Fix the queue; `aid doctor` says how. The dispatcher keeps trying."};
     }
     if (const json::Object& trouble = object_at(all_, "dispatcher_trouble"); !trouble.empty()) {
       return Advice{"dispatcher_stalled",

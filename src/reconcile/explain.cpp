@@ -25,9 +25,11 @@ class BlobFinder {
  public:
   explicit BlobFinder(Result<std::unique_ptr<BlobStore>> store) : store_(std::move(store)) {}
 
-  // Null if the blob is there, with the size of the upload, and not known to be damaged.
+  // Null if the blob is there, with the size of the upload, and not known to be damaged. Also
+  // null for a job that is not about a version.
   json::Value fault_of(const json::Object& version) {
-    const auto found = json::flag_at(version, "deleted") ? Result<>() : find(version);
+    const bool has_blob = !version.empty() && !json::flag_at(version, "deleted");
+    const auto found = has_blob ? find(version) : Result<>();
     if (found) {
       return {};
     }

@@ -31,7 +31,7 @@ constexpr auto kChecks = std::to_array<Check>({
     {"invalid_blob_keys", kListing, "objects in the store that are not AID's",
      "AID never deletes them. Move them out of the store."},
     {"failed_checks", kAny, "parts of this report that could not be made",
-     "`aid doctor` says how to mend them."},
+     "`aid doctor` says how to fix them."},
 });
 
 }  // namespace

@@ -106,7 +106,7 @@ class Job:
 
     def ask(self, lease="1d", alone=False, kind=None, **forged):
         ids = by_column([(*self.wakeup._replace(**forged), self.token)])
-        return self.db.call(f"claim_{kind or self.kind}s", *ids, lease, alone)[0]
+        return self.db.as_worker(kind or self.kind, "claim_jobs", *ids, lease, alone)[0]
 
     def claim(self, **options):
         return self.ask(**options).outcome
@@ -117,11 +117,12 @@ class Job:
         return self
 
     def renew(self, lease="1d", kind=None):
-        return self.db.call(f"renew_{kind or self.kind}s", [self.id], [self.token], lease)[0][0]
+        held = [self.id], [self.token]
+        return self.db.as_worker(kind or self.kind, "renew_leases", *held, lease)[0][0]
 
     def end(self, result=None, error=None, kind=None, crashed=False):
         arrays = by_column([(self.id, self.token, result, error, crashed)])
-        return self.db.call(f"finish_{kind or self.kind}s", *arrays)[0]
+        return self.db.as_worker(kind or self.kind, "finish_jobs", *arrays)[0]
 
     def finish(self, *arguments, **options):
         return self.end(*arguments, **options).outcome
@@ -151,14 +152,14 @@ class Job:
 
 def claim_together(*jobs, alone=False):
     ids = by_column((*job.wakeup, job.token) for job in jobs)
-    return outcomes(jobs[0].db.call(f"claim_{jobs[0].kind}s", *ids, "1h", alone))
+    return outcomes(jobs[0].db.as_worker(jobs[0].kind, "claim_jobs", *ids, "1h", alone))
 
 
 def finish_together(*endings):
     """Each is a job, its result and its error."""
     job = endings[0][0]
     arrays = by_column((job.id, job.token, result, error, False) for job, result, error in endings)
-    return job.db.call(f"finish_{job.kind}s", *arrays)
+    return job.db.as_worker(job.kind, "finish_jobs", *arrays)
 
 
 def term(kind, name, **more):

@@ -46,6 +46,16 @@ class Database:
                 " AND has_function_privilege(oid, 'EXECUTE') AND current_user <> 'postgres'"
             ):
                 self.callers.setdefault(name, login)
+        # The login of each job kind's worker.
+        self.workers = {
+            kind: login
+            for login in sorted(set(urls) - {"admin"})
+            for kind in self.column(
+                "SELECT kind FROM aid.job_kind"
+                " WHERE pg_has_role(%s, aid.worker_role(kind), 'MEMBER')",
+                self.connection(login).info.user,
+            )
+        }
 
     def connection(self, login, side=None):
         key = login, side or self.side.name
@@ -74,6 +84,9 @@ class Database:
         places = ", ".join(["%s"] * len(arguments))
         statement = f"SELECT * FROM aid.{command}({places}) WHERE (SELECT aid.begin_command())"
         return connection.execute(statement, [literal(x) for x in arguments]).fetchall()
+
+    def as_worker(self, kind, command, *arguments):
+        return self.call(command, kind, *arguments, login=self.workers[kind])
 
     def __getattr__(self, command):
         return partial(self.call, command)

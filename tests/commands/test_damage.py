@@ -32,7 +32,7 @@ def test_damage_closes_the_gate_until_the_digest_is_confirmed(db, own):
     assert own.open_content(upload.version)[0].is_released and own.search("invoice")
 
 
-def test_mended_blob_of_a_withdrawn_version_stays_closed(own):
+def test_restored_blob_of_a_withdrawn_version_stays_closed(own):
     upload = own.withdraw(own.scanned())
     own.report_blob_damage(upload.blob, "rotten")
     assert own.open_content(upload.version)[0].reason == "withdrawn"
@@ -79,8 +79,8 @@ def test_text_worker_records_damage_and_its_end(db, own):
     job = Job(db, upload, "text").start()
     assert job.finish(error="blob_altered") == "retry" and is_damaged(own, upload)
     db.pass_time("1h")
-    job.run(extraction("mended"))
-    assert own.open_derived(upload.version, False)[0].content == "mended"
+    job.run(extraction("restored"))
+    assert own.open_derived(upload.version, False)[0].content == "restored"
 
 
 def test_block_digests_are_read_by_the_page_and_only_through_the_gate(db, own):

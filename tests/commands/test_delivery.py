@@ -238,9 +238,8 @@ def test_queues_are_granted_one_by_one(db):
         except InsufficientPrivilege:
             return False
 
-    kinds = ["recheck", "text", "automation", "webhook", "erasure"]
-    queues = {"worker": "aid-scan", "operator": "aid-poison"}
-    queues |= {f"{kind}_worker": f"aid-{kind}" for kind in kinds}
+    queues = {login: f"aid-{kind}" for kind, login in db.workers.items()}
+    queues["operator"] = "aid-poison"
     for login, own in queues.items():
         for queue in queues.values():
             assert is_permitted("receive_messages", queue, 1, "1s", login=login) == (queue == own)

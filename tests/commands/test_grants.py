@@ -1,12 +1,17 @@
 """What each real login can and cannot do when it talks to the database directly."""
 
+from itertools import product
+
 import psycopg
 import pytest
 from actors import READS_BY_LEASE
-from harness import LOGINS, REPORTERS, WORKERS
+from harness import REPORTERS
 from psycopg.errors import InsufficientPrivilege
 
 BACKGROUND = "SET app.background_service = 'true'"
+# It stands for the worker of each kind in aid.job_kind.
+WORKERS = {"every worker"}
+LOGINS = {"api", "dispatcher"} | WORKERS | REPORTERS
 ONLY_FOR = {
     "commit_uploads": {"api"},
     "authenticate_keys": {"api"},
@@ -31,11 +36,8 @@ ONLY_FOR = {
         " delete_document issue_pass present_pass read_erasure".split(),
         {"api"},
     ),
-    **{
-        command: {f"{kind}_worker"}
-        for kind, reads in READS_BY_LEASE.items()
-        for command in (f"claim_{kind}s", f"renew_{kind}s", f"finish_{kind}s", reads)
-    },
+    **dict.fromkeys(["claim_jobs", "renew_leases", "finish_jobs"], WORKERS),
+    **{command: {f"{kind}_worker"} for kind, command in READS_BY_LEASE.items()},
     **dict.fromkeys(
         "enter_workspace read_version read_started_versions read_document list_documents"
         " open_content latest_of passes_filter".split(),
@@ -45,7 +47,7 @@ ONLY_FOR = {
         ["current_workspace", "crosses_workspaces", "reports_across_workspaces", "rfc3339"],
         {"api"} | REPORTERS,
     ),
-    "begin_command": set(LOGINS),
+    "begin_command": LOGINS,
     "report_health": {"api", "dispatcher", "repair", "maintenance"} | WORKERS,
     "read_scan_limit": {"api"},
     "resolve_time": {"operator"},
@@ -66,15 +68,9 @@ ONLY_FOR = {
         " chart_verdicts read_health list_kinds open_transactions list_kept_copies".split(),
         REPORTERS,
     ),
-    **dict.fromkeys(
-        ["claim_rechecks", "renew_rechecks", "finish_rechecks", "report_signatures"],
-        {"recheck_worker"},
-    ),
+    "report_signatures": {"recheck_worker"},
     **dict.fromkeys(["advance_sweep", "prune_deleted_workspaces"], {"maintenance", "operator"}),
     **dict.fromkeys(["find_rescans", "rescan_versions", "begin_sweep"], {"operator"}),
-    "claim_scans": {"worker"},
-    "renew_scans": {"worker"},
-    "finish_scans": {"worker"},
     "rearm_wakeups": {"repair"},
     **dict.fromkeys(
         ["create_workspace", "create_key", "list_keys", "revoke_key"],
@@ -123,29 +119,38 @@ def is_permitted(db, login, statement):
     return True
 
 
-@pytest.mark.parametrize("login", LOGINS)
-def test_each_login_runs_only_its_own_commands(db, login):
+def logins_named(db, names):
+    return names - WORKERS | (set(db.workers.values()) if WORKERS <= names else set())
+
+
+def test_each_login_runs_only_its_own_commands(db):
+    logins = logins_named(db, LOGINS)
+    assert logins == set(db.urls) - {"admin"}
     routines = db.sql(
-        "SELECT proname, pronargs, prokind FROM pg_proc WHERE pronamespace = 'aid'::regnamespace"
+        "SELECT proname, pronargs, prokind, prosecdef FROM pg_proc"
+        " WHERE pronamespace = 'aid'::regnamespace"
     )
-    permitted = set()
-    for name, count, kind in routines:
+    assert set(ONLY_FOR) <= {routine.proname for routine in routines}
+    for name, count, kind, runs_as_owner in routines:
         call = f"{'CALL' if kind == 'p' else 'SELECT'} aid.{name}({', '.join(['NULL'] * count)})"
-        if is_permitted(db, login, call):
-            permitted.add(name)
-    assert permitted == {name for name, logins in ONLY_FOR.items() if login in logins}
+        permitted = {login for login in logins if is_permitted(db, login, call)}
+        if name not in ONLY_FOR and runs_as_owner:
+            # A command of one job kind. `aid provision` has held it against the kind's descriptor.
+            assert len(permitted) == 1 and permitted <= logins_named(db, WORKERS), name
+        else:
+            assert permitted == logins_named(db, ONLY_FOR.get(name, set())), name
 
 
-@pytest.mark.parametrize("login", LOGINS)
-def test_no_login_writes_a_table_and_each_reads_only_its_own(db, login):
+@pytest.mark.parametrize("who", sorted(LOGINS))
+def test_no_login_writes_a_table_and_each_reads_only_its_own(db, who):
     relations = db.sql(
         "SELECT relname, relkind = 'r' AS is_table, max(attname)"
         " FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid"
         " WHERE relnamespace = 'aid'::regnamespace AND relkind IN ('r', 'v') AND attnum > 0"
         " AND attgenerated = '' GROUP BY 1, 2"
     )
-    for name, is_table, column in relations:
-        may_read = name in READS[login] | {"schema_migration"}
+    for login, (name, is_table, column) in product(logins_named(db, {who}), relations):
+        may_read = name in READS[who] | {"schema_migration"}
         assert is_permitted(db, login, f"SELECT FROM aid.{name}") == may_read, name
         writes = [
             f"INSERT INTO aid.{name} DEFAULT VALUES",

@@ -32,7 +32,8 @@ def test_only_a_grant_tells_where_the_bytes_are(db, own, job):
     assert job.rival().ask()[::5] == ("leased", None)
     fresh = Job(db, own.upload())
     ids = [[a, b] for a, b in zip((*job.wakeup, uuid4()), (*fresh.wakeup, fresh.token))]
-    assert [bool(row.subject) for row in db.claim_scans(*ids, "1h", False)] == [False, True]
+    claims = db.as_worker("scan", "claim_jobs", *ids, "1h", False)
+    assert [bool(row.subject) for row in claims] == [False, True]
     assert job.state == ("running", 1)
 
 

@@ -49,8 +49,7 @@ NOT_RACED = {
     # It writes its caller's own row, and skips the others if they are locked.
     "report_health",
     # What they do to rows, a command that is raced does through the same helper.
-    *"claim_rechecks claim_texts claim_automations claim_erasures fence_subject".split(),
-    *"renew_rechecks renew_texts renew_automations renew_webhooks renew_erasures".split(),
+    "fence_subject",
     # Only the maintenance process and the recheck workers come for their rows, and try again.
     *"prune_deleted_documents prune_kept_copies report_signatures".split(),
 }

@@ -299,3 +299,17 @@ def test_sweep_waits_while_a_thousand_rechecks_do(db, own, change, waits):
     assert db.advance_sweep(None, 1) == []
     db.report_signatures("2", "1d")
     assert db.advance_sweep(None, 1)[0].is_waiting == waits
+
+
+@pytest.mark.parametrize(
+    "error, verdict",
+    [
+        ("attempt_timeout", "timed_out"),
+        ("inspection_timeout", "timed_out"),
+        ("scanner_timeout", "timed_out"),
+        ("database_lock_timeout", "failed"),
+    ],
+)
+def test_only_a_scan_that_took_too_long_has_timed_out(db, own, error, verdict):
+    Job(db, upload := own.upload()).exhaust(error)
+    assert own.status(upload) == verdict

@@ -23,7 +23,7 @@ LEFT JOIN aid.blob USING (blob_id, workspace_id)
 LEFT JOIN aid.background_job AS scan ON scan.version_id = version.version_id AND scan.kind = 'scan';
 
 CREATE VIEW witness.current_job AS
-SELECT job.*, max_attempts, raises_incident, wakeup_type,
+SELECT job.*, max_attempts, raises_incident, wakeup_type, subject_table,
        CASE WHEN status NOT IN ('queued', 'running') THEN status END AS ended_as
 FROM aid.background_job AS job
 JOIN aid.job_kind USING (kind);
@@ -107,7 +107,13 @@ BEGIN
     FROM job
     LEFT JOIN version USING (version_id)
     LEFT JOIN aid.fact USING (fact_id)
-    WHERE version.workspace_id IS DISTINCT FROM job.workspace_id OR fact.version_id <> job.version_id
+    WHERE subject_table IS NULL
+      AND (version.workspace_id IS DISTINCT FROM job.workspace_id OR fact.version_id <> job.version_id)
+
+    UNION ALL
+    SELECT 'a job has another sort of subject than its kind', job_id
+    FROM job
+    WHERE (subject_id IS NULL) <> (subject_table IS NULL)
 
     UNION ALL
     SELECT 'something is derived from a version that is erased or not clean', version_id

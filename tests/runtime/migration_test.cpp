@@ -73,6 +73,16 @@ TEST(Migrating, FailedMigrationLeavesNothing) {
   EXPECT_EQ(database.sql("SELECT count(*) v FROM pg_namespace WHERE nspname = 'aid'"), "0");
 }
 
+TEST(Migrating, KindThatNamesAMissingHookIsRefused) {
+  const TestDatabase database;
+  const auto failed =
+      db::migrate(database.url("postgres"), {},
+                  files_with({.path = "migrations/9999_bad.sql",
+                              .text = "UPDATE aid.job_kind SET after_finish = 'misspelt'"}));
+  ASSERT_FALSE(failed);
+  EXPECT_THAT(failed.error().detail, HasSubstr("aid.misspelt"));
+}
+
 TEST(Migrating, StoredPolicyChangesOnlyWhereGiven) {
   TestDatabase database;
   must(db::migrate(database.url("postgres"), {.max_attempts = 9}));

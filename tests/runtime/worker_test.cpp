@@ -153,7 +153,7 @@ TEST_F(Working, LostLeaseStopsTheScan) {
 TEST_F(Working, LostRepliesToClaimAndFinishCostNothing) {
   version = upload();
   dispatch();
-  worker_database.lose_next_reply = {"claim_scans", "finish_scans"};
+  worker_database.lose_next_reply = {"claim_jobs", "finish_jobs"};
   const auto worker = new_worker();
   EXPECT_FALSE(worker->claim());
   pass_time(20s);
@@ -174,7 +174,7 @@ TEST_F(Working, RepeatedFailureReportIsCountedOnce) {
   const auto worker = claim_upload();
   engine.fail_with(Fault::kUnavailable, "scanner_unavailable");
   worker->run_next();
-  worker_database.lose_next_reply = {"finish_scans"};
+  worker_database.lose_next_reply = {"finish_jobs"};
   EXPECT_FALSE(worker->settle());
   must(worker->settle());
   pass_time(6s);

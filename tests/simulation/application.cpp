@@ -62,31 +62,31 @@ void Application::subscribe() {
 }
 
 void Application::step() {
-  Fate& fate = Fate::current();
-  const std::uint64_t choice = fate.below(10);
+  Simulator& simulator = Simulator::current();
+  const std::uint64_t choice = simulator.below(10);
   if (choice < 3) {
     stage_upload();
   } else if (choice < 6 || acknowledged.empty()) {
     commit_uploads();
   } else if (choice < 8) {
-    download(documents::Version(fate.any_of(acknowledged)), false);
+    download(documents::Version(simulator.any_of(acknowledged)), false);
   } else {
-    edit_or_delete(documents::Version(fate.any_of(acknowledged)));
+    edit_or_delete(documents::Version(simulator.any_of(acknowledged)));
   }
 }
 
 void Application::stage_upload() {
   constexpr auto kMarks =
       std::to_array({"fine", "fine", "fine", "fine", "LATENT", "LATENT", "BAD", "DEADLY"});
-  Fate& fate = Fate::current();
+  Simulator& simulator = Simulator::current();
   documents::Upload upload{
-      .name = "a.txt", .correlation_id = "simulated", .is_bulk = fate.below(5) == 0};
+      .name = "a.txt", .correlation_id = "simulated", .is_bulk = simulator.below(5) == 0};
   std::string bytes =
-      fmt::format("File {} of {} is {}.", ++uploads_, workspace.text(), fate.any_of(kMarks));
+      fmt::format("File {} of {} is {}.", ++uploads_, workspace.text(), simulator.any_of(kMarks));
   if (!unanswered_.empty()) {
     std::tie(upload.idempotency_key, bytes) = *unanswered_.begin();
-  } else if (!acknowledged.empty() && fate.below(3) == 0) {
-    upload.parent = fate.any_of(acknowledged).document;
+  } else if (!acknowledged.empty() && simulator.below(3) == 0) {
+    upload.parent = simulator.any_of(acknowledged).document;
   } else {
     upload.idempotency_key = std::to_string(uploads_);
   }
@@ -98,7 +98,7 @@ void Application::stage_upload() {
   }
   // As a client does that has not heard back in time.
   if (upload.idempotency_key && unanswered_.erase(*upload.idempotency_key) == 0 &&
-      fate.below(4) == 0) {
+      simulator.below(4) == 0) {
     unanswered_[*upload.idempotency_key] = bytes;
   }
 }
@@ -110,9 +110,9 @@ void Application::commit_uploads() {
     const documents::Upload& upload = batch[i].upload;
     if (commits && (*commits)[i].outcome == Commit::Outcome::kCreated) {
       acknowledged.push_back((*commits)[i].version);
-      Fate::require(!upload.idempotency_key ||
-                        by_key_.emplace(*upload.idempotency_key, upload.version).second,
-                    "one idempotency key has made two versions");
+      Simulator::require(!upload.idempotency_key ||
+                             by_key_.emplace(*upload.idempotency_key, upload.version).second,
+                         "one idempotency key has made two versions");
     } else if (documents::leaves_blob_unused(commits ? Result<Commit>((*commits)[i])
                                                      : std::unexpected(commits.error()))) {
       batch[i].blob.retract();
@@ -124,26 +124,27 @@ void Application::download(const documents::Version& version, bool must_answer) 
   const bool was_deleted = deleted_.contains(version.document);
   auto answer = documents::open_content(api_, stage_.store, version.ref);
   if (!answer) {
-    Fate::require(!must_answer || answer.error().code == "blob_altered", "a released blob is gone");
+    Simulator::require(!must_answer || answer.error().code == "blob_altered",
+                       "a released blob is gone");
   } else if (const auto* released = std::get_if<documents::Released>(&*answer)) {
     const std::string bytes = must(test::read_all(*released->content));
-    Fate::current().reach("the gate opens");
-    Fate::require(!was_deleted, "the gate is open after a deletion");
-    Fate::require(sha256(bytes).hex() == version.sha256,
-                  "the gate serves other bytes than the uploaded ones");
-    Fate::require(scanner_.passed.contains(bytes),
-                  "the gate serves bytes that no scanner has passed");
+    Simulator::current().reach("the gate opens");
+    Simulator::require(!was_deleted, "the gate is open after a deletion");
+    Simulator::require(sha256(bytes).hex() == version.sha256,
+                       "the gate serves other bytes than the uploaded ones");
+    Simulator::require(scanner_.passed.contains(bytes),
+                       "the gate serves bytes that no scanner has passed");
   } else if (std::holds_alternative<documents::NoSuchVersion>(*answer)) {
-    Fate::require(maybe_deleted_.contains(version.document), "an acknowledged upload is lost");
+    Simulator::require(maybe_deleted_.contains(version.document), "an acknowledged upload is lost");
   }
 }
 
 void Application::edit_or_delete(const documents::Version& version) {
-  Fate& fate = Fate::current();
-  if (fate.below(3) > 0) {
+  Simulator& simulator = Simulator::current();
+  if (simulator.below(3) > 0) {
     std::ignore =
         metadata::edit_document(api_, workspace, version.document,
-                                {{"name", std::to_string(fate.below(1000))}}, std::nullopt);
+                                {{"name", std::to_string(simulator.below(1000))}}, std::nullopt);
     return;
   }
   maybe_deleted_.insert(version.document);
@@ -162,15 +163,16 @@ void Application::check_end(const Endpoints& endpoints) {
                       " WHERE workspace_id = $1 AND kind = 'webhook' AND status = 'succeeded'",
                       {workspace})) {
     const auto post = endpoints.received.find(row.text("fact_id"));
-    Fate::require(post != endpoints.received.end() && post->second.body.contains(workspace.text()),
-                  "an event counts as delivered, and has not arrived");
+    Simulator::require(
+        post != endpoints.received.end() && post->second.body.contains(workspace.text()),
+        "an event counts as delivered, and has not arrived");
   }
   const auto unserved = stage_.inspect(
       "SELECT FROM aid.fact JOIN aid.subscription AS wanted USING (workspace_id, fact_type)"
       " WHERE workspace_id = $1 AND 1 <> (SELECT count(*) FROM aid.background_job AS job"
       "   WHERE job.fact_id = fact.fact_id AND job.kind = wanted.kind AND NOT is_repeat)",
       {workspace});
-  Fate::require(unserved.empty(), "a subscriber has not got exactly one job for a fact");
+  Simulator::require(unserved.empty(), "a subscriber has not got exactly one job for a fact");
 }
 
 }  // namespace aid::simulation

@@ -52,14 +52,14 @@ struct Outcome {
 
 Outcome run_seed(Stage& stage, std::uint64_t seed) {
   stage.reset();
-  Fate fate(seed);
+  Simulator simulator(seed);
   std::string violation;
   try {
-    run(stage, fate);
+    run(stage, simulator);
   } catch (const std::runtime_error& error) {
     violation = error.what();
   }
-  return {std::move(fate.trace), std::move(fate.reached), violation};
+  return {std::move(simulator.trace), std::move(simulator.reached), violation};
 }
 
 bool simulate(std::uint64_t count, std::uint64_t first) {

@@ -24,22 +24,22 @@ Result<db::Rows> call_with(db::Pool& pool, const std::string& command,
 }
 
 void note_outcomes(const std::string& command, const db::Rows& rows) {
-  Fate& fate = Fate::current();
+  Simulator& simulator = Simulator::current();
   const std::string verb = command.substr(0, command.find('_'));
   const bool is_of_jobs =
       (verb == "claim" || verb == "finish" || verb == "renew") && !command.contains("outbox");
   for (const db::Row& row : rows) {
     if (is_of_jobs || command == "commit_uploads" || command == "condemn_blob") {
-      fate.reach(fmt::format("{}: {}", verb, row.text("outcome")));
+      simulator.reach(fmt::format("{}: {}", verb, row.text("outcome")));
     }
     if (verb == "finish" && !row.is_null("error")) {
-      fate.reach("error: " + row.text("error"));
+      simulator.reach("error: " + row.text("error"));
     }
     if (command.contains("outbox") && verb != "claim" && !row.boolean("owned")) {
-      fate.reach(command + ": taken over");
+      simulator.reach(command + ": taken over");
     }
     if (command == "rearm_wakeups") {
-      fate.reach("a lost wake-up is sent again");
+      simulator.reach("a lost wake-up is sent again");
     }
   }
 }
@@ -53,53 +53,54 @@ std::string_view element(const db::Param& array, std::size_t place) {
 
 void Network::watch_leases(const std::string& command, const std::vector<db::Param>& params,
                            const db::Rows& rows) {
-  const bool claims = command.starts_with("claim_") && command != "claim_outbox";
-  if (!claims && !command.starts_with("finish_")) {
+  const bool claims = command == "claim_jobs";
+  if (!claims && command != "finish_jobs") {
     return;
   }
   for (std::size_t place = 0; place < rows.size(); ++place) {
     const std::string outcome = rows[place].text("outcome");
-    std::string& holder = holders_[std::string(element(params.at(0), place))];
+    std::string& holder = holders_[std::string(element(params.at(1), place))];
     if (outcome == "granted") {
-      holder = element(params.at(4), place);
+      holder = element(params.at(5), place);
     } else if (!claims && (outcome == "succeeded" || outcome == "retry" || outcome == "exhausted" ||
                            outcome == "cancelled")) {
-      Fate::require(holder == element(params.at(1), place), "a worker has ended another's attempt");
+      Simulator::require(holder == element(params.at(2), place),
+                         "a worker has ended another's attempt");
     }
   }
 }
 
 Result<db::Rows> Network::arrive(const std::string& command, const std::vector<db::Param>& params) {
-  Fate& fate = Fate::current();
-  fate.pass(Duration(1));
+  Simulator& simulator = Simulator::current();
+  simulator.pass(Duration(1));
   test::must(
-      pool_.query("SELECT set_config('sim.milliseconds', $1, false)", {fate.time().count()}));
+      pool_.query("SELECT set_config('sim.milliseconds', $1, false)", {simulator.time().count()}));
   auto rows = call_with(pool_, command, params, std::index_sequence<>());
   // Nothing else uses the database, so a refusal is a fault of the product.
-  Fate::require(rows.has_value(),
-                rows ? "" : fmt::format("{} failed: {}", command, rows.error().detail));
-  fate.note(fmt::format("  {} gives {} rows", command, rows->size()));
+  Simulator::require(rows.has_value(),
+                     rows ? "" : fmt::format("{} failed: {}", command, rows.error().detail));
+  simulator.note(fmt::format("  {} gives {} rows", command, rows->size()));
   note_outcomes(command, *rows);
   watch_leases(command, params, *rows);
   return rows;
 }
 
 Result<db::Rows> Network::call(std::string_view command, db::Params params) {
-  Fate& fate = Fate::current();
+  Simulator& simulator = Simulator::current();
   const auto arrival = [this, name = std::string(command), kept = std::vector(params)] {
     return arrive(name, kept);
   };
-  fate.maybe_stall();
-  if (fate.strikes("a call is lost")) {
-    return fail(fate.below(2) == 0 ? Fault::kUnavailable : Fault::kOutcomeUnknown,
+  simulator.maybe_stall();
+  if (simulator.strikes("a call is lost")) {
+    return fail(simulator.below(2) == 0 ? Fault::kUnavailable : Fault::kOutcomeUnknown,
                 "database_unavailable");
   }
-  if (fate.strikes("a call lands late")) {
-    fate.land_late([arrival] { std::ignore = arrival(); });
+  if (simulator.strikes("a call lands late")) {
+    simulator.land_late([arrival] { std::ignore = arrival(); });
     return fail(Fault::kOutcomeUnknown, "database_unavailable");
   }
   auto rows = arrival();
-  if (fate.strikes("a reply is lost")) {
+  if (simulator.strikes("a reply is lost")) {
     return fail(Fault::kOutcomeUnknown, "database_unavailable");
   }
   return rows;

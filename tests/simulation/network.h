@@ -3,7 +3,7 @@
 #include <map>
 
 #include "db/database.h"
-#include "simulation/fate.h"
+#include "simulation/simulator.h"
 
 namespace aid::simulation {
 

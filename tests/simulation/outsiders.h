@@ -5,7 +5,7 @@
 
 #include "contracts/courier.h"
 #include "contracts/scan_engine.h"
-#include "simulation/fate.h"
+#include "simulation/simulator.h"
 #include "support/helpers.h"
 
 // The scanner and the webhooks' endpoints. Each keeps its own record of what it has seen.
@@ -18,16 +18,16 @@ class Scanner final : public ScanEngine {
   [[nodiscard]] std::uint64_t largest_content() const override { return 1U << 20U; }
 
   Result<std::string> check() override {
-    if (Fate::current().strikes("the scanner is down")) {
+    if (Simulator::current().strikes("the scanner is down")) {
       return fail(Fault::kUnavailable, "scanner_unavailable");
     }
     return "signatures";
   }
 
   Result<ScanReport> scan(SizedStream& content, Deadline /*deadline*/) override {
-    Fate& fate = Fate::current();
+    Simulator& simulator = Simulator::current();
     AID_LET(bytes, test::read_all(content));
-    if (bytes.contains("DEADLY") || fate.strikes("the scanner dies")) {
+    if (bytes.contains("DEADLY") || simulator.strikes("the scanner dies")) {
       return fail(Fault::kCrashed, "scanner_hung_up");
     }
     if (bytes.contains("BAD") || (bytes.contains("LATENT") && knows_latent)) {
@@ -45,13 +45,13 @@ class Scanner final : public ScanEngine {
 class Endpoints final : public Courier {
  public:
   Result<int> post(const Post& post, Deadline /*deadline*/) override {
-    if (Fate::current().strikes("an endpoint is down")) {
+    if (Simulator::current().strikes("an endpoint is down")) {
       return fail(Fault::kUnavailable, "connection_failed");
     }
     if (!received.emplace(post.headers.at("webhook-id"), post).second) {
-      Fate::current().reach("an event arrives twice");
+      Simulator::current().reach("an event arrives twice");
     }
-    return Fate::current().strikes("an endpoint fails") ? 500 : 200;
+    return Simulator::current().strikes("an endpoint fails") ? 500 : 200;
   }
 
   // By their webhook-id.

@@ -11,7 +11,8 @@ std::unexpected<Error> unavailable() {
 
 template <typename T>
 Result<T> unless_reply_is_lost(Result<T> result) {
-  return Fate::current().strikes("the queue's reply is lost") ? unavailable() : std::move(result);
+  return Simulator::current().strikes("the queue's reply is lost") ? unavailable()
+                                                                   : std::move(result);
 }
 
 }  // namespace
@@ -22,25 +23,25 @@ void UnreliableQueue::put(const std::string& queue, const std::string& body) {
 
 bool UnreliableQueue::shows_any(std::string_view queue) const {
   return std::ranges::any_of(messages_, [&](const auto& entry) {
-    return entry.second.queue == queue && entry.second.visible_at <= Fate::current().time();
+    return entry.second.queue == queue && entry.second.visible_at <= Simulator::current().time();
   });
 }
 
 std::vector<Result<>> UnreliableQueue::send(std::string_view queue,
                                             std::span<const std::string> bodies) {
-  Fate& fate = Fate::current();
-  fate.maybe_stall();
+  Simulator& simulator = Simulator::current();
+  simulator.maybe_stall();
   return map(bodies, [&](const std::string& body) -> Result<> {
     const auto arrive = [this, sent = history.emplace_back(queue, body)] {
       put(sent.first, sent.second);
     };
-    if (fate.strikes("the queue is down")) {
+    if (simulator.strikes("the queue is down")) {
       return unavailable();
     }
-    if (fate.strikes("a message comes twice")) {
-      fate.land_late(arrive);
+    if (simulator.strikes("a message comes twice")) {
+      simulator.land_late(arrive);
     }
-    if (!fate.strikes("a message vanishes")) {
+    if (!simulator.strikes("a message vanishes")) {
       arrive();
     }
     return unless_reply_is_lost<void>({});
@@ -49,24 +50,24 @@ std::vector<Result<>> UnreliableQueue::send(std::string_view queue,
 
 Result<std::vector<Delivery>> UnreliableQueue::receive(std::string_view queue, std::size_t most,
                                                        Duration visibility) {
-  Fate& fate = Fate::current();
+  Simulator& simulator = Simulator::current();
   std::vector<std::string> due;
   for (const auto& [id, message] : messages_) {
     if (message.queue == queue &&
-        (message.visible_at <= fate.time() || fate.strikes("a message shows early"))) {
-      due.insert(due.begin() + static_cast<std::ptrdiff_t>(fate.below(due.size() + 1)), id);
+        (message.visible_at <= simulator.time() || simulator.strikes("a message shows early"))) {
+      due.insert(due.begin() + static_cast<std::ptrdiff_t>(simulator.below(due.size() + 1)), id);
     }
   }
   due.resize(std::min(due.size(), most));
   return unless_reply_is_lost<std::vector<Delivery>>(map(due, [&](const std::string& id) {
     Message& message = messages_.at(id);
-    message.visible_at = fate.time() + visibility;
+    message.visible_at = simulator.time() + visibility;
     return Delivery{.receipt = {id, std::to_string(++message.receipts)}, .body = message.body};
   }));
 }
 
 Result<UnreliableQueue::Message*> UnreliableQueue::held_by(const Receipt& receipt) {
-  if (Fate::current().strikes("the queue is down")) {
+  if (Simulator::current().strikes("the queue is down")) {
     return unavailable();
   }
   const auto found = messages_.find(receipt.message_id);
@@ -80,7 +81,7 @@ std::vector<Result<Receipt>> UnreliableQueue::hide(std::string_view /*queue*/,
                                                    std::span<const Hiding> messages) {
   return map(messages, [&](const Hiding& hiding) -> Result<Receipt> {
     AID_LET(message, held_by(hiding.receipt));
-    message->visible_at = Fate::current().time() + hiding.delay;
+    message->visible_at = Simulator::current().time() + hiding.delay;
     return unless_reply_is_lost<Receipt>(
         Receipt{hiding.receipt.message_id, std::to_string(++message->receipts)});
   });

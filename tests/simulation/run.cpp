@@ -19,7 +19,7 @@ namespace aid::simulation {
 namespace {
 
 using namespace std::chrono_literals;
-using enum db::Principal;
+using enum db::Principal::Duty;
 
 constexpr int kSteps = 400;
 constexpr int kMostRoundsToEnd = 400;
@@ -36,14 +36,14 @@ class Counted final : public jobs::Consumer {
   Result<> check() override { return real_.check(); }
 
   Result<std::string> run(const jobs::Grant& grant) override {
-    Fate::require(tokens_[grant.job].insert(grant.token).second, "one grant has run twice");
-    Fate::require(tokens_[grant.job].size() <= kBudget,
-                  "a job has started more often than its budget allows");
+    Simulator::require(tokens_[grant.job].insert(grant.token).second, "one grant has run twice");
+    Simulator::require(tokens_[grant.job].size() <= kBudget,
+                       "a job has started more often than its budget allows");
     // Whether a real child process beats a deadline is not the seed's to decide.
-    const auto on_stall = std::exchange(Fate::current().on_stall, nullptr);
+    const auto on_stall = std::exchange(Simulator::current().on_stall, nullptr);
     auto result = grant.deadline.remaining() < 1s ? fail(Fault::kTimeout, "attempt_timeout")
                                                   : real_.run(grant);
-    Fate::current().on_stall = on_stall;
+    Simulator::current().on_stall = on_stall;
     return result;
   }
 
@@ -68,43 +68,43 @@ struct WorkerProcess {
 
 class Run : Pinned {
  public:
-  Run(Stage& stage, Fate& fate) : stage_(stage), fate_(fate) {
+  Run(Stage& stage, Simulator& simulator) : stage_(stage), simulator_(simulator) {
     for (Application* application : {&subscriber_, &plain_}) {
       add("application", 5, [application] { application->step(); });
     }
     for (int i = 0; i < 2; ++i) {
       add("dispatcher", 5, [this] { dispatch(); });
     }
-    add_workers(kScanWorker, scans_, 2);
-    add_workers(kRecheckWorker, rechecks_, 1);
-    add_workers(kTextWorker, *stage.text_consumer, 1);
-    add_workers(kAutomationWorker, automation_, 2);
-    add_workers(kWebhookWorker, webhooks_, 2);
-    add_workers(kErasureWorker, erasure_, 1);
+    add_workers(scans_, 2);
+    add_workers(rechecks_, 1);
+    add_workers(*stage.text_consumer, 1);
+    add_workers(automation_, 2);
+    add_workers(webhooks_, 2);
+    add_workers(erasure_, 1);
     add("reconciler", 2, [this] { repair(); });
     add("orphan deleter", 1, [this] { delete_orphans(); });
     add("operator", 2, [this] { operate(); });
     add("mischief", 2, [this] { make_mischief(); });
-    add("network", 3, [this] { fate_.land_one(); });
-    add("time", 4, [this] { fate_.pass(fate_.below(4) == 0 ? 45s : 3s); });
+    add("network", 3, [this] { simulator_.land_one(); });
+    add("time", 4, [this] { simulator_.pass(simulator_.below(4) == 0 ? 45s : 3s); });
   }
 
   void under_faults() {
-    fate_.on_stall = [this] {
-      fate_.pass(fate_.below(3) == 0 ? 45s : 0s);
-      for (std::uint64_t left = fate_.below(6); left > 0; --left) {
+    simulator_.on_stall = [this] {
+      simulator_.pass(simulator_.below(3) == 0 ? 45s : 0s);
+      for (std::uint64_t left = simulator_.below(6); left > 0; --left) {
         take_step();
       }
     };
     while (steps_ < kSteps) {
       take_step();
     }
-    fate_.on_stall = nullptr;
+    simulator_.on_stall = nullptr;
   }
 
   void to_the_end() {
-    fate_.stop_faults();
-    while (fate_.land_one()) {
+    simulator_.stop_faults();
+    while (simulator_.land_one()) {
       check();
     }
     for (int round = 0;; ++round) {
@@ -112,9 +112,9 @@ class Run : Pinned {
       if (left.empty()) {
         break;
       }
-      Fate::require(round < kMostRoundsToEnd, "it never ends: " + left[0].text("violation"));
+      Simulator::require(round < kMostRoundsToEnd, "it never ends: " + left[0].text("violation"));
       if (!work_without_faults()) {
-        fate_.pass(kGrace / 2);
+        simulator_.pass(kGrace / 2);
         repair();
       }
       check();
@@ -123,10 +123,10 @@ class Run : Pinned {
       application->check_end(endpoints_);
     }
     check_store();
-    fate_.note(stage_
-                   .inspect("SELECT md5(string_agg(job::text, '' ORDER BY job_id)) AS jobs"
-                            " FROM aid.background_job AS job")[0]
-                   .text("jobs"));
+    simulator_.note(stage_
+                        .inspect("SELECT md5(string_agg(job::text, '' ORDER BY job_id)) AS jobs"
+                                 " FROM aid.background_job AS job")[0]
+                        .text("jobs"));
   }
 
  private:
@@ -134,10 +134,10 @@ class Run : Pinned {
     actors_.push_back({std::move(name), [weight] { return weight; }, std::move(step)});
   }
 
-  void add_workers(db::Principal principal, jobs::Consumer& consumer, int count) {
+  void add_workers(jobs::Consumer& consumer, int count) {
     Counted& counted = consumers_.emplace_back(consumer);
     for (int i = 0; i < count; ++i) {
-      WorkerProcess& process = workers_.emplace_back(stage_.as(principal), counted);
+      WorkerProcess& process = workers_.emplace_back(stage_.as_worker(consumer.kind()), counted);
       restart(process);
       actors_.push_back({fmt::format("{} worker {}", consumer.kind(), i),
                          [this, &process] { return has_work(process) ? 8 : 0; },
@@ -160,8 +160,8 @@ class Run : Pinned {
     for (Actor& actor : actors_) {
       lots.insert(lots.end(), actor.is_in_a_step ? 0 : actor.weight(), &actor);
     }
-    Actor& actor = *fate_.any_of(lots);
-    fate_.note(fmt::format("{} at {}: {}", ++steps_, fate_.time().count(), actor.name));
+    Actor& actor = *simulator_.any_of(lots);
+    simulator_.note(fmt::format("{} at {}: {}", ++steps_, simulator_.time().count(), actor.name));
     actor.is_in_a_step = true;
     actor.step();
     actor.is_in_a_step = false;
@@ -170,8 +170,8 @@ class Run : Pinned {
 
   void step_worker(WorkerProcess& process) {
     jobs::Worker& worker = *process.worker;
-    const std::uint64_t choice = worker.is_idle() ? 0 : fate_.below(10);
-    if (fate_.strikes("a worker dies")) {
+    const std::uint64_t choice = worker.is_idle() ? 0 : simulator_.below(10);
+    if (simulator_.strikes("a worker dies")) {
       restart(process);
     } else if (choice < 2) {
       std::ignore = worker.claim();
@@ -217,7 +217,7 @@ class Run : Pinned {
 
   void operate() {
     Network& network = stage_.as(kOperator);
-    const std::uint64_t choice = fate_.below(4);
+    const std::uint64_t choice = simulator_.below(4);
     if (choice == 0) {
       scanner_.knows_latent = !scanner_.knows_latent;
       if (const auto sweep = network.call(
@@ -232,34 +232,34 @@ class Run : Pinned {
                        {stage_
                             .inspect("SELECT ARRAY(SELECT version_id FROM aid.document_version "
                                      "ORDER BY md5($1 || version_id) LIMIT 3) AS ids",
-                                     {fate_.below(1000)})[0]
+                                     {simulator_.below(1000)})[0]
                             .text("ids")});
     }
   }
 
   void make_mischief() {
-    if (!stage_.store.blobs.empty() && fate_.strikes("a blob is altered")) {
+    if (!stage_.store.blobs.empty() && simulator_.strikes("a blob is altered")) {
       stage_.store.alter(
           std::next(stage_.store.blobs.begin(),
-                    static_cast<std::ptrdiff_t>(fate_.below(stage_.store.blobs.size())))
+                    static_cast<std::ptrdiff_t>(simulator_.below(stage_.store.blobs.size())))
               ->first);
     }
     if (queue_.history.empty()) {
       return;
     }
-    const auto [queue, body] = fate_.any_of(queue_.history);
+    const auto [queue, body] = simulator_.any_of(queue_.history);
     auto wakeup = test::must(jobs::decode_wakeup(body));
-    if (fate_.below(3) == 0) {
+    if (simulator_.below(3) == 0) {
       wakeup.workspace =
           wakeup.workspace == plain_.workspace ? subscriber_.workspace : plain_.workspace;
     }
-    queue_.put(fate_.below(4) == 0 ? fate_.any_of(queue_.history).first : queue,
+    queue_.put(simulator_.below(4) == 0 ? simulator_.any_of(queue_.history).first : queue,
                jobs::encode(wakeup));
   }
 
   void check() {
     for (const db::Row& row : stage_.inspect("SELECT * FROM witness.violations()")) {
-      Fate::require(false, row.text("violation"));
+      Simulator::require(false, row.text("violation"));
     }
     check_store();
   }
@@ -269,14 +269,14 @@ class Run : Pinned {
       const bool is_there = stage_.store.blobs.contains(BlobKey{
           .workspace = row.id<WorkspaceId>("workspace_id"), .blob = row.id<BlobId>("blob_id")}
                                                             .text());
-      Fate::require(is_there || !row.is_null("deleted_at"), "the bytes of a version are gone");
-      Fate::require(!is_there || row.text("erasure") != "done",
-                    "the bytes of an erased version are there");
+      Simulator::require(is_there || !row.is_null("deleted_at"), "the bytes of a version are gone");
+      Simulator::require(!is_there || row.text("erasure") != "done",
+                         "the bytes of an erased version are there");
     }
   }
 
   Stage& stage_;
-  Fate& fate_;
+  Simulator& simulator_;
   UnreliableQueue queue_;
   Scanner scanner_;
   Endpoints endpoints_;
@@ -285,9 +285,9 @@ class Run : Pinned {
 
   scan::ScanConsumer scans_{"scan", stage_.store, *stage_.inspector, scanner_};
   scan::ScanConsumer rechecks_{"recheck", stage_.store, *stage_.inspector, scanner_};
-  automation::AutomationConsumer automation_{stage_.as(kAutomationWorker)};
-  webhooks::WebhookConsumer webhooks_{stage_.as(kWebhookWorker), endpoints_, {}, 15s};
-  erasure::ErasureConsumer erasure_{stage_.as(kErasureWorker), stage_.store};
+  automation::AutomationConsumer automation_{stage_.as_worker("automation")};
+  webhooks::WebhookConsumer webhooks_{stage_.as_worker("webhook"), endpoints_, {}, 15s};
+  erasure::ErasureConsumer erasure_{stage_.as_worker("erasure"), stage_.store};
   std::deque<Counted> consumers_;
   std::deque<WorkerProcess> workers_;
   std::vector<Actor> actors_;
@@ -296,8 +296,8 @@ class Run : Pinned {
 
 }  // namespace
 
-void run(Stage& stage, Fate& fate) {
-  Run one(stage, fate);
+void run(Stage& stage, Simulator& simulator) {
+  Run one(stage, simulator);
   one.under_faults();
   one.to_the_end();
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "db/schema.h"
+#include "operations/logins.h"
 #include "support/helpers.h"
 
 namespace aid::simulation {
@@ -11,14 +12,10 @@ namespace {
 
 using test::must;
 
-std::string file_of_tests(const std::string& path) {
-  return must(read_small_file(AID_TESTS_DIR "/" + path));
-}
-
 }  // namespace
 
 Stage::Stage() {
-  run_script(file_of_tests("simulation/clock.sql"));
+  run_script(test::TestDatabase::script("simulation/clock.sql"));
   const std::string name = database_.sql("SELECT current_database() v");
   // A crash of the server is not among the faults here.
   for (const auto* setting : {"fsync", "autovacuum"}) {
@@ -39,12 +36,17 @@ Stage::Stage() {
 
   inspector = must(scan::Inspector::start(
       {.scratch_dir = std::filesystem::temp_directory_path(), .unpacks = false}));
-  text_consumer = std::make_unique<text::TextConsumer>(as(db::Principal::kTextWorker), store);
+  text_consumer = std::make_unique<text::TextConsumer>(as_worker("text"), store);
   must(text_consumer->start(false));
 }
 
 Network& Stage::as(db::Principal principal) {
-  return networks_.try_emplace(principal, database_.url(db::role_of(principal))).first->second;
+  const std::string_view role = db::role_of(principal);
+  return networks_.try_emplace(role, database_.url(role)).first->second;
+}
+
+Network& Stage::as_worker(std::string_view job_kind) {
+  return as(operations::worker_login(job_kind).principal);
 }
 
 db::Rows Stage::inspect(const std::string& statement, db::Params params) {
@@ -52,7 +54,7 @@ db::Rows Stage::inspect(const std::string& statement, db::Params params) {
 }
 
 void Stage::reset() {
-  run_script(file_of_tests("simulation/reset.sql"));
+  run_script(test::TestDatabase::script("simulation/reset.sql"));
   store.blobs.clear();
 }
 

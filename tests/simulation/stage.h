@@ -16,6 +16,7 @@ class Stage : Pinned {
   Stage();
 
   [[nodiscard]] Network& as(db::Principal principal);
+  [[nodiscard]] Network& as_worker(std::string_view job_kind);
   // As the superuser.
   [[nodiscard]] db::Rows inspect(const std::string& statement, db::Params params = {});
   void reset();
@@ -29,7 +30,8 @@ class Stage : Pinned {
 
   test::TestDatabase database_{test::TestDatabase::Schema::kNone};
   db::Pool administrator_{database_.url("postgres"), 1};
-  std::map<db::Principal, Network> networks_;
+  // By role.
+  std::map<std::string_view, Network> networks_;
 };
 
 }  // namespace aid::simulation

@@ -6,7 +6,7 @@ namespace aid::simulation {
 namespace {
 
 Result<> unless_down() {
-  if (Fate::current().strikes("the store is down")) {
+  if (Simulator::current().strikes("the store is down")) {
     return fail(Fault::kUnavailable, "blob_store_unavailable");
   }
   return {};
@@ -22,7 +22,7 @@ class Writer final : public BlobWriter {
   }
   Result<std::string> commit() override {
     store_.blobs[key_] = {
-        .bytes = bytes_, .generation = "first", .written_at = Fate::current().time()};
+        .bytes = bytes_, .generation = "first", .written_at = Simulator::current().time()};
     AID_TRY(unless_down());
     return "first";
   }
@@ -48,7 +48,7 @@ class Reader final : public BlobReader {
   void seek(std::uint64_t offset) override { offset_ = offset; }
   Result<const Descriptor*> file(Deadline /*deadline*/) override {
     file_ = Descriptor(memfd_create("blob", MFD_CLOEXEC));
-    Fate::require(write_all(file_, blob_.bytes), "a memory file can be written");
+    Simulator::require(write_all(file_, blob_.bytes), "a memory file can be written");
     return &file_;
   }
 

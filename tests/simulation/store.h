@@ -3,7 +3,7 @@
 #include <map>
 
 #include "contracts/blob_store.h"
-#include "simulation/fate.h"
+#include "simulation/simulator.h"
 
 namespace aid::simulation {
 

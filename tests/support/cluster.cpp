@@ -89,10 +89,20 @@ std::string TestDatabase::url(std::string_view role) const {
   return cluster().url(role, name_);
 }
 
+void TestDatabase::add_login(std::string_view role) const {
+  auto administrator = must(db::Connection::open(url("postgres"), Deadline::after(60s)));
+  must(
+      db::ensure_login(administrator, fmt::format("{}_login", role), std::string(kPassword), role));
+}
+
+std::string TestDatabase::script(const std::string& path) {
+  return must(read_small_file(AID_TESTS_DIR "/" + path));
+}
+
 void TestDatabase::install_witness() const {
   const auto deadline = Deadline::after(60s);
   must(must(db::Connection::open(url("postgres"), deadline))
-           .run_script(must(read_small_file(AID_TESTS_DIR "/invariants/witness.sql")), deadline));
+           .run_script(script("invariants/witness.sql"), deadline));
 }
 
 std::string TestDatabase::sql(const std::string& statement, db::Params params) {

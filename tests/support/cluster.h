@@ -19,6 +19,12 @@ class TestDatabase : Pinned {
   // Of the login that holds exactly this role, or of the superuser for "postgres".
   [[nodiscard]] std::string url(std::string_view role) const;
 
+  // For a role that a test's own migration has brought.
+  void add_login(std::string_view role) const;
+
+  // The text of a file in tests/.
+  [[nodiscard]] static std::string script(const std::string& path);
+
   // Runs SQL as the superuser, to arrange or inspect. Returns the column "v" of each row.
   std::string sql(const std::string& statement, db::Params params = {});
   // Adds witness.violations().

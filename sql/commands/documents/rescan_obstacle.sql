@@ -1,5 +1,5 @@
 -- Why a version cannot be rescanned, or NULL. Only a blob's newest version can, and only if it has
--- a verdict that closes its gate, or a hold. No scan mends a damaged blob.
+-- a verdict that closes its gate, or a hold. No scan repairs a damaged blob.
 CREATE OR REPLACE FUNCTION aid.rescan_obstacle(p_version aid.version_with_hold) RETURNS text
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN

@@ -1,5 +1,5 @@
--- Deletes the next documents of a deleted workspace, and after the last one its terms. It is called
--- as prune_jobs is, but keeps its own place.
+-- Deletes the next documents of a deleted workspace, and after the last one its terms and the
+-- subjects of its other jobs. It is called as prune_jobs is, but keeps its own place.
 CREATE OR REPLACE FUNCTION aid.prune_deleted_workspaces(
   p_last uuid, p_retention interval, p_most integer)
 RETURNS TABLE (pruned bigint, next_last uuid)
@@ -7,6 +7,7 @@ LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
   doomed aid.workspace;
   page uuid[];
+  subjects text;
 BEGIN
   PERFORM aid.enter_background();
 
@@ -35,6 +36,10 @@ BEGIN
   IF page = '{}' THEN
     DELETE FROM aid.term WHERE workspace_id = doomed.workspace_id;
     DELETE FROM aid.quota WHERE workspace_id = doomed.workspace_id;
+    FOR subjects IN SELECT subject_table FROM aid.job_kind WHERE subject_table IS NOT NULL LOOP
+      EXECUTE format('DELETE FROM aid.%I WHERE workspace_id = $1', subjects)
+      USING doomed.workspace_id;
+    END LOOP;
   END IF;
 
   next_last := doomed.workspace_id;

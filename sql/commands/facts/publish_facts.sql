@@ -20,13 +20,14 @@ BEGIN
     kind, p_workspace_id, array_agg(fact.version_id),
     array_agg(p_correlation_ids[array_position(p_version_ids, fact.version_id)]),
     array_agg(fact_id), array_agg(coalesce(lane_id, document_id)), array_agg(is_bulk))
-  FROM aid.subscription
+  FROM (SELECT kind, fact_type, lane_id FROM aid.subscription WHERE workspace_id = p_workspace_id
+        UNION
+        SELECT kind, unnest(subscribed_facts), NULL FROM aid.job_kind) AS subscriber
   JOIN unnest(published) AS fact USING (fact_type),
        LATERAL (SELECT document_id, is_bulk
                 FROM aid.document_version
                 WHERE version_id = fact.version_id
                 LIMIT 1) AS version
-  WHERE subscription.workspace_id = p_workspace_id
   GROUP BY kind;
 END
 $$;

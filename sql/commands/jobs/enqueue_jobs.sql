@@ -1,27 +1,33 @@
--- Creates a queued job and its wake-up for each subject, and returns their ids.
+-- Creates a queued job and its wake-up for each subject, and returns their ids. A subject is a
+-- version, or a row of the kind's subject_table if it has one.
 CREATE OR REPLACE FUNCTION aid.enqueue_jobs(
-  p_kind text, p_workspace_id uuid, p_version_ids uuid[], p_correlation_ids text[],
+  p_kind text, p_workspace_id uuid, p_subject_ids uuid[], p_correlation_ids text[],
   p_fact_ids uuid[] DEFAULT NULL, p_lane_ids uuid[] DEFAULT NULL,
   p_are_bulk boolean[] DEFAULT NULL, p_is_repeat boolean DEFAULT false)
 RETURNS uuid[]
 LANGUAGE plpgsql AS $$
 DECLARE
+  policy aid.job_kind;
   created uuid[];
 BEGIN
+  SELECT * INTO STRICT policy FROM aid.job_kind WHERE kind = p_kind;
+
   WITH job AS (
     INSERT INTO aid.background_job
-      (workspace_id, kind, is_repeat, version_id, correlation_id, fact_id, lane_id)
-    SELECT p_workspace_id, p_kind, p_is_repeat, subject.*
-    FROM unnest(p_version_ids, p_correlation_ids, p_fact_ids, p_lane_ids) AS subject
-    RETURNING job_id, version_id, correlation_id
+      (workspace_id, kind, is_repeat, version_id, subject_id, correlation_id, fact_id, lane_id)
+    SELECT p_workspace_id, p_kind, p_is_repeat,
+           CASE WHEN policy.subject_table IS NULL THEN id END,
+           CASE WHEN policy.subject_table IS NOT NULL THEN id END,
+           correlation_id, fact_id, lane_id
+    FROM unnest(p_subject_ids, p_correlation_ids, p_fact_ids, p_lane_ids)
+         AS subject (id, correlation_id, fact_id, lane_id)
+    RETURNING job_id, coalesce(version_id, subject_id) AS subject_id, correlation_id
   ),
   wakeup AS (
     INSERT INTO aid.domain_event_outbox
       (workspace_id, job_id, kind, event_type, correlation_id, is_bulk)
-    SELECT p_workspace_id, job_id, p_kind,
-           (SELECT wakeup_type FROM aid.job_kind WHERE kind = p_kind),
-           correlation_id,
-           p_are_bulk[array_position(p_version_ids, version_id)] IS TRUE
+    SELECT p_workspace_id, job_id, p_kind, policy.wakeup_type, correlation_id,
+           p_are_bulk[array_position(p_subject_ids, subject_id)] IS TRUE
     FROM job
   )
   SELECT array_agg(job_id) INTO created FROM job;

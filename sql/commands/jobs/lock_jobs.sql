@@ -3,8 +3,6 @@
 CREATE OR REPLACE FUNCTION aid.lock_jobs(p_kind text, p_job_ids uuid[]) RETURNS uuid[]
 LANGUAGE plpgsql AS $$
 BEGIN
-  PERFORM aid.enter_background();
-
   RETURN ARRAY(
     SELECT job_id
     FROM aid.background_job

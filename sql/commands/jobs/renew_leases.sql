@@ -2,9 +2,10 @@
 CREATE OR REPLACE FUNCTION aid.renew_leases(
   p_kind text, p_job_ids uuid[], p_tokens uuid[], p_lease interval)
 RETURNS TABLE (outcome text)
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
-  locked uuid[] := aid.lock_jobs(p_kind, p_job_ids);
+  policy aid.job_kind := aid.enter_kind(p_kind);
+  locked uuid[] := aid.lock_jobs(policy.kind, p_job_ids);
   moment timestamptz := clock_timestamp();
 BEGIN
   UPDATE aid.background_job
@@ -24,3 +25,5 @@ BEGIN
   ORDER BY lease.place;
 END
 $$;
+
+GRANT EXECUTE ON FUNCTION aid.renew_leases TO aid_worker;

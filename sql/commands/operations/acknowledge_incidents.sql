@@ -1,4 +1,4 @@
--- Closes up to p_most open incidents: of the jobs and versions in p_ids, or any if that is NULL.
+-- Closes up to p_most open incidents: of the jobs and subjects in p_ids, or any if that is NULL.
 -- Verdicts stay as they are.
 CREATE OR REPLACE FUNCTION aid.acknowledge_incidents(p_ids uuid[], p_most integer)
 RETURNS TABLE (job_id uuid, version_id uuid)
@@ -13,7 +13,7 @@ BEGIN
     SELECT job_id
     FROM aid.background_job
     WHERE is_open AND status = 'needs_attention'
-      AND coalesce(job_id = ANY (p_ids) OR version_id = ANY (p_ids), true)
+      AND (p_ids IS NULL OR ARRAY[job_id, coalesce(version_id, subject_id)] && p_ids)
     ORDER BY job_id
     LIMIT p_most
     FOR NO KEY UPDATE);

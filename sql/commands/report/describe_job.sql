@@ -7,6 +7,7 @@ BEGIN
     'status', p_job.status,
     'workspace_id', p_job.workspace_id,
     'version_id', p_job.version_id,
+    'subject_id', p_job.subject_id,
     'correlation_id', p_job.correlation_id,
     'attempts', p_job.attempts,
     'max_attempts', (SELECT max_attempts FROM aid.job_kind WHERE kind = p_job.kind),

@@ -1,5 +1,6 @@
--- All that is known about a job, or about the latest jobs of a version, document or blob, those
--- that are open first. A version whose jobs are all pruned gives a row without a job.
+-- All that is known about a job, or about the latest jobs of a version, document, blob or other
+-- subject, those that are open first. A version whose jobs are all pruned gives a row without a
+-- job, and a job that is not about a version a row without a version.
 CREATE OR REPLACE FUNCTION aid.explain_jobs(
   p_id uuid, p_grace interval, p_short_kinds text[], p_most integer)
 RETURNS TABLE (explanation json)
@@ -22,21 +23,29 @@ BEGIN
   WITH version AS MATERIALIZED (
     SELECT * FROM aid.version_with_hold WHERE version_id = ANY (version_ids)
   ),
-  subject AS MATERIALIZED (
+  candidate AS (
     SELECT version, job
     FROM version
     LEFT JOIN LATERAL (
       SELECT job FROM aid.background_job AS job WHERE job.version_id = version.version_id OFFSET 0
     ) AS jobs ON true
     WHERE p_id IN (version.version_id, version.document_id, version.blob_id, (job).job_id)
-    ORDER BY (job).is_open IS TRUE DESC, version.version_id DESC,
+    UNION ALL
+    SELECT NULL, job FROM aid.background_job AS job WHERE subject_id = p_id
+    UNION ALL
+    SELECT NULL, job FROM aid.background_job AS job WHERE job_id = p_id AND version_id IS NULL
+  ),
+  subject AS MATERIALIZED (
+    SELECT *
+    FROM candidate
+    ORDER BY (job).is_open IS TRUE DESC, (version).version_id DESC,
              (job).kind <> 'scan', (job).job_id DESC
     LIMIT p_most
   ),
   in_outbox AS MATERIALIZED (SELECT * FROM aid.outbox_findings(now() - p_grace))
   SELECT json_build_object(
     'job', CASE WHEN (job).job_id IS NOT NULL THEN aid.describe_job(job) END,
-    'version', json_build_object(
+    'version', CASE WHEN (version).version_id IS NOT NULL THEN json_build_object(
       'version_id', (version).version_id,
       'document_id', (version).document_id,
       'workspace_id', (version).workspace_id,
@@ -51,7 +60,7 @@ BEGIN
       'kept_copy', (SELECT aid.describe_kept_copy(blob)
                     FROM aid.blob
                     WHERE blob_id = (version).blob_id AND kept_reason IS NOT NULL),
-      'superseded_by', (version).superseded_by),
+      'superseded_by', (version).superseded_by) END,
     'events', ARRAY(
       SELECT json_build_object(
         'event_id', event_id,
@@ -79,11 +88,8 @@ BEGIN
       WHERE kind = (job).kind AND NOT is_worked_on AND (job).is_open
         AND (job).not_before <= now() - p_grace),
     'dispatcher_is_connected', aid.has_connection('aid_dispatcher'),
-    'worker_is_connected', EXISTS (
-      SELECT
-      FROM aid.queue_access
-      WHERE queue_name = 'aid-' || (job).kind AND operation = 'consume'
-        AND aid.has_connection(role_name)))
+    'worker_is_connected', CASE WHEN (job).kind IS NULL THEN false
+                                ELSE aid.has_connection(aid.worker_role((job).kind)) END)
   FROM subject,
        LATERAL (SELECT array_agg(finding) AS findings, bool_or(is_lost) AS is_lost
                 FROM aid.job_findings(p_grace, p_short_kinds, coalesce((job).job_id, p_id))) AS own;

@@ -21,11 +21,11 @@ BEGIN
     FROM aid.background_job
     WHERE is_open AND coalesce(job_id = p_only_job_id, true)
   )
-  SELECT found.finding, job.job_id, found.since, found.can_be_lost AND fate.is_lost
+  SELECT found.finding, job.job_id, found.since, found.can_be_lost AND message.is_lost
   FROM job
   JOIN policy USING (kind),
        LATERAL (SELECT bool_or(event_type = policy.wakeup_type) AS has_wakeup,
-                       bool_or(event_type <> policy.wakeup_type) AS has_poison_event,
+                       bool_or(event_type = 'background_job.needs_attention') AS has_poison_event,
                        max(dispatched_at) FILTER (WHERE event_type = policy.wakeup_type) AS sent_at
                 FROM aid.domain_event_outbox
                 WHERE job_id = job.job_id) AS events,
@@ -34,10 +34,10 @@ BEGIN
                        END) AS wakeup (due_at),
        LATERAL (SELECT (due_at <= cutoff
                         AND (kind = ANY (p_short_kinds) OR taken_up_to > due_at + p_grace))
-                       IS TRUE) AS fate (is_lost),
+                       IS TRUE) AS message (is_lost),
        LATERAL (VALUES
          ('queued_too_long', due_at, true,
-          status = 'queued' AND due_at <= cutoff AND (fate.is_lost OR NOT is_worked_on)),
+          status = 'queued' AND due_at <= cutoff AND (message.is_lost OR NOT is_worked_on)),
          ('expired_leases', lease_until, true, lease_until <= cutoff AND paused_at IS NULL),
          ('active_at_budget', created_at, false,
           status <> 'needs_attention' AND attempts >= max_attempts),

@@ -1,7 +1,7 @@
--- The error of each attempt, or NULL. A result about other bytes than the uploaded ones, or "clean"
--- without a digest, counts as a failed attempt.
+-- The before_finish hook of scans and rechecks. A result about other bytes than the uploaded ones,
+-- or "clean" without a digest, counts as a failed attempt.
 CREATE OR REPLACE FUNCTION aid.judge_scan_results(
-  p_job_ids uuid[], p_results jsonb[], p_errors text[])
+  p_job_ids uuid[], p_tokens uuid[], p_results jsonb[], p_errors text[])
 RETURNS text[]
 LANGUAGE plpgsql AS $$
 #variable_conflict use_column
@@ -10,8 +10,6 @@ DECLARE
   share record;
   refused record;
 BEGIN
-  PERFORM aid.enter_background();
-
   FOR share IN
     SELECT job.workspace_id, array_agg(job.version_id) AS version_ids, array_agg(place) AS places
     FROM unnest(p_job_ids) WITH ORDINALITY AS attempt (job_id, place),

@@ -5,6 +5,8 @@ CREATE OR REPLACE FUNCTION aid.record_verdicts(
 RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
+  -- The errors that say that the file took too long. Any other failure is only "failed".
+  timeouts CONSTANT text[] := '{attempt_timeout,inspection_timeout,scanner_timeout}';
   ended uuid[];
   verdicts jsonb[];
   correlation_ids text[];
@@ -20,7 +22,7 @@ BEGIN
          array_agg(CASE outcome
                      WHEN 'succeeded' THEN p_results[place]
                      ELSE jsonb_build_object(
-                       'status', CASE WHEN error LIKE '%timeout' THEN 'timed_out' ELSE 'failed' END,
+                       'status', CASE WHEN error = ANY (timeouts) THEN 'timed_out' ELSE 'failed' END,
                        'reason', coalesce(error, 'attempts_exhausted'))
                    END),
          array_agg(correlation_id)
@@ -55,7 +57,7 @@ BEGIN
   PERFORM aid.record_deciding_part(version_id, false, verdicts[array_position(ended, version_id)])
   FROM unnest(blocked_ids) AS version_id;
 
-  -- A clean rescan has read the uploaded bytes, so any damage has been mended.
+  -- A clean rescan has read the uploaded bytes, so any damage has been repaired.
   IF rehashed_blobs IS NOT NULL THEN
     UPDATE aid.blob
     SET damaged_at = NULL

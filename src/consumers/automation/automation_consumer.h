@@ -5,8 +5,8 @@
 
 namespace aid::automation {
 
-// Plans the runs of one fact from the fence's payload alone. finish_automations checks the fence
-// again, and applies them.
+// Plans the runs of one fact from the fence's payload alone. check_fences takes the fence again,
+// and finish_automations applies them.
 class AutomationConsumer final : public jobs::Consumer {
  public:
   explicit AutomationConsumer(db::Database& database) : database_(database) {}

@@ -10,7 +10,7 @@ namespace aid::scan {
 
 // Examines a version's bytes, and reports the verdict with the digest of exactly what the engine
 // read. The database compares that with the upload's. It serves the kinds "scan" and "recheck",
-// which differ only in what their commands make of the report.
+// which differ only in what their hooks make of the report.
 class ScanConsumer final : public jobs::Consumer {
  public:
   // Gets the version of the signatures after each check that passes.

@@ -1,4 +1,4 @@
-#include "simulation/fate.h"
+#include "simulation/simulator.h"
 
 #include <array>
 #include <ctime>
@@ -10,27 +10,27 @@
 namespace aid::simulation {
 namespace {
 
-Fate*& living() {
-  static Fate* fate = nullptr;
-  return fate;
+Simulator*& living() {
+  static Simulator* simulator = nullptr;
+  return simulator;
 }
 
 }  // namespace
 
-Fate::Fate(std::uint64_t seed) : seed_(seed), random_(seed) {
+Simulator::Simulator(std::uint64_t seed) : seed_(seed), random_(seed) {
   living() = this;
 }
 
-Fate::~Fate() {
+Simulator::~Simulator() {
   living() = nullptr;
 }
 
-Fate& Fate::current() {
+Simulator& Simulator::current() {
   require(living() != nullptr, "a seed is running");
   return *living();
 }
 
-bool Fate::strikes(std::string_view fault) {
+bool Simulator::strikes(std::string_view fault) {
   constexpr std::array<std::uint64_t, 4> kPerThousand{0, 15, 50, 150};
   const auto pick =
       static_cast<unsigned char>(sha256(std::to_string(seed_).append(fault)).bytes[0]);
@@ -41,7 +41,7 @@ bool Fate::strikes(std::string_view fault) {
   return true;
 }
 
-bool Fate::land_one() {
+bool Simulator::land_one() {
   if (in_flight_.empty()) {
     return false;
   }
@@ -52,7 +52,7 @@ bool Fate::land_one() {
   return true;
 }
 
-void Fate::maybe_stall() {
+void Simulator::maybe_stall() {
   if (on_stall && strikes("an actor stalls between two calls")) {
     // Taken away meanwhile, so that stalls do not nest.
     const auto others_go_on = std::exchange(on_stall, nullptr);
@@ -61,12 +61,12 @@ void Fate::maybe_stall() {
   }
 }
 
-void Fate::reach(const std::string& branch) {
+void Simulator::reach(const std::string& branch) {
   note("  " + branch);
   reached.insert(branch);
 }
 
-void Fate::require(bool holds, const std::string& promise) {
+void Simulator::require(bool holds, const std::string& promise) {
   if (!holds) {
     throw std::runtime_error(promise);
   }

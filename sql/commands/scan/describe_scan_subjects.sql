@@ -1,11 +1,9 @@
--- The answer to a claim of scans or rechecks. Only a grant has a subject, so a worker learns where
--- a blob is only from its own claim.
-CREATE OR REPLACE FUNCTION aid.describe_scan_claims(
+-- What a scan or recheck worker is told with each outcome of a claim. Only a grant has a subject, so
+-- a worker learns where a blob is only from its own claim.
+CREATE OR REPLACE FUNCTION aid.describe_scan_subjects(
   p_outcomes aid.job_outcome[], p_with_policy boolean)
-RETURNS TABLE (
-  outcome text, attempt integer, wait_ms bigint, error text, correlation_id text, subject jsonb)
+RETURNS jsonb[]
 LANGUAGE plpgsql AS $$
-#variable_conflict use_column
 DECLARE
   subjects jsonb[] := array_fill(NULL::jsonb, ARRAY[cardinality(p_outcomes)]);
   entered uuid;
@@ -35,8 +33,6 @@ BEGIN
     END LOOP;
   END LOOP;
 
-  RETURN QUERY
-  SELECT outcome, attempt, aid.milliseconds(wait), error, correlation_id, subjects[place]
-  FROM unnest(p_outcomes);
+  RETURN subjects;
 END
 $$;

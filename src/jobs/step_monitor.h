@@ -15,7 +15,7 @@ using Faults = std::vector<std::string_view>;
 
 // A step that a process repeats, as other threads see it. They can thus tell that it fails or hangs
 // while its own thread cannot say so. One thread at a time takes the step.
-class Vital {
+class StepMonitor {
  public:
   struct Limits {
     // A failure counts once no try has succeeded for this long.
@@ -30,7 +30,7 @@ class Vital {
                                    .running = std::chrono::seconds(9),
                                    .when_hung = "pass_timeout"};
 
-  explicit Vital(Limits limits) : limits_(limits) {}
+  explicit StepMonitor(Limits limits) : limits_(limits) {}
 
   // Returns the Result of `step`.
   template <typename Step>

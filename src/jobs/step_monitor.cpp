@@ -1,10 +1,10 @@
-#include "jobs/vital.h"
+#include "jobs/step_monitor.h"
 
 #include <algorithm>
 
 namespace aid::jobs {
 
-void Vital::add_fault_to(Faults& faults) const {
+void StepMonitor::add_fault_to(Faults& faults) const {
   const std::lock_guard lock(mutex_);
   const bool has_failed = !last_fault_.empty();
   const std::string_view fault = has_failed ? last_fault_ : limits_.when_hung;
@@ -14,12 +14,12 @@ void Vital::add_fault_to(Faults& faults) const {
   }
 }
 
-void Vital::begin() {
+void StepMonitor::begin() {
   const std::lock_guard lock(mutex_);
   trying_since_ = trying_since_.value_or(now());
 }
 
-void Vital::end(std::string_view fault) {
+void StepMonitor::end(std::string_view fault) {
   const std::lock_guard lock(mutex_);
   last_fault_ = fault;
   if (fault.empty()) {

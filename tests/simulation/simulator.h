@@ -13,12 +13,12 @@ namespace aid::simulation {
 
 // All that one seed decides, and all that comes of it. While one lives, it is also the process's
 // clock and its source of ids: see the linker options of aid_simulation.
-class Fate : Pinned {
+class Simulator : Pinned {
  public:
-  explicit Fate(std::uint64_t seed);
-  ~Fate();
+  explicit Simulator(std::uint64_t seed);
+  ~Simulator();
 
-  [[nodiscard]] static Fate& current();
+  [[nodiscard]] static Simulator& current();
 
   [[nodiscard]] std::uint64_t below(std::uint64_t bound) { return random_() % bound; }
   template <typename Items>

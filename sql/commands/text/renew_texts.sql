@@ -1,9 +1,0 @@
-CREATE OR REPLACE FUNCTION aid.renew_texts(p_job_ids uuid[], p_tokens uuid[], p_lease interval)
-RETURNS TABLE (outcome text)
-LANGUAGE plpgsql SECURITY DEFINER AS $$
-BEGIN
-  RETURN QUERY SELECT * FROM aid.renew_leases('text', p_job_ids, p_tokens, p_lease);
-END
-$$;
-
-GRANT EXECUTE ON FUNCTION aid.renew_texts TO aid_text_worker;

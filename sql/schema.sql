@@ -1,0 +1,1394 @@
+-- The current schema, for reading. `./dev schema` writes this file, and nothing runs it: to change
+-- the schema, add a migration. The reasons for what is here are in sql/migrations, and the bodies
+-- of the commands in sql/commands. The role aid_owner owns everything.
+
+CREATE ROLE aid_api NOLOGIN;
+CREATE ROLE aid_automation_worker NOLOGIN IN ROLE aid_worker;
+CREATE ROLE aid_background NOLOGIN;
+CREATE ROLE aid_console NOLOGIN IN ROLE aid_reporter;
+CREATE ROLE aid_dispatcher NOLOGIN IN ROLE aid_background;
+CREATE ROLE aid_erasure_worker NOLOGIN IN ROLE aid_worker;
+CREATE ROLE aid_maintenance NOLOGIN IN ROLE aid_reporter;
+CREATE ROLE aid_operator NOLOGIN IN ROLE aid_reporter;
+CREATE ROLE aid_orphan_deleter NOLOGIN IN ROLE aid_reporter;
+CREATE ROLE aid_owner NOLOGIN IN ROLE aid_reporter;
+CREATE ROLE aid_recheck_worker NOLOGIN IN ROLE aid_worker;
+CREATE ROLE aid_repair NOLOGIN IN ROLE aid_reporter;
+CREATE ROLE aid_reporter NOLOGIN IN ROLE aid_background;
+CREATE ROLE aid_scan_worker NOLOGIN IN ROLE aid_worker;
+CREATE ROLE aid_text_worker NOLOGIN IN ROLE aid_worker;
+CREATE ROLE aid_webhook_worker NOLOGIN IN ROLE aid_worker;
+CREATE ROLE aid_worker NOLOGIN IN ROLE aid_background;
+
+GRANT USAGE ON SCHEMA aid TO aid_api, aid_dispatcher, aid_reporter, aid_worker;
+
+CREATE TABLE aid.api_key (
+  key_id       uuid NOT NULL DEFAULT aid.new_id(),
+  workspace_id uuid NOT NULL,
+  key_sha256   bytea NOT NULL,
+  label        text NOT NULL,
+  scopes       text[] NOT NULL,
+  created_at   timestamptz NOT NULL DEFAULT now(),
+  revoked_at   timestamptz,
+  CONSTRAINT api_key_pkey
+    PRIMARY KEY (key_id),
+  CONSTRAINT api_key_key_sha256_key
+    UNIQUE (key_sha256),
+  CONSTRAINT api_key_workspace_id_fkey
+    FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id),
+  CONSTRAINT scopes_are_known
+    CHECK (scopes <@ '{read,write,configure}'::text[] AND scopes <> '{}'::text[])
+);
+CREATE INDEX api_key_by_workspace ON aid.api_key (workspace_id);
+ALTER TABLE aid.api_key ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY authentication ON aid.api_key FOR SELECT TO aid_owner
+  USING (true);
+CREATE POLICY own_workspace ON aid.api_key
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
+CREATE TABLE aid.automation_run (
+  run_id       uuid NOT NULL,
+  workspace_id uuid NOT NULL,
+  document_id  uuid NOT NULL,
+  version_id   uuid NOT NULL,
+  fact_type    text NOT NULL,
+  rule_id      uuid NOT NULL,
+  rule_name    text NOT NULL,
+  depth        integer NOT NULL,
+  status       text NOT NULL,
+  created_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
+  CONSTRAINT automation_run_pkey
+    PRIMARY KEY (workspace_id, run_id),
+  CONSTRAINT a_rule_runs_once
+    UNIQUE (version_id, workspace_id, fact_type, rule_id),
+  CONSTRAINT automation_run_workspace_id_version_id_fkey
+    FOREIGN KEY (workspace_id, version_id) REFERENCES aid.document_version(workspace_id, version_id),
+  CONSTRAINT automation_run_status_check
+    CHECK (status = ANY (ARRAY['completed', 'chain_too_deep', 'too_slow']))
+);
+CREATE INDEX runs_of_a_document ON aid.automation_run (document_id, run_id);
+CREATE INDEX runs_of_a_rule ON aid.automation_run (rule_id, run_id);
+ALTER TABLE aid.automation_run ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.automation_run
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
+CREATE TABLE aid.automation_step (
+  run_id       uuid NOT NULL,
+  workspace_id uuid NOT NULL,
+  place        integer NOT NULL,
+  action       text NOT NULL,
+  field        text,
+  value        jsonb,
+  outcome      text NOT NULL,
+  reason       text,
+  CONSTRAINT automation_step_pkey
+    PRIMARY KEY (run_id, workspace_id, place),
+  CONSTRAINT automation_step_workspace_id_run_id_fkey
+    FOREIGN KEY (workspace_id, run_id) REFERENCES aid.automation_run(workspace_id, run_id) ON DELETE CASCADE,
+  CONSTRAINT automation_step_outcome_check
+    CHECK (outcome = ANY (ARRAY['applied', 'unchanged', 'skipped']))
+);
+ALTER TABLE aid.automation_step ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.automation_step
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
+CREATE TABLE aid.background_job (
+  job_id             uuid NOT NULL DEFAULT aid.new_id(),
+  workspace_id       uuid NOT NULL,
+  kind               text NOT NULL,
+  version_id         uuid,
+  correlation_id     text NOT NULL,
+  status             text NOT NULL DEFAULT 'queued',
+  attempts           integer NOT NULL DEFAULT 0,
+  not_before         timestamptz NOT NULL DEFAULT now(),
+  runs_alone         boolean NOT NULL DEFAULT false,
+  lease_token        uuid,
+  lease_until        timestamptz,
+  attempt_deadline   timestamptz,
+  finished_token     uuid,
+  last_error         text,
+  created_at         timestamptz NOT NULL DEFAULT now(),
+  updated_at         timestamptz NOT NULL DEFAULT now(),
+  finished_at        timestamptz,
+  incident_closed_at timestamptz,
+  is_open            boolean GENERATED ALWAYS AS ((status = ANY (ARRAY['queued', 'running'])) OR status = 'needs_attention' AND incident_closed_at IS NULL) STORED,
+  fact_id            uuid,
+  lane_id            uuid,
+  was_deferred       boolean NOT NULL DEFAULT false,
+  is_repeat          boolean NOT NULL DEFAULT false,
+  repeated_as        uuid,
+  running_in_lane    uuid GENERATED ALWAYS AS (CASE status WHEN 'running' THEN lane_id ELSE NULL::uuid END) STORED,
+  subject_id         uuid,
+  CONSTRAINT background_job_pkey
+    PRIMARY KEY (job_id, workspace_id),
+  CONSTRAINT background_job_workspace_id_fact_id_fkey
+    FOREIGN KEY (workspace_id, fact_id) REFERENCES aid.fact(workspace_id, fact_id),
+  CONSTRAINT background_job_workspace_id_version_id_fkey
+    FOREIGN KEY (workspace_id, version_id) REFERENCES aid.document_version(workspace_id, version_id),
+  CONSTRAINT error_is_only_a_category
+    CHECK (last_error ~ '^[a-z0-9_]{1,64}$'),
+  CONSTRAINT has_one_subject
+    CHECK (num_nonnulls(version_id, subject_id) = 1 AND (fact_id IS NULL OR subject_id IS NULL)),
+  CONSTRAINT running_means_leased
+    CHECK (num_nonnulls(lease_token, lease_until, attempt_deadline) = CASE status WHEN 'running' THEN 3 ELSE 0 END),
+  CONSTRAINT status_is_known
+    CHECK (status = ANY ('{queued,running,succeeded,needs_attention,cancelled}'::text[]))
+) WITH (fillfactor=70);
+CREATE INDEX jobs_of_a_lane ON aid.background_job (lane_id, job_id)
+  WHERE lane_id IS NOT NULL;
+CREATE INDEX jobs_of_a_subject ON aid.background_job (subject_id)
+  WHERE subject_id IS NOT NULL;
+CREATE INDEX open_jobs ON aid.background_job (job_id)
+  WHERE is_open;
+CREATE INDEX running_jobs_of_a_lane ON aid.background_job (running_in_lane)
+  WHERE running_in_lane IS NOT NULL;
+CREATE UNIQUE INDEX one_job_per_fact_and_consumer ON aid.background_job (fact_id, kind, lane_id, ( CASE WHEN is_repeat THEN job_id ELSE NULL::uuid END)) NULLS NOT DISTINCT
+  WHERE fact_id IS NOT NULL;
+CREATE UNIQUE INDEX one_scan_per_version ON aid.background_job (version_id, workspace_id, ( CASE kind WHEN 'scan' THEN true ELSE NULL::boolean END));
+CREATE TRIGGER attempts_are_never_refunded
+  BEFORE UPDATE OF attempts ON aid.background_job FOR EACH ROW
+  WHEN (new.attempts < old.attempts)
+  EXECUTE FUNCTION aid.refuse_change('attempts are never refunded');
+CREATE TRIGGER subject_is_of_its_kind_and_workspace
+  BEFORE INSERT OR UPDATE OF kind, workspace_id, subject_id ON aid.background_job FOR EACH ROW
+  WHEN (new.subject_id IS NOT NULL)
+  EXECUTE FUNCTION aid.require_subject();
+ALTER TABLE aid.background_job ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.background_job
+  USING (((SELECT aid.crosses_workspaces()) OR (workspace_id = (SELECT aid.current_workspace()))));
+GRANT SELECT ON aid.background_job TO aid_reporter;
+
+CREATE TABLE aid.blob (
+  blob_id         uuid NOT NULL,
+  workspace_id    uuid NOT NULL,
+  size            bigint NOT NULL,
+  sha256          bytea NOT NULL,
+  generation      text NOT NULL,
+  created_at      timestamptz NOT NULL DEFAULT now(),
+  deleted_at      timestamptz,
+  erasure         text,
+  is_condemned    boolean NOT NULL DEFAULT false,
+  damaged_at      timestamptz,
+  kept_reason     text,
+  kept_until      timestamptz,
+  kept_version_id uuid,
+  erase_again_at  timestamptz,
+  CONSTRAINT blob_pkey
+    PRIMARY KEY (blob_id, workspace_id),
+  CONSTRAINT blob_erasure_check
+    CHECK (erasure = ANY (ARRAY['begun', 'done'])),
+  CONSTRAINT blob_kept_reason_check
+    CHECK (kept_reason = ANY (ARRAY['soft_deleted', 'locked', 'legal_hold', 'not_permitted', 'unverified'])),
+  CONSTRAINT only_what_is_deleted_is_erased
+    CHECK (erasure IS NULL OR deleted_at IS NOT NULL)
+);
+CREATE INDEX blobs_to_erase_again ON aid.blob (erase_again_at)
+  WHERE erase_again_at IS NOT NULL;
+CREATE INDEX blobs_with_kept_copies ON aid.blob (blob_id)
+  WHERE kept_reason IS NOT NULL;
+CREATE TRIGGER content_is_immutable
+  BEFORE UPDATE OF blob_id, workspace_id, size, sha256, created_at ON aid.blob FOR EACH STATEMENT
+  EXECUTE FUNCTION aid.refuse_change('the content of a blob is immutable');
+CREATE TRIGGER fate_is_decided_once
+  BEFORE UPDATE OF is_condemned ON aid.blob FOR EACH STATEMENT
+  EXECUTE FUNCTION aid.refuse_change('a blob is referenced or condemned for good');
+CREATE TRIGGER is_deleted_for_good
+  BEFORE UPDATE OF deleted_at ON aid.blob FOR EACH ROW
+  WHEN (old.deleted_at IS NOT NULL)
+  EXECUTE FUNCTION aid.refuse_change('a blob is deleted for good');
+ALTER TABLE aid.blob ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.blob
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+GRANT SELECT ON aid.blob TO aid_api, aid_reporter;
+
+CREATE TABLE aid.block_digests (
+  blob_id      uuid NOT NULL,
+  workspace_id uuid NOT NULL,
+  digests      bytea NOT NULL,
+  CONSTRAINT block_digests_pkey
+    PRIMARY KEY (blob_id, workspace_id),
+  CONSTRAINT block_digests_workspace_id_blob_id_fkey
+    FOREIGN KEY (workspace_id, blob_id) REFERENCES aid.blob(workspace_id, blob_id)
+);
+ALTER TABLE aid.block_digests ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.block_digests
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
+CREATE TABLE aid.deciding_part (
+  version_id   uuid NOT NULL,
+  workspace_id uuid NOT NULL,
+  is_of_hold   boolean NOT NULL,
+  members      text[] NOT NULL,
+  CONSTRAINT deciding_part_pkey
+    PRIMARY KEY (version_id, workspace_id, is_of_hold),
+  CONSTRAINT deciding_part_workspace_id_version_id_fkey
+    FOREIGN KEY (workspace_id, version_id) REFERENCES aid.version_name(workspace_id, version_id) ON DELETE CASCADE
+);
+ALTER TABLE aid.deciding_part ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.deciding_part
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+GRANT SELECT ON aid.deciding_part TO aid_api;
+
+CREATE TABLE aid.dispatch_turn (
+  kind              text NOT NULL,
+  last_workspace_id uuid NOT NULL DEFAULT '00000000-0000-0000-0000-000000000000'::uuid,
+  CONSTRAINT dispatch_turn_pkey
+    PRIMARY KEY (kind),
+  CONSTRAINT dispatch_turn_kind_fkey
+    FOREIGN KEY (kind) REFERENCES aid.job_kind(kind)
+);
+
+CREATE TABLE aid.document (
+  workspace_id uuid NOT NULL,
+  document_id  uuid NOT NULL,
+  revision     bigint NOT NULL DEFAULT 1,
+  created_at   timestamptz NOT NULL DEFAULT now(),
+  deleted_at   timestamptz,
+  CONSTRAINT document_pkey
+    PRIMARY KEY (workspace_id, document_id),
+  CONSTRAINT document_workspace_id_fkey
+    FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id)
+);
+CREATE INDEX deleted_documents ON aid.document (document_id)
+  WHERE deleted_at IS NOT NULL;
+ALTER TABLE aid.document ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.document
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+GRANT SELECT ON aid.document TO aid_api, aid_reporter;
+
+CREATE TABLE aid.document_reference (
+  document_id  uuid NOT NULL,
+  workspace_id uuid NOT NULL,
+  reference    text NOT NULL,
+  digest       bytea NOT NULL,
+  CONSTRAINT document_reference_pkey
+    PRIMARY KEY (document_id, workspace_id),
+  CONSTRAINT document_reference_workspace_id_document_id_fkey
+    FOREIGN KEY (workspace_id, document_id) REFERENCES aid.document(workspace_id, document_id)
+);
+CREATE INDEX documents_by_reference ON aid.document_reference (digest, workspace_id, document_id);
+ALTER TABLE aid.document_reference ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.document_reference
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+GRANT SELECT ON aid.document_reference TO aid_api;
+
+CREATE TABLE aid.document_term (
+  document_id   uuid NOT NULL,
+  workspace_id  uuid NOT NULL,
+  term_id       uuid NOT NULL,
+  kind          text NOT NULL,
+  value         jsonb,
+  value_term_id uuid,
+  CONSTRAINT document_term_pkey
+    PRIMARY KEY (document_id, workspace_id, term_id),
+  CONSTRAINT document_term_term_id_workspace_id_fkey
+    FOREIGN KEY (term_id, workspace_id) REFERENCES aid.term(term_id, workspace_id),
+  CONSTRAINT document_term_value_term_id_workspace_id_fkey
+    FOREIGN KEY (value_term_id, workspace_id) REFERENCES aid.term(term_id, workspace_id),
+  CONSTRAINT document_term_workspace_id_document_id_fkey
+    FOREIGN KEY (workspace_id, document_id) REFERENCES aid.document(workspace_id, document_id),
+  CONSTRAINT document_term_kind_check
+    CHECK (kind = ANY (ARRAY['type', 'person', 'tag', 'field'])),
+  CONSTRAINT only_fields_have_values
+    CHECK (num_nonnulls(value, value_term_id) = (kind = 'field')::integer)
+);
+CREATE INDEX documents_of_a_term ON aid.document_term (term_id, document_id);
+CREATE INDEX documents_of_a_value ON aid.document_term (value_term_id)
+  WHERE value_term_id IS NOT NULL;
+CREATE UNIQUE INDEX one_type_and_one_assignee ON aid.document_term (document_id, workspace_id, kind)
+  WHERE kind = ANY (ARRAY['type', 'person']);
+ALTER TABLE aid.document_term ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.document_term
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+GRANT SELECT ON aid.document_term TO aid_api;
+
+CREATE TABLE aid.document_version (
+  version_id       uuid NOT NULL,
+  workspace_id     uuid NOT NULL,
+  document_id      uuid NOT NULL,
+  version_number   integer NOT NULL,
+  rescan_number    integer NOT NULL DEFAULT 0,
+  rescan_of        uuid,
+  superseded_by    uuid,
+  blob_id          uuid NOT NULL,
+  size             bigint NOT NULL,
+  content_sha256   bytea NOT NULL,
+  allowed_types    text[],
+  is_bulk          boolean NOT NULL DEFAULT false,
+  created_at       timestamptz NOT NULL DEFAULT now(),
+  security_status  text NOT NULL DEFAULT 'pending',
+  reason           text,
+  scanned_sha256   bytea,
+  media_type       text,
+  scan_engine      text,
+  scan_signatures  text,
+  scan_threat      text,
+  scan_finished_at timestamptz,
+  CONSTRAINT document_version_pkey
+    PRIMARY KEY (version_id, workspace_id),
+  CONSTRAINT one_version_per_place
+    UNIQUE (document_id, workspace_id, version_number, rescan_number),
+  CONSTRAINT document_version_workspace_id_blob_id_fkey
+    FOREIGN KEY (workspace_id, blob_id) REFERENCES aid.blob(workspace_id, blob_id),
+  CONSTRAINT document_version_workspace_id_document_id_fkey
+    FOREIGN KEY (workspace_id, document_id) REFERENCES aid.document(workspace_id, document_id),
+  CONSTRAINT clean_means_these_bytes
+    CHECK (security_status <> 'clean' OR NOT scanned_sha256 IS DISTINCT FROM content_sha256),
+  CONSTRAINT rescan_names_its_origin
+    CHECK ((rescan_number = 0) = (rescan_of IS NULL)),
+  CONSTRAINT security_status_is_known
+    CHECK (security_status = ANY ('{pending,scanning,clean,malicious,unscannable,failed,timed_out}'::text[]))
+);
+CREATE INDEX document_version_by_status ON aid.document_version (workspace_id, security_status, document_id)
+  WHERE version_number > 0;
+CREATE INDEX versions_never_released ON aid.document_version (version_id)
+  WHERE security_status = ANY (ARRAY['malicious', 'unscannable', 'failed', 'timed_out']);
+CREATE TRIGGER content_is_immutable
+  BEFORE UPDATE OF version_id, workspace_id, document_id, version_number, rescan_number, rescan_of, blob_id, size, content_sha256, allowed_types, created_at ON aid.document_version FOR EACH STATEMENT
+  EXECUTE FUNCTION aid.refuse_change('the content of a version is immutable');
+CREATE TRIGGER is_superseded_once
+  BEFORE UPDATE OF superseded_by ON aid.document_version FOR EACH ROW
+  WHEN (old.superseded_by IS NOT NULL)
+  EXECUTE FUNCTION aid.refuse_change('a version is superseded only once');
+CREATE TRIGGER starts_pending
+  BEFORE INSERT ON aid.document_version FOR EACH ROW
+  WHEN (new.security_status <> 'pending')
+  EXECUTE FUNCTION aid.refuse_change('a version starts as pending');
+CREATE TRIGGER verdict_is_written_once
+  BEFORE UPDATE OF security_status, reason, scanned_sha256, media_type, scan_engine, scan_signatures, scan_threat, scan_finished_at ON aid.document_version FOR EACH ROW
+  WHEN (NOT (old.security_status = 'pending' AND new.security_status = 'scanning' OR old.security_status = 'scanning' AND new.security_status <> 'pending'))
+  EXECUTE FUNCTION aid.refuse_change('a version goes from pending to scanning to one verdict');
+ALTER TABLE aid.document_version ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.document_version
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+GRANT SELECT ON aid.document_version TO aid_api, aid_reporter;
+
+CREATE TABLE aid.domain_event_outbox (
+  event_id          uuid NOT NULL DEFAULT aid.new_id(),
+  workspace_id      uuid NOT NULL,
+  job_id            uuid NOT NULL,
+  kind              text NOT NULL,
+  event_type        text NOT NULL,
+  correlation_id    text NOT NULL,
+  bypasses_window   boolean NOT NULL DEFAULT false,
+  is_bulk           boolean NOT NULL DEFAULT false,
+  status            text NOT NULL DEFAULT 'pending',
+  dispatch_attempts integer NOT NULL DEFAULT 0,
+  next_attempt_at   timestamptz NOT NULL DEFAULT now(),
+  claim_token       uuid,
+  claim_until       timestamptz,
+  dispatched_at     timestamptz,
+  last_error        text,
+  created_at        timestamptz NOT NULL DEFAULT now(),
+  CONSTRAINT domain_event_outbox_pkey
+    PRIMARY KEY (event_id, workspace_id),
+  CONSTRAINT one_event_of_a_type
+    UNIQUE (job_id, workspace_id, event_type),
+  CONSTRAINT domain_event_outbox_workspace_id_job_id_fkey
+    FOREIGN KEY (workspace_id, job_id) REFERENCES aid.background_job(workspace_id, job_id),
+  CONSTRAINT claim_expires
+    CHECK ((claim_token IS NULL) = (claim_until IS NULL)),
+  CONSTRAINT error_is_only_a_category
+    CHECK (last_error ~ '^[a-z0-9_]{1,64}$'),
+  CONSTRAINT status_is_known
+    CHECK (status = ANY ('{pending,dispatched}'::text[]))
+) WITH (fillfactor=70, autovacuum_vacuum_scale_factor=0.02, vacuum_index_cleanup=on);
+CREATE INDEX outbox_awaiting_its_turn ON aid.domain_event_outbox (kind, is_bulk, workspace_id, next_attempt_at)
+  WHERE status = 'pending' AND NOT bypasses_window;
+CREATE INDEX outbox_bypassing_the_window ON aid.domain_event_outbox (next_attempt_at)
+  WHERE status = 'pending' AND bypasses_window;
+CREATE INDEX outbox_in_dispatch_order ON aid.domain_event_outbox (kind, dispatched_at)
+  WHERE status = 'dispatched';
+ALTER TABLE aid.domain_event_outbox ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.domain_event_outbox
+  USING (((SELECT aid.crosses_workspaces()) OR (workspace_id = (SELECT aid.current_workspace()))));
+GRANT SELECT ON aid.domain_event_outbox TO aid_reporter;
+
+CREATE TABLE aid.fact (
+  fact_id      uuid NOT NULL DEFAULT aid.new_id(),
+  workspace_id uuid NOT NULL,
+  fact_type    text NOT NULL,
+  version_id   uuid NOT NULL,
+  created_at   timestamptz NOT NULL DEFAULT now(),
+  run_id       uuid,
+  CONSTRAINT fact_pkey
+    PRIMARY KEY (fact_id, workspace_id),
+  CONSTRAINT happens_once
+    UNIQUE NULLS NOT DISTINCT (version_id, workspace_id, fact_type, run_id),
+  CONSTRAINT fact_workspace_id_version_id_fkey
+    FOREIGN KEY (workspace_id, version_id) REFERENCES aid.document_version(workspace_id, version_id)
+);
+CREATE TRIGGER is_immutable
+  BEFORE UPDATE ON aid.fact FOR EACH STATEMENT
+  EXECUTE FUNCTION aid.refuse_change('a fact is immutable');
+ALTER TABLE aid.fact ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.fact
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+GRANT SELECT ON aid.fact TO aid_reporter;
+
+CREATE TABLE aid.failing_lane (
+  lane_id      uuid NOT NULL,
+  workspace_id uuid NOT NULL,
+  since        timestamptz NOT NULL DEFAULT now(),
+  CONSTRAINT failing_lane_pkey
+    PRIMARY KEY (lane_id, workspace_id)
+);
+ALTER TABLE aid.failing_lane ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.failing_lane
+  USING (((SELECT aid.crosses_workspaces()) OR (workspace_id = (SELECT aid.current_workspace()))));
+
+CREATE TABLE aid.hold (
+  blob_id            uuid NOT NULL,
+  workspace_id       uuid NOT NULL,
+  last_rescan_number integer NOT NULL,
+  version_id         uuid NOT NULL,
+  engine             text,
+  signatures         text,
+  threat             text,
+  created_at         timestamptz NOT NULL DEFAULT now(),
+  reason             text,
+  CONSTRAINT hold_pkey
+    PRIMARY KEY (blob_id, workspace_id, last_rescan_number),
+  CONSTRAINT hold_workspace_id_blob_id_fkey
+    FOREIGN KEY (workspace_id, blob_id) REFERENCES aid.blob(workspace_id, blob_id)
+);
+CREATE INDEX hold_by_version ON aid.hold (version_id);
+CREATE TRIGGER is_immutable
+  BEFORE UPDATE ON aid.hold FOR EACH STATEMENT
+  EXECUTE FUNCTION aid.refuse_change('a hold is immutable');
+ALTER TABLE aid.hold ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.hold
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+GRANT SELECT ON aid.hold TO aid_api, aid_reporter;
+
+CREATE TABLE aid.idempotency_key (
+  workspace_id   uuid NOT NULL,
+  key_sha256     bytea NOT NULL,
+  request_sha256 bytea NOT NULL,
+  version_id     uuid NOT NULL,
+  created_at     timestamptz NOT NULL DEFAULT now(),
+  CONSTRAINT idempotency_key_pkey
+    PRIMARY KEY (workspace_id, key_sha256),
+  CONSTRAINT idempotency_key_workspace_id_version_id_fkey
+    FOREIGN KEY (workspace_id, version_id) REFERENCES aid.document_version(workspace_id, version_id) DEFERRABLE INITIALLY DEFERRED
+);
+CREATE INDEX idempotency_key_by_age ON aid.idempotency_key (created_at);
+CREATE INDEX idempotency_key_by_version ON aid.idempotency_key (version_id);
+ALTER TABLE aid.idempotency_key ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.idempotency_key
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
+CREATE TABLE aid.job_kind (
+  kind              text NOT NULL,
+  wakeup_type       text NOT NULL,
+  max_attempts      integer NOT NULL DEFAULT 5,
+  first_backoff     interval NOT NULL DEFAULT '00:00:05'::interval,
+  longest_backoff   interval NOT NULL DEFAULT '00:10:00'::interval,
+  attempt_timeout   interval NOT NULL DEFAULT '00:15:00'::interval,
+  raises_incident   boolean NOT NULL DEFAULT true,
+  yields_to         text,
+  smallest_window   integer NOT NULL DEFAULT 16,
+  largest_window    integer NOT NULL DEFAULT 64,
+  window_patience   interval NOT NULL DEFAULT '00:00:05'::interval,
+  paused_at         timestamptz,
+  resumed_at        timestamptz,
+  settable          text[] NOT NULL DEFAULT '{max_attempts,first_backoff,attempt_timeout}'::text[],
+  final_errors      text[] NOT NULL DEFAULT '{}'::text[],
+  isolates_suspects boolean NOT NULL DEFAULT true,
+  lane_width        integer,
+  after_claim       text,
+  before_finish     text,
+  after_finish      text,
+  subscribed_facts  text[] NOT NULL DEFAULT '{}'::text[],
+  result_table      text,
+  subject_table     text,
+  CONSTRAINT job_kind_pkey
+    PRIMARY KEY (kind),
+  CONSTRAINT job_kind_yields_to_fkey
+    FOREIGN KEY (yields_to) REFERENCES aid.job_kind(kind),
+  CONSTRAINT allows_an_attempt
+    CHECK (max_attempts >= 1 AND attempt_timeout > '00:00:00'::interval),
+  CONSTRAINT facts_are_about_versions
+    CHECK (subject_table IS NULL OR subscribed_facts = '{}'::text[]),
+  CONSTRAINT job_kind_lane_width_check
+    CHECK (lane_width >= 1),
+  CONSTRAINT name_is_one_word
+    CHECK (kind ~ '^[a-z][a-z0-9]{1,31}$' AND kind <> 'poison'),
+  CONSTRAINT window_admits_work
+    CHECK (smallest_window >= 1 AND smallest_window <= largest_window)
+);
+GRANT SELECT ON aid.job_kind TO aid_reporter;
+
+CREATE TABLE aid.orphan_deletion (
+  is_the_row     boolean NOT NULL DEFAULT true,
+  is_frozen      boolean NOT NULL DEFAULT false,
+  blob_table_oid oid NOT NULL DEFAULT 'aid.blob'::regclass,
+  CONSTRAINT orphan_deletion_pkey
+    PRIMARY KEY (is_the_row),
+  CONSTRAINT orphan_deletion_is_the_row_check
+    CHECK (is_the_row)
+);
+
+CREATE TABLE aid.pass (
+  token_sha256  bytea NOT NULL,
+  workspace_id  uuid NOT NULL,
+  key_id        uuid NOT NULL,
+  purpose       text NOT NULL,
+  expires_at    timestamptz NOT NULL,
+  version_id    uuid,
+  document_id   uuid,
+  reference     text,
+  max_size      bigint,
+  allowed_types text[],
+  CONSTRAINT pass_pkey
+    PRIMARY KEY (token_sha256),
+  CONSTRAINT pass_key_id_fkey
+    FOREIGN KEY (key_id) REFERENCES aid.api_key(key_id),
+  CONSTRAINT pass_workspace_id_fkey
+    FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id),
+  CONSTRAINT a_link_names_its_version
+    CHECK (purpose = 'upload' OR version_id IS NOT NULL),
+  CONSTRAINT pass_purpose_check
+    CHECK (purpose = ANY (ARRAY['upload', 'download']))
+);
+CREATE INDEX pass_by_expiry ON aid.pass (expires_at);
+CREATE INDEX tickets_of_document ON aid.pass (document_id)
+  WHERE document_id IS NOT NULL;
+ALTER TABLE aid.pass ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY authentication ON aid.pass FOR SELECT TO aid_owner
+  USING (true);
+CREATE POLICY own_workspace ON aid.pass
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
+CREATE TABLE aid.process_health (
+  role_name    name NOT NULL,
+  process_id   uuid NOT NULL,
+  host         text NOT NULL,
+  faults       text[] NOT NULL,
+  largest_file bigint,
+  has_stopped  boolean NOT NULL,
+  reported_at  timestamptz NOT NULL DEFAULT now(),
+  CONSTRAINT process_health_pkey
+    PRIMARY KEY (role_name, process_id),
+  CONSTRAINT faults_are_codes
+    CHECK (faults::text ~ '^[{][a-z0-9_,]{0,255}[}]$'),
+  CONSTRAINT host_is_a_host_name
+    CHECK (host ~ '^[A-Za-z0-9.-]{0,64}$'),
+  CONSTRAINT process_health_largest_file_check
+    CHECK (largest_file > 0)
+) WITH (fillfactor=20);
+
+CREATE TABLE aid.queue_access (
+  queue_name text NOT NULL,
+  operation  text NOT NULL,
+  role_name  name NOT NULL,
+  CONSTRAINT queue_access_pkey
+    PRIMARY KEY (queue_name, operation, role_name),
+  CONSTRAINT queue_access_operation_check
+    CHECK (operation = ANY (ARRAY['send', 'consume']))
+);
+
+CREATE TABLE aid.queue_message (
+  message_id    bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+  queue_name    text NOT NULL,
+  body          text NOT NULL,
+  visible_at    timestamptz NOT NULL DEFAULT now(),
+  receipt       uuid,
+  dequeue_count integer NOT NULL DEFAULT 0,
+  enqueued_at   timestamptz NOT NULL DEFAULT now(),
+  CONSTRAINT queue_message_pkey
+    PRIMARY KEY (message_id)
+) WITH (autovacuum_vacuum_scale_factor=0, autovacuum_vacuum_threshold=2000, vacuum_index_cleanup=on, vacuum_truncate=off);
+CREATE INDEX queue_message_in_delivery_order ON aid.queue_message (queue_name, visible_at, message_id);
+ALTER TABLE aid.queue_message ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY background_only ON aid.queue_message
+  USING ((SELECT aid.crosses_workspaces()));
+GRANT SELECT ON aid.queue_message TO aid_reporter;
+
+CREATE TABLE aid.quota (
+  workspace_id     uuid NOT NULL,
+  max_stored_bytes bigint,
+  max_backlog      bigint,
+  stored_bytes     bigint NOT NULL,
+  CONSTRAINT quota_pkey
+    PRIMARY KEY (workspace_id),
+  CONSTRAINT quota_workspace_id_fkey
+    FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id),
+  CONSTRAINT quota_max_backlog_check
+    CHECK (max_backlog >= 0),
+  CONSTRAINT quota_max_stored_bytes_check
+    CHECK (max_stored_bytes >= 0)
+) WITH (fillfactor=50);
+ALTER TABLE aid.quota ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY authentication ON aid.quota FOR SELECT TO aid_owner
+  USING (true);
+CREATE POLICY own_workspace ON aid.quota
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+GRANT SELECT ON aid.quota TO aid_reporter;
+
+CREATE TABLE aid.recheck_sweep (
+  sweep_id          uuid NOT NULL DEFAULT aid.new_id(),
+  request           text,
+  signatures        text,
+  only_workspace_id uuid,
+  only_version_id   uuid,
+  created_from      timestamptz NOT NULL,
+  created_until     timestamptz NOT NULL,
+  last_version_id   uuid,
+  queued            bigint NOT NULL DEFAULT 0,
+  created_at        timestamptz NOT NULL DEFAULT now(),
+  finished_at       timestamptz,
+  extended_until    timestamptz,
+  CONSTRAINT recheck_sweep_pkey
+    PRIMARY KEY (sweep_id),
+  CONSTRAINT recheck_sweep_signatures_key
+    UNIQUE (signatures),
+  CONSTRAINT has_one_origin
+    CHECK (num_nonnulls(request, signatures) = 1)
+);
+CREATE UNIQUE INDEX one_open_sweep_per_request ON aid.recheck_sweep (request)
+  WHERE finished_at IS NULL;
+ALTER TABLE aid.recheck_sweep ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY background_only ON aid.recheck_sweep
+  USING ((SELECT aid.crosses_workspaces()));
+GRANT SELECT ON aid.recheck_sweep TO aid_reporter;
+
+CREATE TABLE aid.rule (
+  rule_id      uuid NOT NULL,
+  workspace_id uuid NOT NULL,
+  definition   jsonb NOT NULL,
+  uses         uuid[] NOT NULL,
+  fact_type    text GENERATED ALWAYS AS (CASE WHEN (definition -> 'enabled') = 'true'::jsonb THEN definition ->> 'on' ELSE NULL::text END) STORED,
+  created_at   timestamptz NOT NULL DEFAULT now(),
+  CONSTRAINT rule_pkey
+    PRIMARY KEY (workspace_id, rule_id),
+  CONSTRAINT rule_workspace_id_fkey
+    FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id)
+);
+ALTER TABLE aid.rule ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.rule
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
+CREATE TABLE aid.schema_migration (
+  name       text NOT NULL,
+  checksum   text NOT NULL,
+  applied_at timestamptz NOT NULL DEFAULT now(),
+  CONSTRAINT schema_migration_pkey
+    PRIMARY KEY (name)
+);
+GRANT SELECT ON aid.schema_migration TO aid_api, aid_dispatcher, aid_reporter, aid_worker;
+
+CREATE TABLE aid.search_entry (
+  version_id   uuid NOT NULL,
+  workspace_id uuid NOT NULL,
+  words        tsvector NOT NULL,
+  CONSTRAINT search_entry_pkey
+    PRIMARY KEY (version_id, workspace_id),
+  CONSTRAINT search_entry_workspace_id_version_id_fkey
+    FOREIGN KEY (workspace_id, version_id) REFERENCES aid.version_text(workspace_id, version_id) ON DELETE CASCADE
+);
+CREATE INDEX search_entry_by_word ON aid.search_entry USING gin (aid.indexed_words(workspace_id, words)) WITH (gin_pending_list_limit='512');
+ALTER TABLE aid.search_entry ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY indexed_search ON aid.search_entry FOR SELECT TO aid_owner
+  USING (true);
+CREATE POLICY own_workspace ON aid.search_entry
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
+CREATE TABLE aid.subscription (
+  workspace_id uuid NOT NULL,
+  fact_type    text NOT NULL,
+  kind         text NOT NULL,
+  lane_id      uuid,
+  CONSTRAINT subscription_workspace_id_fact_type_kind_lane_id_key
+    UNIQUE NULLS NOT DISTINCT (workspace_id, fact_type, kind, lane_id),
+  CONSTRAINT subscription_kind_fkey
+    FOREIGN KEY (kind) REFERENCES aid.job_kind(kind),
+  CONSTRAINT subscription_workspace_id_fkey
+    FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id)
+);
+ALTER TABLE aid.subscription ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.subscription
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
+CREATE TABLE aid.term (
+  term_id      uuid NOT NULL,
+  workspace_id uuid NOT NULL,
+  kind         text NOT NULL,
+  parent_id    uuid,
+  place        integer NOT NULL DEFAULT 0,
+  name         text NOT NULL,
+  name_key     text NOT NULL,
+  value_kind   text,
+  CONSTRAINT term_pkey
+    PRIMARY KEY (term_id, workspace_id),
+  CONSTRAINT name_is_unambiguous
+    UNIQUE NULLS NOT DISTINCT (workspace_id, kind, parent_id, name_key) DEFERRABLE,
+  CONSTRAINT term_parent_id_workspace_id_fkey
+    FOREIGN KEY (parent_id, workspace_id) REFERENCES aid.term(term_id, workspace_id) ON DELETE CASCADE,
+  CONSTRAINT term_workspace_id_fkey
+    FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id),
+  CONSTRAINT fields_have_a_kind
+    CHECK ((kind = 'field') = (value_kind IS NOT NULL)),
+  CONSTRAINT parts_have_a_parent
+    CHECK ((kind = ANY (ARRAY['field', 'choice'])) = (parent_id IS NOT NULL)),
+  CONSTRAINT term_kind_check
+    CHECK (kind = ANY (ARRAY['type', 'field', 'choice', 'person', 'tag'])),
+  CONSTRAINT term_value_kind_check
+    CHECK (value_kind = ANY (ARRAY['text', 'number', 'date', 'choice', 'person']))
+);
+CREATE INDEX parts_of_a_term ON aid.term (parent_id)
+  WHERE parent_id IS NOT NULL;
+ALTER TABLE aid.term ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.term
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+GRANT SELECT ON aid.term TO aid_api;
+
+CREATE TABLE aid.version_name (
+  version_id    uuid NOT NULL,
+  workspace_id  uuid NOT NULL,
+  name          text NOT NULL,
+  uploaded_name text,
+  CONSTRAINT version_name_pkey
+    PRIMARY KEY (version_id, workspace_id),
+  CONSTRAINT version_name_workspace_id_version_id_fkey
+    FOREIGN KEY (workspace_id, version_id) REFERENCES aid.document_version(workspace_id, version_id)
+);
+ALTER TABLE aid.version_name ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.version_name
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+GRANT SELECT ON aid.version_name TO aid_api;
+
+CREATE TABLE aid.version_text (
+  version_id   uuid NOT NULL,
+  workspace_id uuid NOT NULL,
+  obstacle     text,
+  passages     text[] NOT NULL,
+  folded       text[] NOT NULL,
+  pages        integer,
+  is_truncated boolean NOT NULL,
+  used_ocr     boolean NOT NULL,
+  preview      bytea,
+  CONSTRAINT version_text_pkey
+    PRIMARY KEY (version_id, workspace_id),
+  CONSTRAINT version_text_workspace_id_version_id_fkey
+    FOREIGN KEY (workspace_id, version_id) REFERENCES aid.document_version(workspace_id, version_id)
+);
+ALTER TABLE aid.version_text ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.version_text
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
+CREATE TABLE aid.webhook (
+  webhook_id       uuid NOT NULL,
+  workspace_id     uuid NOT NULL,
+  url              text NOT NULL,
+  url_changed_at   timestamptz,
+  event_types      text[] NOT NULL,
+  secret           text NOT NULL,
+  old_secret       text,
+  old_secret_until timestamptz,
+  disabled_reason  text,
+  created_at       timestamptz NOT NULL DEFAULT now(),
+  CONSTRAINT webhook_pkey
+    PRIMARY KEY (workspace_id, webhook_id),
+  CONSTRAINT webhook_workspace_id_fkey
+    FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id),
+  CONSTRAINT webhook_disabled_reason_check
+    CHECK (disabled_reason = ANY (ARRAY['by_request', 'gone']))
+);
+ALTER TABLE aid.webhook ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.webhook
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
+CREATE TABLE aid.workspace (
+  workspace_id    uuid NOT NULL DEFAULT aid.new_id(),
+  name            text NOT NULL,
+  allowed_types   text[] NOT NULL DEFAULT '{}'::text[],
+  denied_types    text[] NOT NULL DEFAULT '{}'::text[],
+  max_upload_size bigint,
+  created_at      timestamptz NOT NULL DEFAULT now(),
+  extract_text    boolean NOT NULL DEFAULT false,
+  ocr_languages   text[] NOT NULL DEFAULT '{eng}'::text[],
+  deleted_at      timestamptz,
+  deleted_up_to   uuid,
+  allowed_origins text[] NOT NULL DEFAULT '{}'::text[],
+  CONSTRAINT workspace_pkey
+    PRIMARY KEY (workspace_id),
+  CONSTRAINT workspace_max_upload_size_check
+    CHECK (max_upload_size > 0)
+);
+CREATE INDEX workspaces_being_deleted ON aid.workspace (workspace_id)
+  WHERE deleted_up_to < 'ffffffff-ffff-ffff-ffff-ffffffffffff'::uuid;
+ALTER TABLE aid.workspace ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY authentication ON aid.workspace FOR SELECT TO aid_owner
+  USING (true);
+CREATE POLICY own_workspace ON aid.workspace
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+GRANT SELECT ON aid.workspace TO aid_reporter;
+
+CREATE VIEW aid.document_detail WITH (security_invoker=true) AS
+ SELECT version.workspace_id,
+    version.document_id,
+    version.version_id,
+    version.version_number,
+    version.rescan_number,
+    version.rescan_of,
+    version.superseded_by,
+    version.name,
+    version.uploaded_name,
+    version.reference,
+    version.size,
+    version.sha256,
+    version.created_at,
+    version.security_status,
+    version.reason,
+    version.media_type,
+    version.scan_engine,
+    version.scan_signatures,
+    version.scan_threat,
+    version.scan_where,
+    version.scan_finished_at,
+    version.held_at,
+    version.hold_engine,
+    version.hold_signatures,
+    version.hold_threat,
+    version.hold_reason,
+    version.hold_where,
+    version.damaged_at,
+    version.is_released,
+    document.revision,
+    aid.rfc3339(document.created_at) AS document_created_at,
+    ( SELECT jsonb_build_object('type', max(term.name) FILTER (WHERE own.kind = 'type'), 'assignee', max(term.name) FILTER (WHERE own.kind = 'person'), 'tags', COALESCE(jsonb_agg(term.name ORDER BY term.name_key) FILTER (WHERE own.kind = 'tag'), '[]'::jsonb), 'fields', COALESCE(jsonb_object_agg(term.name, COALESCE(own.value, ( SELECT to_jsonb(term_1.name) AS to_jsonb
+                   FROM aid.term term_1
+                  WHERE term_1.term_id = own.value_term_id))) FILTER (WHERE own.kind = 'field'), '{}'::jsonb)) AS jsonb_build_object
+           FROM aid.document_term own,
+            LATERAL ( SELECT term_1.term_id,
+                    term_1.workspace_id,
+                    term_1.kind,
+                    term_1.parent_id,
+                    term_1.place,
+                    term_1.name,
+                    term_1.name_key,
+                    term_1.value_kind
+                   FROM aid.term term_1
+                  WHERE term_1.term_id = own.term_id
+                 LIMIT 1) term
+          WHERE own.document_id = version.document_id) AS metadata
+   FROM aid.version_detail version,
+    LATERAL ( SELECT document_1.workspace_id,
+            document_1.document_id,
+            document_1.revision,
+            document_1.created_at,
+            document_1.deleted_at
+           FROM aid.document document_1
+          WHERE document_1.workspace_id = version.workspace_id AND document_1.document_id = version.document_id
+         LIMIT 1) document;
+GRANT SELECT ON aid.document_detail TO aid_api;
+
+CREATE VIEW aid.outgoing_delivery AS
+ SELECT version_detail.workspace_id,
+    version_detail.document_id,
+    version_detail.version_id,
+    version_detail.version_number,
+    version_detail.rescan_number,
+    version_detail.rescan_of,
+    version_detail.superseded_by,
+    version_detail.name,
+    version_detail.uploaded_name,
+    version_detail.reference,
+    version_detail.size,
+    version_detail.sha256,
+    version_detail.created_at,
+    version_detail.security_status,
+    version_detail.reason,
+    version_detail.media_type,
+    version_detail.scan_engine,
+    version_detail.scan_signatures,
+    version_detail.scan_threat,
+    version_detail.scan_where,
+    version_detail.scan_finished_at,
+    version_detail.held_at,
+    version_detail.hold_engine,
+    version_detail.hold_signatures,
+    version_detail.hold_threat,
+    version_detail.hold_reason,
+    version_detail.hold_where,
+    version_detail.damaged_at,
+    version_detail.is_released,
+    NULL::uuid AS event_id,
+    NULL::text AS event_type,
+    NULL::text AS happened_at,
+    NULL::text AS url,
+    NULL::text AS secrets,
+    NULL::bigint AS unix_time,
+    NULL::jsonb AS extras
+   FROM aid.version_detail
+  WHERE false;
+
+CREATE VIEW aid.pending_event WITH (security_invoker=true) AS
+ SELECT event.event_id,
+    event.workspace_id,
+    event.job_id,
+    event.kind,
+    event.event_type,
+    event.correlation_id,
+    event.bypasses_window,
+    event.is_bulk,
+    event.status,
+    event.dispatch_attempts,
+    event.next_attempt_at,
+    event.claim_token,
+    event.claim_until,
+    event.dispatched_at,
+    event.last_error,
+    event.created_at,
+        CASE
+            WHEN event.dispatch_attempts > 0 AND event.last_error IS NULL THEN event.next_attempt_at
+            ELSE event.created_at
+        END AS pending_since
+   FROM ( SELECT domain_event_outbox.event_id,
+            domain_event_outbox.workspace_id,
+            domain_event_outbox.job_id,
+            domain_event_outbox.kind,
+            domain_event_outbox.event_type,
+            domain_event_outbox.correlation_id,
+            domain_event_outbox.bypasses_window,
+            domain_event_outbox.is_bulk,
+            domain_event_outbox.status,
+            domain_event_outbox.dispatch_attempts,
+            domain_event_outbox.next_attempt_at,
+            domain_event_outbox.claim_token,
+            domain_event_outbox.claim_until,
+            domain_event_outbox.dispatched_at,
+            domain_event_outbox.last_error,
+            domain_event_outbox.created_at
+           FROM aid.domain_event_outbox
+          WHERE domain_event_outbox.status = 'pending' AND domain_event_outbox.bypasses_window
+        UNION ALL
+         SELECT domain_event_outbox.event_id,
+            domain_event_outbox.workspace_id,
+            domain_event_outbox.job_id,
+            domain_event_outbox.kind,
+            domain_event_outbox.event_type,
+            domain_event_outbox.correlation_id,
+            domain_event_outbox.bypasses_window,
+            domain_event_outbox.is_bulk,
+            domain_event_outbox.status,
+            domain_event_outbox.dispatch_attempts,
+            domain_event_outbox.next_attempt_at,
+            domain_event_outbox.claim_token,
+            domain_event_outbox.claim_until,
+            domain_event_outbox.dispatched_at,
+            domain_event_outbox.last_error,
+            domain_event_outbox.created_at
+           FROM aid.domain_event_outbox
+          WHERE domain_event_outbox.status = 'pending' AND NOT domain_event_outbox.bypasses_window) event;
+
+CREATE VIEW aid.search_hit AS
+ SELECT document_detail.workspace_id,
+    document_detail.document_id,
+    document_detail.version_id,
+    document_detail.version_number,
+    document_detail.rescan_number,
+    document_detail.rescan_of,
+    document_detail.superseded_by,
+    document_detail.name,
+    document_detail.uploaded_name,
+    document_detail.reference,
+    document_detail.size,
+    document_detail.sha256,
+    document_detail.created_at,
+    document_detail.security_status,
+    document_detail.reason,
+    document_detail.media_type,
+    document_detail.scan_engine,
+    document_detail.scan_signatures,
+    document_detail.scan_threat,
+    document_detail.scan_where,
+    document_detail.scan_finished_at,
+    document_detail.held_at,
+    document_detail.hold_engine,
+    document_detail.hold_signatures,
+    document_detail.hold_threat,
+    document_detail.hold_reason,
+    document_detail.hold_where,
+    document_detail.damaged_at,
+    document_detail.is_released,
+    document_detail.revision,
+    document_detail.document_created_at,
+    document_detail.metadata,
+    NULL::uuid AS hit_version_id,
+    NULL::real AS rank,
+    NULL::text AS passage
+   FROM aid.document_detail
+  WHERE false;
+
+CREATE VIEW aid.version_detail WITH (security_invoker=true) AS
+ SELECT version.workspace_id,
+    version.document_id,
+    version.version_id,
+    version.version_number,
+    version.rescan_number,
+    version.rescan_of,
+    version.superseded_by,
+    named.name,
+    COALESCE(named.uploaded_name, named.name) AS uploaded_name,
+    ( SELECT document_reference.reference
+           FROM aid.document_reference
+          WHERE document_reference.document_id = version.document_id) AS reference,
+    version.size,
+    encode(version.content_sha256, 'hex') AS sha256,
+    aid.rfc3339(version.created_at) AS created_at,
+    version.security_status,
+    version.reason,
+    version.media_type,
+    version.scan_engine,
+    version.scan_signatures,
+    version.scan_threat,
+        CASE
+            WHEN version.security_status = ANY (ARRAY['malicious', 'unscannable']) THEN ( SELECT to_jsonb(named.name || deciding_part.members) AS to_jsonb
+               FROM aid.deciding_part
+              WHERE deciding_part.version_id = version.version_id AND NOT deciding_part.is_of_hold)
+            ELSE NULL::jsonb
+        END AS scan_where,
+    aid.rfc3339(version.scan_finished_at) AS scan_finished_at,
+    aid.rfc3339(version.held_at) AS held_at,
+    version.hold_engine,
+    version.hold_signatures,
+    version.hold_threat,
+    version.hold_reason,
+        CASE
+            WHEN version.held_at IS NOT NULL THEN ( SELECT to_jsonb(named.name || deciding_part.members) AS to_jsonb
+               FROM aid.deciding_part
+              WHERE deciding_part.version_id = version.hold_version_id AND deciding_part.is_of_hold)
+            ELSE NULL::jsonb
+        END AS hold_where,
+    aid.rfc3339(version.damaged_at) AS damaged_at,
+    version.is_released
+   FROM aid.version_with_hold version
+     LEFT JOIN LATERAL ( SELECT version_name.version_id,
+            version_name.workspace_id,
+            version_name.name,
+            version_name.uploaded_name
+           FROM aid.version_name
+          WHERE version_name.version_id = version.version_id
+         LIMIT 1) named ON true
+  WHERE NOT version.is_deleted;
+GRANT SELECT ON aid.version_detail TO aid_api;
+
+CREATE VIEW aid.version_with_hold WITH (security_invoker=true) AS
+ SELECT version.version_id,
+    version.workspace_id,
+    version.document_id,
+    version.version_number,
+    version.rescan_number,
+    version.rescan_of,
+    version.superseded_by,
+    version.blob_id,
+    version.size,
+    version.content_sha256,
+    version.allowed_types,
+    version.is_bulk,
+    version.created_at,
+    version.security_status,
+    version.reason,
+    version.scanned_sha256,
+    version.media_type,
+    version.scan_engine,
+    version.scan_signatures,
+    version.scan_threat,
+    version.scan_finished_at,
+    hold.created_at AS held_at,
+    hold.version_id AS hold_version_id,
+    hold.engine AS hold_engine,
+    hold.signatures AS hold_signatures,
+    hold.threat AS hold_threat,
+    hold.reason AS hold_reason,
+    blob.damaged_at,
+    blob.deleted_at IS NOT NULL AS is_deleted,
+    version.security_status = 'clean' AND hold.blob_id IS NULL AND blob.deleted_at IS NULL AND blob.damaged_at IS NULL AS is_released
+   FROM aid.document_version version
+     CROSS JOIN LATERAL ( SELECT blob_1.deleted_at,
+            blob_1.damaged_at
+           FROM aid.blob blob_1
+          WHERE blob_1.blob_id = version.blob_id
+         LIMIT 1) blob
+     LEFT JOIN LATERAL ( SELECT hold_1.blob_id,
+            hold_1.workspace_id,
+            hold_1.last_rescan_number,
+            hold_1.version_id,
+            hold_1.engine,
+            hold_1.signatures,
+            hold_1.threat,
+            hold_1.created_at,
+            hold_1.reason
+           FROM aid.hold hold_1
+          WHERE hold_1.blob_id = version.blob_id AND hold_1.workspace_id = version.workspace_id AND hold_1.last_rescan_number >= version.rescan_number
+          ORDER BY hold_1.last_rescan_number
+         LIMIT 1) hold ON true;
+GRANT SELECT ON aid.version_with_hold TO aid_api, aid_reporter;
+
+CREATE TYPE aid.job_outcome AS (
+  place          bigint,
+  outcome        text,
+  job_id         uuid,
+  workspace_id   uuid,
+  version_id     uuid,
+  attempt        integer,
+  wait           interval,
+  error          text,
+  correlation_id text,
+  subject_id     uuid
+);
+
+CREATE TYPE aid.upload AS (
+  place           bigint,
+  workspace_id    uuid,
+  document_id     uuid,
+  starts_document boolean,
+  version_id      uuid,
+  name            text,
+  blob_id         uuid,
+  size            bigint,
+  sha256          bytea,
+  generation      text,
+  key_sha256      bytea,
+  request_sha256  bytea,
+  correlation_id  text,
+  reference       text,
+  ticket_sha256   bytea,
+  is_bulk         boolean,
+  block_digests   bytea
+);
+
+CREATE OR REPLACE PROCEDURE aid.admit_worker(IN job_kind text)
+ LANGUAGE plpgsql
+AS $procedure$
+BEGIN
+  INSERT INTO aid.dispatch_turn (kind) VALUES (job_kind);
+
+  INSERT INTO aid.queue_access (queue_name, operation, role_name)
+  VALUES ('aid-' || job_kind, 'send',    'aid_dispatcher'),
+         ('aid-' || job_kind, 'consume', aid.worker_role(job_kind)),
+         ('aid-poison',       'send',    aid.worker_role(job_kind));
+END
+$procedure$;
+
+CREATE OR REPLACE FUNCTION aid.backoff(failures integer, first interval, longest interval)
+ RETURNS interval
+ LANGUAGE sql
+ IMMUTABLE
+RETURN LEAST((first * ((2)::double precision ^ (LEAST((failures - 1), 16))::double precision)), GREATEST(first, longest));
+
+CREATE OR REPLACE PROCEDURE aid.confine_to_workspace(VARIADIC table_names text[])
+ LANGUAGE plpgsql
+AS $procedure$
+DECLARE
+  name text;
+BEGIN
+  FOREACH name IN ARRAY table_names LOOP
+    EXECUTE format(
+      'ALTER TABLE aid.%1$I ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+       CREATE POLICY own_workspace ON aid.%1$I
+         USING (workspace_id = (SELECT aid.current_workspace())
+                OR (SELECT aid.reports_across_workspaces()))',
+      name);
+  END LOOP;
+END
+$procedure$;
+
+CREATE OR REPLACE FUNCTION aid.crosses_workspaces()
+ RETURNS boolean
+ LANGUAGE sql
+ STABLE
+RETURN ((NOT (current_setting('app.background_service', true) IS DISTINCT FROM 'true')) AND pg_has_role(SESSION_USER, 'aid_background'::name, 'MEMBER'));
+GRANT EXECUTE ON FUNCTION aid.crosses_workspaces TO aid_api, aid_reporter;
+
+CREATE OR REPLACE FUNCTION aid.current_workspace()
+ RETURNS uuid
+ LANGUAGE sql
+ STABLE
+RETURN (NULLIF(current_setting('app.workspace_id', true), ''))::uuid;
+GRANT EXECUTE ON FUNCTION aid.current_workspace TO aid_api, aid_reporter;
+
+CREATE OR REPLACE FUNCTION aid.indexed_words(workspace_id uuid, words tsvector)
+ RETURNS tsvector
+ LANGUAGE sql
+ IMMUTABLE
+RETURN array_to_tsvector(ARRAY(SELECT (aid.word_prefix(indexed_words.workspace_id) || word.word) FROM unnest(array_remove(tsvector_to_array(indexed_words.words), (indexed_words.workspace_id)::text)) word(word)));
+
+CREATE OR REPLACE FUNCTION aid.milliseconds(span interval)
+ RETURNS bigint
+ LANGUAGE sql
+ IMMUTABLE
+RETURN (GREATEST((0)::double precision, ceil((date_part('epoch', span) * (1000)::double precision))))::bigint;
+
+CREATE OR REPLACE FUNCTION aid.new_id()
+ RETURNS uuid
+ LANGUAGE sql
+RETURN (((lpad(to_hex(((date_part('epoch', clock_timestamp()) * (1000)::double precision))::bigint), 12, '0') || '7') || substr(encode(uuid_send(gen_random_uuid()), 'hex'), 14)))::uuid;
+
+CREATE OR REPLACE FUNCTION aid.queue_of(kind text, event_type text)
+ RETURNS text
+ LANGUAGE sql
+ IMMUTABLE
+RETURN CASE event_type WHEN 'background_job.needs_attention' THEN 'aid-poison' ELSE ('aid-' || kind) END;
+
+CREATE OR REPLACE FUNCTION aid.refuse_change()
+ RETURNS trigger
+ LANGUAGE plpgsql
+AS $function$
+BEGIN
+  RAISE integrity_constraint_violation USING MESSAGE = TG_ARGV[0];
+END
+$function$;
+
+CREATE OR REPLACE FUNCTION aid.reports_across_workspaces()
+ RETURNS boolean
+ LANGUAGE sql
+ STABLE
+RETURN (aid.crosses_workspaces() AND pg_has_role(SESSION_USER, 'aid_reporter'::name, 'MEMBER'));
+GRANT EXECUTE ON FUNCTION aid.reports_across_workspaces TO aid_api, aid_reporter;
+
+CREATE OR REPLACE FUNCTION aid.require_subject()
+ RETURNS trigger
+ LANGUAGE plpgsql
+AS $function$
+DECLARE
+  subjects text := (SELECT subject_table FROM aid.job_kind WHERE kind = NEW.kind);
+  is_there boolean;
+BEGIN
+  IF subjects IS NULL THEN
+    RAISE foreign_key_violation USING MESSAGE = 'a job of this kind is about a version';
+  END IF;
+  -- A repeat has the subject of the job before it, which may have been deleted since.
+  IF TG_OP = 'INSERT' AND NEW.is_repeat THEN
+    RETURN NEW;
+  END IF;
+
+  EXECUTE format('SELECT true FROM aid.%I WHERE subject_id = $1 AND workspace_id = $2', subjects)
+  INTO is_there USING NEW.subject_id, NEW.workspace_id;
+  IF is_there IS NULL THEN
+    RAISE foreign_key_violation USING MESSAGE = 'the subject is not in the job''s workspace';
+  END IF;
+  RETURN NEW;
+END
+$function$;
+
+CREATE OR REPLACE FUNCTION aid.rfc3339(moment timestamptz)
+ RETURNS text
+ LANGUAGE sql
+ STABLE
+RETURN to_char((moment AT TIME ZONE 'UTC'), 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"');
+GRANT EXECUTE ON FUNCTION aid.rfc3339 TO aid_api, aid_reporter;
+
+CREATE OR REPLACE FUNCTION aid.word_prefix(workspace_id uuid)
+ RETURNS text
+ LANGUAGE sql
+ IMMUTABLE
+RETURN "right"((workspace_id)::text, 4);
+
+CREATE OR REPLACE FUNCTION aid.worker_role(kind text)
+ RETURNS name
+ LANGUAGE sql
+ IMMUTABLE
+RETURN (('aid_' || kind) || '_worker');
+
+-- Who may call which command. One that is not listed is a helper of the others.
+GRANT EXECUTE ON FUNCTION aid.acknowledge_incidents TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.advance_sweep TO aid_maintenance, aid_operator;
+GRANT EXECUTE ON FUNCTION aid.authenticate_keys TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.begin_command TO aid_api, aid_dispatcher, aid_reporter, aid_worker;
+GRANT EXECUTE ON FUNCTION aid.begin_sweep TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.change_document TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.change_workspace TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.chart_verdicts TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.check_jobs TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.check_versions TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.claim_jobs TO aid_worker;
+GRANT EXECUTE ON FUNCTION aid.claim_outbox TO aid_dispatcher;
+GRANT EXECUTE ON FUNCTION aid.classify_blobs TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.commit_uploads TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.condemn_blob TO aid_orphan_deleter;
+GRANT EXECUTE ON FUNCTION aid.confirm_blob_generation TO aid_api, aid_operator, aid_repair;
+GRANT EXECUTE ON FUNCTION aid.count_messages TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.create_key TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.create_workspace TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.delete_document TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.delete_messages TO aid_operator, aid_worker;
+GRANT EXECUTE ON FUNCTION aid.delete_webhook TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.delete_workspace TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.enter_workspace TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.explain_jobs TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.fence_subject TO aid_automation_worker;
+GRANT EXECUTE ON FUNCTION aid.finalize_outbox TO aid_dispatcher;
+GRANT EXECUTE ON FUNCTION aid.find_lost_wakeups TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.find_rescans TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.find_terms TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.finish_jobs TO aid_worker;
+GRANT EXECUTE ON FUNCTION aid.freeze_orphan_deletion TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.hide_messages TO aid_operator, aid_worker;
+GRANT EXECUTE ON FUNCTION aid.issue_pass TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.latest_of TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.list_deliveries TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.list_documents TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.list_jobs TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.list_kept_copies TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.list_keys TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.list_kinds TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.list_runs TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.list_terms TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.list_workspaces TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.measure_backlogs TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.open_content TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.open_content_for_text TO aid_text_worker;
+GRANT EXECUTE ON FUNCTION aid.open_delivery TO aid_webhook_worker;
+GRANT EXECUTE ON FUNCTION aid.open_derived TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.open_erasure TO aid_erasure_worker;
+GRANT EXECUTE ON FUNCTION aid.open_transactions TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.orphan_deletion_is_frozen TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.page_of_blobs TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.passes_filter TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.pause_kind TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.present_pass TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.prune_blocked_versions TO aid_maintenance;
+GRANT EXECUTE ON FUNCTION aid.prune_deleted_documents TO aid_maintenance;
+GRANT EXECUTE ON FUNCTION aid.prune_deleted_workspaces TO aid_maintenance, aid_operator;
+GRANT EXECUTE ON FUNCTION aid.prune_facts TO aid_maintenance;
+GRANT EXECUTE ON FUNCTION aid.prune_idempotency_keys TO aid_maintenance;
+GRANT EXECUTE ON FUNCTION aid.prune_jobs TO aid_maintenance;
+GRANT EXECUTE ON FUNCTION aid.prune_kept_copies TO aid_maintenance;
+GRANT EXECUTE ON FUNCTION aid.prune_passes TO aid_maintenance;
+GRANT EXECUTE ON FUNCTION aid.read_block_digests TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.read_document TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.read_erasure TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.read_health TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.read_quota TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.read_rules TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.read_scan_limit TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.read_started_versions TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.read_subject TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.read_version TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.read_webhooks TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.read_workspace TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.rearm_wakeups TO aid_repair;
+GRANT EXECUTE ON FUNCTION aid.receive_messages TO aid_operator, aid_worker;
+GRANT EXECUTE ON FUNCTION aid.recover_from_restore TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.relay_outbox TO aid_dispatcher;
+GRANT EXECUTE ON FUNCTION aid.renew_leases TO aid_worker;
+GRANT EXECUTE ON FUNCTION aid.renew_outbox_claims TO aid_dispatcher;
+GRANT EXECUTE ON FUNCTION aid.replay_deliveries TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.report_blob_damage TO aid_api, aid_operator, aid_repair;
+GRANT EXECUTE ON FUNCTION aid.report_health TO aid_api, aid_dispatcher, aid_maintenance, aid_repair, aid_worker;
+GRANT EXECUTE ON FUNCTION aid.report_signatures TO aid_recheck_worker;
+GRANT EXECUTE ON FUNCTION aid.request_text TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.rescan_versions TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.resolve_time TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.retry_jobs TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.revoke_key TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.save_rule TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.save_terms TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.save_webhook TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.search_documents TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.send_messages TO aid_dispatcher, aid_worker;
+GRANT EXECUTE ON FUNCTION aid.set_quota TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.store_block_digests TO aid_api;

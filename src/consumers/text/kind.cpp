@@ -1,0 +1,33 @@
+#include <algorithm>
+#include <thread>
+
+#include "consumers/kinds.h"
+#include "consumers/text/text_consumer.h"
+
+namespace aid::consumers {
+namespace {
+
+MadeConsumer make_text_consumer(Services& services) {
+  auto consumer = std::make_unique<text::TextConsumer>(services.database(), services.blobs());
+  AID_TRY(consumer->start(services.text("AID_ALLOW_UNCONFINED_PARSING") == "true"));
+  return consumer;
+}
+
+}  // namespace
+
+Kind text_kind() {
+  return {.name = "text",
+          .login = "text_worker",
+          .without_it = "no text is extracted",
+          .commands = {"open_content_for_text"},
+          .blobs = BlobRights::kRead,
+          .metrics_port = 9475,
+          .make_consumer = make_text_consumer,
+          .slots = [](const Services& services) {
+            // Each attempt keeps a core busy.
+            return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1,
+                                           services.number("AID_WORKER_SLOTS"));
+          }};
+}
+
+}  // namespace aid::consumers

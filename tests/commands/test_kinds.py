@@ -1,0 +1,57 @@
+"""What every job kind has, and what keeps the worker of one from the jobs of another."""
+
+import re
+
+import pytest
+from actors import CLEAN, Job, report
+from harness import ROOT
+from psycopg.errors import InsufficientPrivilege
+
+NO_JOBS = {
+    "claim_jobs": [[], [], [], [], [], "1h", False],
+    "renew_leases": [[], [], "1h"],
+    "finish_jobs": [[], [], [], [], []],
+}
+
+
+def test_every_kind_in_the_database_has_a_worker_in_the_program(db):
+    missing = set(db.column("SELECT kind FROM aid.job_kind")) - set(db.workers)
+    assert not missing, "add them to src/consumers/kinds.h"
+
+
+def test_every_kind_has_a_service_in_the_compose_file(db):
+    services = (ROOT / "deploy/compose.yml").read_text().split("\n\n")
+    for kind, login in db.workers.items():
+        wanted = rf"command: worker --kind {kind}\n.*subpath: {login}\.url"
+        assert any(re.search(wanted, service, re.DOTALL) for service in services), (
+            f"deploy/compose.yml needs a service {kind}-worker"
+            f" with `command: worker --kind {kind}` and `subpath: {login}.url`"
+        )
+
+
+@pytest.mark.parametrize("command", NO_JOBS)
+def test_each_worker_is_refused_for_every_other_kind(db, command):
+    assert len(db.workers) > 1
+    for own, login in db.workers.items():
+        assert db.call(command, own, *NO_JOBS[command], login=login) == []
+        for kind in {*db.workers, "unknown", "", None} - {own}:
+            with pytest.raises(InsufficientPrivilege, match="not a worker of that kind"):
+                db.call(command, kind, *NO_JOBS[command], login=login)
+
+
+def test_the_token_of_a_scan_is_of_no_use_to_another_worker(db, own):
+    job = Job(db, upload := own.upload()).start()
+    ending = [job.id], [job.token], [report()], [None], [False]
+    for kind in set(db.workers) - {"scan"}:
+        with pytest.raises(InsufficientPrivilege):
+            db.call("finish_jobs", "scan", *ending, login=db.workers[kind])
+        assert job.finish(report(), kind=kind) == "lease_lost"
+    assert (job.state, own.status(upload)) == (("running", 1), "scanning")
+
+
+def test_kind_that_subscribes_to_a_fact_gets_a_job_in_every_workspace(db, own, other):
+    db.set_policy("text", f"subscribed_facts = '{{{CLEAN}}}'")
+    clean = {own.scanned().version, other.scanned().version}
+    own.scanned(status="malicious")
+    jobs = db.column("SELECT version_id FROM aid.background_job WHERE kind = 'text'")
+    assert sorted(jobs) == sorted(clean)
