@@ -1,5 +1,7 @@
 # Writes OUTPUT, a C++ file in which the function aid::NAME gives every file under ROOT, in path order.
 file(GLOB_RECURSE paths RELATIVE ${ROOT} ${ROOT}/*.${EXTENSION})
+# It is only for reading.
+list(REMOVE_ITEM paths schema.sql)
 set(entries "")
 foreach(path IN LISTS paths)
   # file(READ) drops carriage returns, so checksums do not depend on a checkout's line endings.

@@ -92,7 +92,7 @@ class Doctor {
   }
 
   void check_logins() {
-    const auto logins = db::audit_logins(pool_->url());
+    const auto logins = operations::audit_logins(pool_->url());
     if (has_failed("roles", logins, "Run `aid doctor` again.")) {
       return;
     }
@@ -163,7 +163,7 @@ class Doctor {
   }
 
   void check_size_limit() {
-    const auto scanned = reported_limit(db::Principal::kScanWorker);
+    const auto scanned = reported_limit(operations::worker_login("scan").principal);
     const std::uint64_t uploaded =
         reported_limit(db::Principal::kApi).value_or(settings_.number("AID_MAX_UPLOAD_SIZE"));
     if (!scanned) {

@@ -15,9 +15,9 @@ constexpr Duration kLongestCheck = 7s;
 constexpr std::string_view kStoreIsDown = "blob_store_unavailable";
 
 // Logs each change.
-void repeat(Loop& loop, jobs::Vital& vital, std::function<Result<>()> check) {
-  loop.start([&vital, run = std::move(check), was_well = true]() mutable {
-    const Result<> checked = vital.watch(run);
+void repeat(Loop& loop, jobs::StepMonitor& monitor, std::function<Result<>()> check) {
+  loop.start([&monitor, run = std::move(check), was_well = true]() mutable {
+    const Result<> checked = monitor.watch(run);
     if (std::exchange(was_well, checked.has_value()) && !checked) {
       log::error("store_check_failed", {checked.error()});
     }

@@ -4,7 +4,7 @@
 
 #include "cli/settings.h"
 #include "contracts/blob_store.h"
-#include "jobs/vital.h"
+#include "jobs/step_monitor.h"
 #include "threads/loop.h"
 
 namespace aid::cli {
@@ -20,8 +20,8 @@ class StoreWatch : Pinned {
   [[nodiscard]] jobs::Faults faults() const;
 
  private:
-  jobs::Vital store_checks_;
-  jobs::Vital folder_checks_;
+  jobs::StepMonitor store_checks_;
+  jobs::StepMonitor folder_checks_;
   std::atomic<bool> is_full_ = false;
   Loop of_store_;
   Loop of_folder_;

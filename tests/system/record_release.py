@@ -53,12 +53,12 @@ class Recording:
             version["version_id"],
             kind,
         )
-        claim = f"aid.claim_{kind}s(%s, %s, %s, %s, %s, '1s', false)"
+        claim = f"aid.claim_jobs('{kind}', %s, %s, %s, %s, %s, '1s', false)"
         until(lambda: self.as_worker(kind, claim, *wakeup) == "granted")
         return wakeup[0], wakeup[-1]
 
     def finish(self, kind, lease, result=None, error=None):
-        finish = f"aid.finish_{kind}s(%s, %s, %s::jsonb[], %s::text[], '{{false}}')"
+        finish = f"aid.finish_jobs('{kind}', %s, %s, %s::jsonb[], %s::text[], '{{false}}')"
         return self.as_worker(kind, finish, *lease, result and json.dumps(result), error)
 
     def as_worker(self, kind, call, *values):

@@ -32,8 +32,8 @@ def test_process_refuses_every_login_but_its_own(stack, process):
     [
         (
             "api",
-            "GRANT EXECUTE ON FUNCTION aid.finish_scans TO {login}",
-            "EXECUTE on aid.finish_scans",
+            "GRANT EXECUTE ON FUNCTION aid.finish_jobs TO {login}",
+            "EXECUTE on aid.finish_jobs",
         ),
         (
             "api",
@@ -76,7 +76,7 @@ def test_self_certification_names_the_permission(stack, process, change, named):
 
 def test_self_certification_sees_public_grants_and_lifted_guards(start):
     stack = start()
-    stack.sql("GRANT EXECUTE ON FUNCTION aid.claim_scans TO PUBLIC")
+    stack.sql("GRANT EXECUTE ON FUNCTION aid.claim_jobs TO PUBLIC")
     stack.sql(
         "ALTER TABLE aid.blob DISABLE ROW LEVEL SECURITY; DROP POLICY own_workspace ON aid.blob;"
         " ALTER ROLE aid_owner BYPASSRLS; CREATE POLICY open ON aid.document USING (true);"
@@ -84,7 +84,7 @@ def test_self_certification_sees_public_grants_and_lifted_guards(start):
         " CREATE VIEW public.side_door AS TABLE aid.fact; GRANT SELECT ON side_door TO aid_api"
     )
     refused = refusal(stack, "api", stack.urls["api"])
-    assert "EXECUTE on aid.claim_scans" in refused
+    assert "EXECUTE on aid.claim_jobs" in refused
     assert "aid.blob without forced row-level security" in refused
     for named in ("owner aid_owner", "policy open", "verdict_is_written_once", "view side_door"):
         assert named in refused

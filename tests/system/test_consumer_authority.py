@@ -49,7 +49,7 @@ class Worker:
         self.token = uuid.uuid4()
         job, own, event, event_type = self.wakeup
         ids = [f"{{{x}}}" for x in (job, workspace or own, event, event_type, self.token)]
-        return self.call(f"claim_{kind or self.kind}s", *ids, "1h", False, kind=kind)[0]
+        return self.call("claim_jobs", kind or self.kind, *ids, "1h", False, kind=kind)[0]
 
     def read(self, kind=None):
         return self.call(READS[kind or self.kind], self.job, self.token, kind=kind)
@@ -57,7 +57,7 @@ class Worker:
     def finish(self, result):
         results = "{" + json.dumps(json.dumps(result)) + "}"
         outcome, _, error = self.call(
-            f"finish_{self.kind}s", [self.job], [self.token], results, "{}", "{}"
+            "finish_jobs", self.kind, [self.job], [self.token], results, "{}", "{}"
         )
         return outcome, error
 

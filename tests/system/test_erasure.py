@@ -74,11 +74,13 @@ def test_a_scan_under_way_cannot_bring_it_back(stack, client, paused_worker):
     )
     token = uuid.uuid4()
     with stack.login("worker") as worker:
-        claim = "SELECT outcome FROM aid.claim_scans(%s, %s, %s, %s::text[], %s, '1h', false)"
+        claim = (
+            "SELECT outcome FROM aid.claim_jobs('scan', %s, %s, %s, %s::text[], %s, '1h', false)"
+        )
         assert worker.execute(claim, [[x] for x in (*wakeup, token)]).fetchone() == ("granted",)
         delete(client, version)
         stack.settle(client)
-        finish = "SELECT outcome FROM aid.finish_scans(%s, %s, %s::jsonb[], '{}', '{}')"
+        finish = "SELECT outcome FROM aid.finish_jobs('scan', %s, %s, %s::jsonb[], '{}', '{}')"
         clean = '{"status": "clean", "sha256": "%s"}' % version["sha256"]
         assert worker.execute(finish, [[wakeup[0]], [token], [clean]]).fetchone() == ("lease_lost",)
     assert (stack.jobs(client, "scan"), stack.blobs(client)) == ([("cancelled", 1, "erased")], [])

@@ -150,7 +150,7 @@ def test_the_cloud_store_and_queue(start, azurite, running, watch):
         console.is_well()
         blobs_fail(), queues_fail()
         console.shows("The blob store is gone or does not answer", "start the blob store")
-        console.shows("The queue is down or does not answer", "mend the queue")
+        console.shows("The queue is down or does not answer", "fix the queue")
         until(lambda: not stack.is_ready())
         until(lambda: console.readiness("worker") == console.readiness("webhook_worker") == 503)
 

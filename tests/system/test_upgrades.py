@@ -98,7 +98,8 @@ def restore(release, folder, postgres):
     """Returns what record_release.py noted."""
     with tarfile.open(release) as archive:
         archive.extractall(folder)
-    postgres.sql((ROOT / "sql/setup/roles.sql").read_text())
+    # Roles belong to the cluster, so migrating any database gives the dump those that it names.
+    assert aid("migrate", AID_DATABASE_URL=postgres.url("postgres")).returncode == 0
     subprocess.run(
         [POSTGRES_PROGRAMS / "psql", "-qX1", "-vON_ERROR_STOP=1", "-fdump.sql", postgres.url()],
         cwd=folder,

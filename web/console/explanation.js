@@ -18,7 +18,9 @@ function command(line) {
   return element("div", {class: "command"}, code, element("button", {click: copy}, "Copy"));
 }
 
-function facts({job, version, events}) {
+function facts(item) {
+  const {job, events} = item;
+  const version = item.version ?? {};
   const status = [version.security_status, version.withdrawn && "withdrawn", version.deleted && "deleted",
     version.reason, version.threat];
   const rows = {
@@ -27,8 +29,9 @@ function facts({job, version, events}) {
     Age: job && duration(job.age_seconds),
     "Wake-up": events[0] && `${events[0].status} ${events[0].dispatched_at ?? events[0].last_error ?? ""}`,
     Version: version.version_id,
+    Subject: job?.subject_id,
     Verdict: status.filter(Boolean).join(", "),
-    Workspace: version.workspace_id,
+    Workspace: (job ?? version).workspace_id,
     "In the logs": job?.correlation_id,
   };
   return element("dl", {class: "facts small"}, Object.entries(rows).flatMap(([name, value]) =>
