@@ -95,7 +95,7 @@ class Doctor {
   }
 
   void check_logins() {
-    const auto logins = db::audit_logins(pool_->url());
+    const auto logins = audit_logins(pool_->url());
     if (has_failed("roles", logins, "Run `aid doctor` again.")) {
       return;
     }
@@ -167,7 +167,7 @@ class Doctor {
   }
 
   void check_size_limit() {
-    const auto scanned = reported_limit(db::Principal::kScanWorker);
+    const auto scanned = reported_limit(worker_login("scan").principal);
     const std::uint64_t uploaded =
         reported_limit(db::Principal::kApi).value_or(deployment_.largest_upload);
     if (!scanned) {

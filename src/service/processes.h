@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "contracts/scan_engine.h"
 #include "db/database.h"
 #include "operations/reconciler.h"
 #include "settings/settings.h"
@@ -14,6 +15,11 @@ namespace aid::service {
 [[nodiscard]] Result<> run_api(const Settings& settings);
 [[nodiscard]] Result<> run_dispatcher(const Settings& settings);
 [[nodiscard]] Result<> run_maintenance(const Settings& settings);
+
+[[nodiscard]] Result<> run_worker(const Settings& settings, std::string_view kind);
+// For a kind that scans, with the caller's engine in place of the one that the settings name.
+[[nodiscard]] Result<> run_worker(const Settings& settings, std::string_view kind,
+                                  ScanEngine& engine);
 
 // `data_dir` is that of a local stack, for the commands that the page suggests.
 [[nodiscard]] Result<> run_console(const Settings& settings,

@@ -13,7 +13,7 @@
 #include <thread>
 
 #include "adapters/development/development_engine.h"
-#include "cli/worker_command.h"
+#include "service/processes.h"
 #include "support/helpers.h"
 
 namespace aid::test {
@@ -54,7 +54,7 @@ class ObedientEngine final : public ScanEngine {
 int main() try {
   using aid::test::must;
   aid::test::ObedientEngine engine;
-  must(aid::cli::run_scan_worker(must(aid::Settings::load({}, aid::process_environment())), "scan",
+  must(aid::service::run_worker(must(aid::Settings::load({}, aid::process_environment())), "scan",
                                  engine));
 } catch (const std::exception& error) {
   std::ignore = std::fputs(error.what(), stderr);
