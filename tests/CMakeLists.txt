@@ -58,17 +58,20 @@ add_test(NAME simulation COMMAND aid_simulation)
 set_tests_properties(simulation PROPERTIES TIMEOUT 900)
 
 set(pytest ${AID_PYTHON} -B -m pytest -q -ra -p no:cacheprovider)
-file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
-foreach(path IN LISTS system_tests)
-  cmake_path(GET path STEM name)
-  string(REPLACE "test_" "system." name ${name})
-  add_test(NAME ${name} COMMAND ${pytest} ${path})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "PROGRAMS=${PROJECT_BINARY_DIR}" TIMEOUT 900)
+set(pytest_environment "PROGRAMS=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/system")
+foreach(suite IN ITEMS library system)
+  file(GLOB paths CONFIGURE_DEPENDS ${suite}/test_*.py)
+  foreach(path IN LISTS paths)
+    cmake_path(GET path STEM name)
+    string(REGEX REPLACE "^test_" "${suite}." name ${name})
+    add_test(NAME ${name} COMMAND ${pytest} ${path})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${pytest_environment}" LABELS ${suite} TIMEOUT 900)
+  endforeach()
 endforeach()
+set_tests_properties(unit PROPERTIES LABELS library)
 
 add_test(NAME commands COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/commands)
-set_tests_properties(commands PROPERTIES
-  ENVIRONMENT "PROGRAMS=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/system" TIMEOUT 900)
+set_tests_properties(commands PROPERTIES ENVIRONMENT "${pytest_environment}" TIMEOUT 900)
 
 # From upload to verdict and download, on each other queue and store.
 foreach(backend IN ITEMS azure azure_sas s3)
@@ -85,5 +88,6 @@ set_tests_properties(alerts system.metrics PROPERTIES
   ENVIRONMENT_MODIFICATION "PATH=path_list_append:${PROJECT_SOURCE_DIR}/build/tools")
 
 # A new checkout has no record of past runs, so this says which take longest and must start first.
-set_tests_properties(commands simulation system.clamd system.cloud_faults system.coverage system.crashes
-                     system.health system.reconcile system.upgrades system.verdicts PROPERTIES COST 100)
+set_tests_properties(commands simulation library.formats library.signatures system.clamd
+                     system.cloud_faults system.crashes system.credentials system.health
+                     system.reconcile system.silence system.upgrades PROPERTIES COST 100)

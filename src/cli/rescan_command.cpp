@@ -101,7 +101,7 @@ Result<> run_rescan(const Invocation& invocation, const RescanOptions& options) 
 }  // namespace
 
 void add_rescan_command(CommandGroup program) {
-  program.add({.name = "rescan", .help = "Scan closed versions again, as new versions"},
+  program.add({.name = "rescan", .help = "Scan blocked versions again, as new versions"},
               run_rescan);
 }
 

@@ -29,9 +29,9 @@ struct RescanRequest {
   bool is_dry_run = false;
 };
 
-// Scans closed versions again as new ones, tells `each` as it goes, and returns how many. A version
-// that is asked for by its id fails with no_such_version, version_released or not_rescannable. A
-// reason that nothing matches and that no scan gives fails with unknown_reason.
+// Scans blocked versions again as new ones, tells `each` as it goes, and returns how many. A
+// version that is asked for by its id fails with no_such_version, version_released or
+// not_rescannable. A reason that nothing matches and that no scan gives fails with unknown_reason.
 [[nodiscard]] Result<std::size_t> rescan(db::Database& database, const RescanRequest& request,
                                          const std::function<void(const documents::Rescan&)>& each);
 

@@ -29,7 +29,7 @@ Result<json::Array> read_rules(db::Database& database, WorkspaceId workspace,
     const json::Value stored = json::parse_object(row.text("definition")).value_or(json::Object());
     const auto rule = read_rule(row.id<RuleId>("rule_id"), json::Input(stored, kInvalidRule),
                                 vocabulary, Naming::kByName);
-    // A rule that cannot be read must still be listed, so that it can be mended or deleted.
+    // A rule that cannot be read must still be listed, so that it can be corrected or deleted.
     const json::Object& written = rule ? rule->written : stored.get_object();
     json::Object shown{{"rule_id", row.text("rule_id")}};
     shown.insert(written.begin(), written.end());

@@ -24,7 +24,7 @@ struct ExamineOptions {
   bool describes_parts = false;
 };
 
-// Unpacks the file, and shows the engine the file itself and every part. Callable from any thread.
+// Unpacks the file, and has the engine scan it and every part. Callable from any thread.
 [[nodiscard]] Result<Report> examine(Subject subject, Inspector& inspector, ScanEngine& engine,
                                      const ExamineOptions& options);
 

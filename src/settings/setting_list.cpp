@@ -58,7 +58,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"AID_MAX_SCAN_SIZE", kSize, "100MiB", "1 1TiB", kScanner,
      "The most that the scanner reads of one file; a private clamd follows the upload limit"},
     {"AID_SCAN_IN_WINDOWS", kChoice, "true", "true false", kScanner,
-     "Also show large files in pieces, for a scanner with low limits; false for a private clamd"},
+     "Also scan large files in pieces, for a scanner with low limits; false for a private clamd"},
     {"AID_MAX_ARCHIVE_MEMBERS", kNumber, "10000", "1 1000000", kScanner,
      "The most files that one upload may hold"},
     {"AID_MAX_SIGNATURE_AGE", kDuration, "7d", "0 3650d", kScanner,

@@ -55,7 +55,7 @@ int main() try {
   using aid::test::must;
   aid::test::ObedientEngine engine;
   must(aid::service::run_worker(must(aid::Settings::load({}, aid::process_environment())), "scan",
-                                 engine));
+                                engine));
 } catch (const std::exception& error) {
   std::ignore = std::fputs(error.what(), stderr);
   return 2;

@@ -1,9 +1,7 @@
 import os
-import shutil
 import signal
 import tempfile
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import psycopg
 import pytest
@@ -13,7 +11,8 @@ from clouds import NO_WEED, Azurite, SeaweedFs, find_weed  # noqa: E402
 from narrow_sas import deploy_on_azurite  # noqa: E402
 from postgres import Postgres, prepare_data_folder  # noqa: E402
 from stack import Stack  # noqa: E402
-from scanners import Clamd  # noqa: E402
+
+pytest_plugins = ["common_fixtures"]
 
 
 def pytest_configure(config):
@@ -94,13 +93,6 @@ def paused_worker(stack):
 
 
 @pytest.fixture
-def folder():
-    path = Path(tempfile.mkdtemp(prefix="aid-test-"))
-    yield path
-    shutil.rmtree(path)
-
-
-@pytest.fixture
 def start(request, folder, running):
     """Starts stacks for one test, which may break them. They stop before its servers do."""
     stacks = []
@@ -119,27 +111,8 @@ def start(request, folder, running):
 
 
 @pytest.fixture
-def running(folder):
-    """Stops the servers that it is given when the test ends."""
-    servers = []
-
-    def keep(server):
-        servers.append(server)
-        return server
-
-    yield keep
-    for server in reversed(servers):
-        server.stop()
-
-
-@pytest.fixture
 def postgres(folder, running):
     return running(Postgres(folder, fsync="off"))
-
-
-@pytest.fixture
-def clamd(folder, running):
-    return running(Clamd(folder))
 
 
 @pytest.fixture

@@ -64,7 +64,7 @@ class Stored:
 
 @pytest.fixture
 def store(stack, client):
-    """It mends what the test has damaged, since later tests check the whole store."""
+    """It repairs what the test has damaged, since later tests check the whole store."""
     stored = []
     yield lambda size: stored.append(Stored(stack, client, size)) or stored[0]
     if stack.blobs(client) and client.get(stored[0].path).status == 200:

@@ -110,9 +110,9 @@ def test_pages_list_each_document_once_while_uploads_go_on(client):
 
 
 def test_list_filters_by_the_latest_versions_status(client):
-    mended, infected = client.scanned(EICAR), client.scanned(EICAR)
-    client.scanned(path=f"/v1/documents/{mended['document_id']}/versions")
-    for status, expected in (("clean", [mended]), ("malicious", [infected]), ("failed", [])):
+    replaced, infected = client.scanned(EICAR), client.scanned(EICAR)
+    client.scanned(path=f"/v1/documents/{replaced['document_id']}/versions")
+    for status, expected in (("clean", [replaced]), ("malicious", [infected]), ("failed", [])):
         items = client.get(f"/v1/documents?security_status={status}").json["items"]
         assert [item["document_id"] for item in items] == [v["document_id"] for v in expected]
 

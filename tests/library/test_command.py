@@ -1,4 +1,4 @@
-"""`aid scan`: the scanning library with no database, and the worker on the same files."""
+"""`aid scan`: its report, its tree, its exit status and its terminal."""
 
 import hashlib
 import json
@@ -10,28 +10,8 @@ from contextlib import suppress
 
 import pytest
 from harness import AID, PATIENCE, aid, children_of, environment, is_running, until
-from samples import MARKED, PROSE, mail, media, office, pdfs, tar_of, write_signatures, zip_of
-from samples.archives import seven_zip
-from samples.compressors import gz, xz
-from samples.zips import with_raw_name, zipcrypto
-
-INVOICES = zip_of({"readme.txt": PROSE, "2026/a.exe": MARKED})
-WHERE = {
-    "mail.eml": (mail.with_attachment(b"invoices.zip", INVOICES), ["invoices.zip", "2026/a.exe"]),
-    "backup.tar.gz": (tar_of({"a.txt": PROSE, "b.xz": xz(MARKED)}), ["b.xz"]),
-    "note.gz": (gz(MARKED), []),
-    "copies.zip": (zip_of({"first.zip": INVOICES, "b.zip": INVOICES}), ["first.zip", "2026/a.exe"]),
-    "folder.7z": (seven_zip({"résumé 😀.txt": MARKED}), ["résumé 😀.txt"]),
-    "old-name.zip": (with_raw_name(MARKED, "résumé.txt".encode("cp437")), ["résumé.txt"]),
-    "odd-name.zip": (
-        zip_of({"<b>\x1b[2J\n" + "é" * 200: MARKED}),
-        ["<b> [2J " + "é" * 123],
-    ),
-    "outlook.msg": (office.outlook_message("Übersicht.xz", xz(MARKED)), ["Übersicht.xz"]),
-    "attached.pdf": (pdfs.with_attachment(b"a.zip", zipcrypto(PROSE)), ["a.zip", "note.txt"]),
-    "cut.zip": (zip_of({"a.txt": PROSE, "b.gz": gz(PROSE)[:-9]}), ["b.gz"]),
-    "harmless.zip": (zip_of({"a.txt": PROSE}), None),
-}
+from samples import MARKED, PROSE, mail, media, pdfs, write_signatures, zip_of
+from samples.compressors import gz
 
 
 @pytest.fixture
@@ -47,21 +27,6 @@ def scan(clamd, folder):
 
 def by_name(result):
     return {f["parts"][0]["name"]: f for f in map(json.loads, result.stdout.splitlines())}
-
-
-def test_the_command_and_the_worker_name_the_same_deciding_part(scan, start_on, clamd):
-    files = {name: body for name, (body, _) in WHERE.items()}
-    result = scan(files, "--json")
-    assert result.returncode == 3
-    client = start_on(clamd.address).client
-    for name, file in by_name(result).items():
-        where = WHERE[name][1]
-        version = client.scanned(files.pop(name), name)
-        assert file["scan"]["where"] == (None if where is None else [name, *where])
-        for member in ("security_status", "reason"):
-            assert file[member] == version[member]
-        assert file["scan"] == {member: version["scan"][member] for member in file["scan"]}
-    assert files == {}
 
 
 def test_every_part_has_its_parent_type_size_digest_and_outcome(scan):

@@ -1,4 +1,4 @@
-"""Each kind of signature, on a private clamd and on Debian's own configuration. No database."""
+"""Each kind of signature, on a private clamd and on Debian's own configuration."""
 
 import base64
 import json
@@ -9,13 +9,14 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import AID, EICAR, PATIENCE, ROOT, environment
+from harness import AID, EICAR, ROOT, environment
 from samples import MARKED, MARKER, PROSE, office, pdfs, stores, zip_of
 from samples import signatures as kinds
 from samples.compressors import gz
 from samples.lookalikes import log_of_values
 from samples.signatures import FIRST_HALF, HTML, MIB, PATTERN, SECOND_HALF, TEXT, page, prose
 from samples.zips import commented
+from scan_command import reports_of
 from scanners import Clamd, official_database, signature
 
 PACKAGED = Path("/etc/clamav/clamd.conf")
@@ -41,22 +42,9 @@ def set_up_as_documented(folder):
 
 def scan(files, **settings):
     """The threat, the reason or "clean" for each."""
-    with tempfile.TemporaryDirectory(prefix="aid-test-") as folder:
-        for name, body in files.items():
-            Path(folder, name).write_bytes(body)
-        result = subprocess.run(
-            [AID, "scan", "--json", folder],
-            env=environment(settings),
-            capture_output=True,
-            text=True,
-            timeout=5 * PATIENCE,
-        )
-    assert result.returncode in (0, 3), result.stderr + result.stdout[:1000]
     return {
-        Path(file["name"])
-        .name: (file["scan"]["threat"] or file["reason"] or "clean")
-        .removesuffix(".UNOFFICIAL")
-        for file in map(json.loads, result.stdout.splitlines())
+        name: (file["scan"]["threat"] or file["reason"] or "clean").removesuffix(".UNOFFICIAL")
+        for name, file in reports_of(files, **settings).items()
     }
 
 
