@@ -9,7 +9,7 @@ from harness import AID, PATIENCE, environment
 
 
 def reports_of(files, **settings):
-    """What `--json` says of each, by its name. A file is its bytes, or a function that makes them."""
+    """What `--json` says of each, by name. A file is its bytes, or a function that makes them."""
     with tempfile.TemporaryDirectory(prefix="aid-test-") as folder:
         for name, body in files.items():
             Path(folder, name).write_bytes(body() if callable(body) else body)
