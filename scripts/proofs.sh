@@ -22,24 +22,29 @@ sanitized() {
   return "$status"
 }
 
-# fuzz FOLDER [SECONDS [TARGET]]
-# Each target goes on from the corpus that its last run left. A finding does not stop the others.
-fuzz() {
-  local folder=$1 seconds=${2:-600} targets target status=0
-  targets=${3:-$("$folder/aid_fuzz")}
-  mkdir -p "$folder/corpus"
+# fuzz_one FOLDER SECONDS TARGET
+fuzz_one() {
+  local folder=$1 seconds=$2 target=$3
   cd "$folder/corpus" || return
-  for target in $targets; do
-    # A decoder that asks for more memory than a confined child has is refused, as it is there.
-    if ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=512 \
-      "$folder/aid_fuzz" "$target" -max_total_time="$seconds" -timeout=20 -close_fd_mask=2 \
-      -artifact_prefix="$target-" &>"$target.log"; then
-      echo "$target: $(tail -n 1 "$target.log")"
-    else
-      tail -n 60 "$target.log" >&2
-      echo "$target has failed. Its input is in $PWD, under a name that starts with $target-" >&2
-      status=1
-    fi
-  done
-  return "$status"
+  # A decoder that asks for more memory than a confined child has is refused, as it is there.
+  if ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=512 \
+    "$folder/aid_fuzz" "$target" -max_total_time="$seconds" -timeout=20 -close_fd_mask=2 \
+    -artifact_prefix="$target-" &>"$target.log"; then
+    echo "$target: $(tail -n 1 "$target.log")"
+  else
+    tail -n 60 "$target.log" >&2
+    echo "$target has failed. Its input is in $PWD, under a name that starts with $target-" >&2
+    return 1
+  fi
+}
+
+# fuzz FOLDER [SECONDS [TARGET...]]
+# One target runs on each core, and goes on from the corpus that its last run left. A finding does
+# not stop the others.
+fuzz() {
+  local folder=$1 seconds=${2:-600} targets=${*:3}
+  mkdir -p "$folder/corpus"
+  export -f fuzz_one
+  xargs -n 1 -P "$(nproc)" bash -c 'fuzz_one "$@"' fuzz "$folder" "$seconds" \
+    <<<"${targets:-$("$folder/aid_fuzz")}"
 }

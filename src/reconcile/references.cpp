@@ -28,9 +28,9 @@ Result<bool> is_still_referenced(db::Database& database, const BlobKey& key) {
 
 Result<> walk_references(db::Database& database,
                          const std::function<Result<>(std::span<const Reference>)>& visit) {
-  constexpr int kPageSize = 1000;
+  constexpr int kReferencesAtOnce = 1000;
   for (std::optional<BlobId> last;;) {
-    AID_LET(page, newest_references(database, kPageSize, last));
+    AID_LET(page, newest_references(database, kReferencesAtOnce, last));
     if (page.empty()) {
       return {};
     }

@@ -7,7 +7,7 @@
 #include "base/interface.h"
 
 namespace boost::asio {
-class thread_pool;
+class thread_pool;  // NOLINT(readability-identifier-naming): Asio's name.
 }  // namespace boost::asio
 
 namespace aid {
