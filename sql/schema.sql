@@ -492,7 +492,7 @@ CREATE TABLE aid.job_kind (
   window_patience   interval NOT NULL DEFAULT '00:00:05'::interval,
   paused_at         timestamptz,
   resumed_at        timestamptz,
-  settable          text[] NOT NULL DEFAULT '{max_attempts,first_backoff,attempt_timeout}'::text[],
+  settable          text[] NOT NULL DEFAULT '{}'::text[],
   final_errors      text[] NOT NULL DEFAULT '{}'::text[],
   isolates_suspects boolean NOT NULL DEFAULT true,
   lane_width        integer,

@@ -13,6 +13,8 @@ ALTER TABLE aid.job_kind
   ADD result_table text,
   -- Its rows, by subject_id and workspace_id, are what the kind's jobs are about. NULL: versions.
   ADD subject_table text,
+  -- A new kind keeps the retry budget that its migration gives it, unless it says otherwise.
+  ALTER settable SET DEFAULT '{}',
   -- It becomes part of a role's name and of a queue's.
   ADD CONSTRAINT name_is_one_word CHECK (kind ~ '^[a-z][a-z0-9]{1,31}$' AND kind <> 'poison'),
   ADD CONSTRAINT facts_are_about_versions CHECK (subject_table IS NULL OR subscribed_facts = '{}');

@@ -5,7 +5,7 @@ import re
 import pytest
 from actors import CLEAN, Job, report
 from harness import ROOT
-from psycopg.errors import InsufficientPrivilege
+from psycopg.errors import InsufficientPrivilege, InvalidParameterValue
 
 NO_JOBS = {
     "claim_jobs": [[], [], [], [], [], "1h", False],
@@ -47,6 +47,18 @@ def test_the_token_of_a_scan_is_of_no_use_to_another_worker(db, own):
             db.call("finish_jobs", "scan", *ending, login=db.workers[kind])
         assert job.finish(report(), kind=kind) == "lease_lost"
     assert (job.state, own.status(upload)) == (("running", 1), "scanning")
+
+
+@pytest.mark.parametrize("place", range(5))
+@pytest.mark.parametrize("shape", ["[0:0]={%s}", "[2:2]={%s}", "{{%s}}"])
+def test_arrays_that_a_hook_would_read_differently_are_refused(db, own, place, shape):
+    job = Job(db, own.upload()).start()
+    shapes = ["{%s}"] * 5
+    shapes[place] = shape
+    values = job.id, job.token, '"{}"', "NULL", "false"
+    with pytest.raises(InvalidParameterValue, match="counted from 1"):
+        db.as_worker("scan", "finish_jobs", *(form % x for form, x in zip(shapes, values)))
+    assert job.state == ("running", 1)
 
 
 def test_kind_that_subscribes_to_a_fact_gets_a_job_in_every_workspace(db, own, other):

@@ -73,14 +73,28 @@ TEST(Migrating, FailedMigrationLeavesNothing) {
   EXPECT_EQ(database.sql("SELECT count(*) v FROM pg_namespace WHERE nspname = 'aid'"), "0");
 }
 
-TEST(Migrating, KindThatNamesAMissingHookIsRefused) {
+TEST(Migrating, KindThatNamesWhatIsMissingIsRefused) {
   const TestDatabase database;
-  const auto failed =
-      db::migrate(database.url("postgres"), {},
-                  files_with({.path = "migrations/9999_bad.sql",
-                              .text = "UPDATE aid.job_kind SET after_finish = 'misspelt'"}));
-  ASSERT_FALSE(failed);
-  EXPECT_THAT(failed.error().detail, HasSubstr("aid.misspelt"));
+  for (const auto& [change, missing] :
+       {std::pair{"UPDATE aid.job_kind SET after_finish = 'misspelt'", "aid.misspelt"},
+        {"UPDATE aid.job_kind SET result_table = 'misspelt'", "aid.misspelt"},
+        {"UPDATE aid.job_kind SET result_table = 'webhook'", "webhook.version_id"},
+        {"UPDATE aid.job_kind SET subject_table = 'webhook'", "webhook.subject_id"}}) {
+    const auto failed =
+        db::migrate(database.url("postgres"), {},
+                    files_with({.path = "migrations/9999_bad.sql", .text = change}));
+    ASSERT_FALSE(failed) << change;
+    EXPECT_THAT(failed.error().detail, HasSubstr(missing));
+  }
+}
+
+TEST(Migrating, NewKindKeepsItsOwnBudget) {
+  TestDatabase database;
+  must(db::migrate(database.url("postgres"), {.max_attempts = 9},
+                   files_with({.path = "migrations/9999_kind.sql",
+                               .text = "INSERT INTO aid.job_kind (kind, wakeup_type, max_attempts)"
+                                       " VALUES ('own', 'own.requested', 2)"})));
+  EXPECT_EQ(database.sql("SELECT max_attempts v FROM aid.job_kind WHERE kind = 'own'"), "2");
 }
 
 TEST(Migrating, StoredPolicyChangesOnlyWhereGiven) {

@@ -12,6 +12,13 @@ DECLARE
   errors text[] := p_errors;
   outcomes aid.job_outcome[];
 BEGIN
+  -- Hooks read by subscript and end_attempts by unnest. Other bounds would give them different
+  -- attempts, and so let a result pass its hook unseen.
+  IF concat_ws(' ', array_dims(p_job_ids), array_dims(p_tokens), array_dims(p_results),
+               array_dims(p_errors), array_dims(p_crashed)) !~ '^(\[1:\d+\]( |$))*$' THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'each array needs one dimension, counted from 1';
+  END IF;
+
   IF policy.before_finish IS NOT NULL THEN
     EXECUTE format('SELECT aid.%I($1, $2, $3, $4)', policy.before_finish)
     INTO errors USING p_job_ids, p_tokens, p_results, p_errors;
