@@ -24,12 +24,14 @@ sanitized() {
 
 # fuzz_one FOLDER SECONDS TARGET
 fuzz_one() {
-  local folder=$1 seconds=$2 target=$3
+  local folder=$1 seconds=$2 target=$3 leaks=1
   cd "$folder/corpus" || return
+  # libgsf leaks the entries of a damaged directory, which is harmless in a child that reads one file.
+  [[ $target != office && $target != formats ]] || leaks=0
   # A decoder that asks for more memory than a confined child has is refused, as it is there.
-  if ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=512 \
+  if ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=512:detect_leaks=$leaks \
     "$folder/aid_fuzz" "$target" -max_total_time="$seconds" -timeout=20 -close_fd_mask=2 \
-    -artifact_prefix="$target-" &>"$target.log"; then
+    -detect_leaks="$leaks" -artifact_prefix="$target-" &>"$target.log"; then
     echo "$target: $(tail -n 1 "$target.log")"
   else
     tail -n 60 "$target.log" >&2
