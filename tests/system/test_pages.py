@@ -227,5 +227,7 @@ def test_the_example_application(client, browser, folder):
             )
             assert Client(url, "").send("POST", "/webhook", {}).status == 401
         finally:
+            # The page polls, and would complain that its server has gone.
+            browser.get("about:blank")
             example.send_signal(signal.SIGINT)
     assert client.items("webhooks") == []
