@@ -12,6 +12,7 @@ target_include_directories(aid_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 aid_library(aid_threads threads PUBLIC aid_base PRIVATE Boost::headers)
 aid_library(aid_contracts contracts PUBLIC aid_base)
+aid_library(aid_settings settings PUBLIC aid_base PRIVATE tomlplusplus::tomlplusplus)
 
 # Puts the text files of one of the project's folders into a library, as all_FOLDER_files().
 function(aid_embed library folder extension)
@@ -62,7 +63,8 @@ target_link_options(aid_formats INTERFACE LINKER:--gc-sections)
 aid_library(aid_readers extractor PUBLIC aid_formats PkgConfig::readers)
 
 aid_library(aid_scan scan PUBLIC aid_contracts aid_sandbox)
-aid_library(aid_consumers consumers PUBLIC aid_jobs aid_rules aid_scan aid_tenants aid_webhooks)
+aid_library(aid_consumers consumers
+  PUBLIC aid_jobs aid_rules aid_scan aid_settings aid_tenants aid_webhooks)
 
 # Builds a program for a sandbox from the further arguments, and has `carrier` carry it.
 function(aid_confined_program name library carrier)
@@ -89,8 +91,7 @@ aid_library(aid_adapters adapters PUBLIC aid_contracts aid_db
 aid_library(aid_api api PUBLIC aid_http aid_rules aid_webhooks)
 aid_library(aid_console console PUBLIC aid_http aid_operations)
 aid_library(aid_client client PUBLIC aid_adapters aid_documents PRIVATE CURL::libcurl)
-aid_library(aid_settings settings PUBLIC aid_base PRIVATE tomlplusplus::tomlplusplus)
-aid_library(aid_service service PUBLIC aid_adapters aid_api aid_console aid_settings)
+aid_library(aid_service service PUBLIC aid_adapters aid_api aid_console)
 aid_library(aid_local local PUBLIC aid_service)
 aid_library(aid_cli cli PUBLIC aid_client aid_local PRIVATE CLI11::CLI11)
 target_compile_definitions(aid_cli PRIVATE AID_VERSION="${PROJECT_VERSION}")

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,13 +11,15 @@
 #include "db/database.h"
 #include "jobs/consumer.h"
 #include "scan/inspector.h"
+#include "settings/settings.h"
 
 namespace aid::consumers {
 
 // What a worker's process hands to its consumer. The process picks the adapters, and all of them
-// outlive the consumer.
+// outlive the consumer. Ask for them while it is being made.
 class Services : public Interface {
  public:
+  [[nodiscard]] virtual const Settings& settings() = 0;
   // The consumer's own connections, so that no attempt can keep a lease from being renewed.
   [[nodiscard]] virtual db::Database& database() = 0;
   [[nodiscard]] virtual Courier& courier() = 0;
@@ -27,11 +28,6 @@ class Services : public Interface {
   // Only for a kind that declares `scans`.
   [[nodiscard]] virtual ScanEngine& engine() = 0;
   [[nodiscard]] virtual scan::Inspector& inspector() = 0;
-
-  // Settings, by their environment names.
-  [[nodiscard]] virtual std::string text(std::string_view setting) const = 0;
-  [[nodiscard]] virtual std::uint64_t number(std::string_view setting) const = 0;
-  [[nodiscard]] virtual Duration duration(std::string_view setting) const = 0;
 };
 
 // What a process may do in the blob store. Its systemd unit and its user follow from this.
@@ -59,8 +55,8 @@ struct Kind {
   // Called once the login has passed its certification. A fault keeps the worker from starting.
   MadeConsumer (*make_consumer)(Services& services) = nullptr;
   // How many attempts a worker runs at once.
-  std::size_t (*slots)(const Services& services) = [](const Services& services) -> std::size_t {
-    return services.number("AID_WORKER_SLOTS");
+  std::size_t (*slots)(const Settings& settings) = [](const Settings& settings) -> std::size_t {
+    return settings.number("AID_WORKER_SLOTS");
   };
 };
 

@@ -56,7 +56,7 @@ class WorkerProcess final : public consumers::Services {
     AID_LET(consumer, kind_.make_consumer(*this));
 
     jobs::Worker worker(*pool, *queue, *consumer,
-                        {.slots = kind_.slots(*this),
+                        {.slots = kind_.slots(settings_),
                          .lease = settings_.duration("AID_LEASE"),
                          .longest_pause = settings_.duration("AID_BREAKER_PAUSE")});
     const auto metrics =
@@ -70,21 +70,17 @@ class WorkerProcess final : public consumers::Services {
     return {};
   }
 
+  const Settings& settings() override { return settings_; }
   db::Database& database() override { return *for_consumer_; }
-  Courier& courier() override { return *courier_; }
+  Courier& courier() override {
+    if (!courier_) {
+      courier_ = web::make_courier(settings_.text("AID_CA_BUNDLE"));
+    }
+    return *courier_;
+  }
   BlobStore& blobs() override { return declared(blobs_.get()); }
   ScanEngine& engine() override { return declared(engine_); }
   scan::Inspector& inspector() override { return declared(inspector_.get()); }
-
-  [[nodiscard]] std::string text(std::string_view setting) const override {
-    return settings_.text(setting);
-  }
-  [[nodiscard]] std::uint64_t number(std::string_view setting) const override {
-    return settings_.number(setting);
-  }
-  [[nodiscard]] Duration duration(std::string_view setting) const override {
-    return settings_.duration(setting);
-  }
 
  private:
   template <typename Service>
@@ -95,7 +91,6 @@ class WorkerProcess final : public consumers::Services {
 
   Result<> open_services(const std::string& url) {
     for_consumer_ = std::make_unique<db::Pool>(url, kConnectionsOfAConsumer);
-    courier_ = web::make_courier(settings_.text("AID_CA_BUNDLE"));
     if (kind_.blobs != consumers::BlobRights::kNone) {
       // Only the API adds blobs, and erasing one needs no more than this.
       AID_LET(store, make_blob_store(settings_, BlobAccess::kRead));

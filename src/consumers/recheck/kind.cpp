@@ -33,9 +33,9 @@ MadeConsumer make_recheck_consumer(Services& services) {
   const bool has_signatures = services.engine().name() != "development";
   return std::make_unique<scan::ScanConsumer>(
       "recheck", services.blobs(), services.inspector(), services.engine(),
-      has_signatures
-          ? signature_reporter(services.database(), services.duration("AID_RECHECK_RECENT"))
-          : nullptr);
+      has_signatures ? signature_reporter(services.database(),
+                                          services.settings().duration("AID_RECHECK_RECENT"))
+                     : nullptr);
 }
 
 }  // namespace
@@ -49,8 +49,8 @@ Kind recheck_kind() {
           .scans = true,
           .metrics_port = 9474,
           .make_consumer = make_recheck_consumer,
-          .slots = [](const Services& services) {
-            return std::min<std::size_t>(services.number("AID_WORKER_SLOTS"), kMostRechecksAtOnce);
+          .slots = [](const Settings& settings) {
+            return std::min<std::size_t>(settings.number("AID_WORKER_SLOTS"), kMostRechecksAtOnce);
           }};
 }
 

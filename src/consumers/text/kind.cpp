@@ -9,7 +9,7 @@ namespace {
 
 MadeConsumer make_text_consumer(Services& services) {
   auto consumer = std::make_unique<text::TextConsumer>(services.database(), services.blobs());
-  AID_TRY(consumer->start(services.text("AID_ALLOW_UNCONFINED_PARSING") == "true"));
+  AID_TRY(consumer->start(services.settings().text("AID_ALLOW_UNCONFINED_PARSING") == "true"));
   return consumer;
 }
 
@@ -23,10 +23,10 @@ Kind text_kind() {
           .blobs = BlobRights::kRead,
           .metrics_port = 9475,
           .make_consumer = make_text_consumer,
-          .slots = [](const Services& services) {
+          .slots = [](const Settings& settings) {
             // Each attempt keeps a core busy.
             return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1,
-                                           services.number("AID_WORKER_SLOTS"));
+                                           settings.number("AID_WORKER_SLOTS"));
           }};
 }
 

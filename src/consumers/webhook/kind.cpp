@@ -5,10 +5,11 @@ namespace aid::consumers {
 namespace {
 
 MadeConsumer make_webhook_consumer(Services& services) {
-  AID_LET(rule, webhooks::DestinationRule::parse(services.text("AID_WEBHOOK_ALLOWED_HOSTS")));
-  return std::make_unique<webhooks::WebhookConsumer>(services.database(), services.courier(),
-                                                     std::move(rule),
-                                                     services.duration("AID_WEBHOOK_TIMEOUT"));
+  AID_LET(rule,
+          webhooks::DestinationRule::parse(services.settings().text("AID_WEBHOOK_ALLOWED_HOSTS")));
+  return std::make_unique<webhooks::WebhookConsumer>(
+      services.database(), services.courier(), std::move(rule),
+      services.settings().duration("AID_WEBHOOK_TIMEOUT"));
 }
 
 }  // namespace
@@ -20,8 +21,8 @@ Kind webhook_kind() {
           .commands = {"open_delivery"},
           .metrics_port = 9477,
           .make_consumer = make_webhook_consumer,
-          .slots = [](const Services& services) -> std::size_t {
-            return services.number("AID_WEBHOOK_SLOTS");
+          .slots = [](const Settings& settings) -> std::size_t {
+            return settings.number("AID_WEBHOOK_SLOTS");
           }};
 }
 
