@@ -119,7 +119,7 @@ def test_every_type_that_clamav_does_not_search_is_searched(scanner):
         bytes.fromhex(re.sub(r"\((..)\|..\)", r"\1", pattern.decode()).replace("*", ""))
         for pattern in re.findall(entry, library)
     ]
-    files = {start.hex()[:200]: start + b" " + MARKED for start in starts}
+    files = {start.hex(): start + b" " + MARKED for start in starts}
     assert len(files) > 20
     assert outcomes(scanner, files) == dict.fromkeys(files, MALICIOUS)
 

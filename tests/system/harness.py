@@ -7,7 +7,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +78,17 @@ def pause(pid):
     """SIGSTOP, which takes a moment to reach every thread."""
     os.kill(pid, signal.SIGSTOP)
     until(lambda: all(state_of(task) == "T" for task in Path(f"/proc/{pid}/task").iterdir()))
+
+
+@contextmanager
+def stopped(*pids):
+    try:
+        for pid in pids:
+            pause(pid)
+        yield
+    finally:
+        for pid in pids:
+            os.kill(pid, signal.SIGCONT)
 
 
 def is_running(pid):

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import threading
 from collections.abc import Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from harness import (
     environment,
     pause,
     rows_of,
+    stopped,
     until,
 )
 from servers import free_port
@@ -234,13 +235,8 @@ class Stack:
             version["version_id"],
         )
 
-    @contextmanager
     def frozen(self, name):
-        self.pause(name)
-        try:
-            yield
-        finally:
-            self.signal(name, signal.SIGCONT)
+        return stopped(self.pid(name))
 
     def blobs(self, client):
         if self.credentials:

@@ -3,14 +3,13 @@
 Nobody uploads before the console has turned red."""
 
 import json
-import os
 import signal
 from contextlib import contextmanager
 
 import pytest
 from api_client import fetch
 from browser import Browser
-from harness import aid, children_of, pause, until
+from harness import aid, children_of, stopped, until
 from wire import Wire
 
 # With no grace, a waiting job is a finding at once.
@@ -50,17 +49,6 @@ def watch(folder, running):
     browser = running(Browser(folder))
     yield lambda stack: Watch(browser, stack)
     assert browser.complaints() == []
-
-
-@contextmanager
-def stopped(*pids):
-    try:
-        for pid in pids:
-            pause(pid)
-        yield
-    finally:
-        for pid in pids:
-            os.kill(pid, signal.SIGCONT)
 
 
 @contextmanager
