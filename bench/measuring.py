@@ -11,6 +11,8 @@ from pathlib import Path
 from stack import Stack
 
 HERE = Path(__file__).resolve().parent
+# What takes long to make is kept here from one run to the next.
+WORK = HERE.parent / "build/bench"
 PATIENCE = 600
 
 
