@@ -5,7 +5,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from stack import Stack
@@ -26,10 +26,22 @@ def peak_mib(pid: int) -> float:
     return int(peak[0]) / 1024
 
 
+def cpu_seconds(pids: list[int]) -> float:
+    """With those of their children that have ended."""
+    ticks = 0
+    for pid in pids:
+        with suppress(FileNotFoundError, ProcessLookupError):
+            fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+            ticks += sum(map(int, fields[11:15]))
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
 @contextmanager
-def local_stack(program: str, *flags: str, scanner: str = "development") -> Iterator[Stack]:
+def local_stack(
+    program: str, *flags: str, scanner: str = "development", **settings: str
+) -> Iterator[Stack]:
     with tempfile.TemporaryDirectory(prefix="aid-bench-") as folder:
-        stack = Stack.local(folder, os.environ, program, scanner, flags=flags)
+        stack = Stack.local(folder, os.environ | settings, program, scanner, flags=flags)
         try:
             yield stack
         finally:

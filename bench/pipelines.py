@@ -59,12 +59,12 @@ class Pipeline:
         self.sql("CHECKPOINT")
         os.sync()
 
-    def load(self, size: int, seconds: int, script: str = "upload.lua") -> None:
+    def load(self, size: int, seconds: int) -> None:
         body = self.folder / "body"
         body.write_bytes(random.Random(size).randbytes(size))
         options = [f"-c{CONNECTIONS}", "-t1", f"-d{seconds}s", "--timeout=60s"]
         with subprocess.Popen(
-            ["wrk", *options, "-s", str(HERE / script), self.url],
+            ["wrk", *options, "-s", str(HERE / "upload.lua"), self.url],
             env=os.environ | {"BODY": str(body), "KEY": self.key},
             stdout=subprocess.PIPE,
             text=True,
@@ -76,29 +76,31 @@ class Pipeline:
         if wrk.returncode != 0 or "Non-2xx" in report or "Socket errors" in report:
             sys.exit(f"Some uploads failed:\n{report}")
 
-    def judged_since(self, began: float) -> tuple[int, float]:
+    def judged_since(
+        self, began: float, expected: tuple[str, ...] = ("clean",)
+    ) -> tuple[int, float]:
         """How many files there were, and the seconds until the last one had its verdict."""
         self.drain()
         # An upload that wrk has hung up on may commit even now, and is left out.
-        count, clean, last = self.sql(
-            "SELECT count(*), count(*) FILTER (WHERE status = 'clean'),"
+        count, as_expected, last = self.sql(
+            f"SELECT count(*), count(*) FILTER (WHERE status = ANY (ARRAY{list(expected)})),"
             f" extract(epoch FROM max(judged_at)) FROM ({self.versions}) AS version"
             f" WHERE created_at >= to_timestamp({began}) AND judged_at IS NOT NULL"
         ).split("|")
-        if count == "0" or count != clean:
-            sys.exit(f"Only {clean} of {count} uploads ended clean.")
+        if count == "0" or count != as_expected:
+            sys.exit(f"Only {as_expected} of {count} uploads ended {' or '.join(expected)}.")
         return int(count), float(last) - began
 
     def judged_under_load(
-        self, size: int, seconds: int = SECONDS, script: str = "upload.lua"
+        self, size: int, seconds: int = SECONDS
     ) -> tuple[int, float]:
         began = time.time()
-        self.load(size, seconds, script)
+        self.load(size, seconds)
         return self.judged_since(began)
 
-    def rate(self, size: int, seconds: int = SECONDS, script: str = "upload.lua") -> float:
+    def rate(self, size: int, seconds: int = SECONDS) -> float:
         self.settle()
-        count, span = self.judged_under_load(size, seconds, script)
+        count, span = self.judged_under_load(size, seconds)
         return count / span
 
     def upload(self, connection: http.client.HTTPConnection, body: bytes) -> None:
@@ -166,14 +168,14 @@ def aid_in(stack: Stack) -> Pipeline:
 
 
 @contextmanager
-def baseline_beside(stack: Stack) -> Iterator[Pipeline]:
+def baseline_beside(stack: Stack, **settings: str) -> Iterator[Pipeline]:
     folder = Path(stack.folder, "baseline")
     folder.mkdir()
     psql(stack.urls["admin"], "-c", "CREATE DATABASE baseline")
     database = urlsplit(stack.urls["admin"])._replace(path="/baseline").geturl()
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    settings = {"DATABASE_URL": database, "BLOB_DIR": str(folder), "PORT": str(port)}
+    settings |= {"DATABASE_URL": database, "BLOB_DIR": str(folder), "PORT": str(port)}
     settings |= {"UV_THREADPOOL_SIZE": "32", "PATH": f"{TOOLS}/node/bin:{os.environ['PATH']}"}
     command = ["node", str(TOOLS / "baseline/pipeline.mjs")]
 

@@ -2,13 +2,17 @@
 // graphile-worker. It is as durable as AID, with no keys, tenants, gate, outbox or separate roles.
 //
 //   DATABASE_URL=... BLOB_DIR=... PORT=... UV_THREADPOOL_SIZE=32 node pipeline.mjs setup|api|worker
+//
+// With CLAMD_SOCKET the worker streams each file to that clamd. Without, it only searches for EICAR.
 import { createHash, randomUUID } from "node:crypto";
 import { open, readFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import { connect } from "node:net";
+import { text as textOf } from "node:stream/consumers";
 import { Logger, run, runMigrations } from "graphile-worker";
 import pg from "pg";
 
-const { DATABASE_URL: connectionString, BLOB_DIR, PORT } = process.env;
+const { DATABASE_URL: connectionString, BLOB_DIR, PORT, CLAMD_SOCKET } = process.env;
 const WRITE_BYTES = 256 * 1024;
 const pool = new pg.Pool({ connectionString, max: 10 });
 const logger = new Logger(() => () => {});
@@ -64,10 +68,20 @@ async function api() {
   }).listen(Number(PORT), "127.0.0.1");
 }
 
+async function isInfected(bytes) {
+  if (!CLAMD_SOCKET) return bytes.includes("EICAR-STANDARD-ANTIVIRUS");
+  const [socket, length] = [connect(CLAMD_SOCKET), Buffer.alloc(4)];
+  length.writeUInt32BE(bytes.length);
+  for (const piece of ["zINSTREAM\0", length, bytes, Buffer.alloc(4)]) socket.write(piece);
+  const reply = await textOf(socket);
+  if (!/ (OK|FOUND)\0$/u.test(reply)) throw new Error(reply);
+  return reply.endsWith("FOUND\0");
+}
+
 async function worker() {
   const text = "update version set status = $2, scanned_at = clock_timestamp() where id = $1";
   const scan = async ({ id }) => {
-    const found = (await readFile(`${BLOB_DIR}/${id}`)).includes("EICAR-STANDARD-ANTIVIRUS");
+    const found = await isInfected(await readFile(`${BLOB_DIR}/${id}`));
     await pool.query({ name: "verdict", text, values: [id, found ? "malicious" : "clean"] });
   };
   const tuning = {
