@@ -91,9 +91,7 @@ class Pipeline:
             sys.exit(f"Only {as_expected} of {count} uploads ended {' or '.join(expected)}.")
         return int(count), float(last) - began
 
-    def judged_under_load(
-        self, size: int, seconds: int = SECONDS
-    ) -> tuple[int, float]:
+    def judged_under_load(self, size: int, seconds: int = SECONDS) -> tuple[int, float]:
         began = time.time()
         self.load(size, seconds)
         return self.judged_since(began)

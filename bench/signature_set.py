@@ -11,7 +11,7 @@ from measuring import WORK
 # Those for programs are left out: they take most of clamd's memory, but no document meets them.
 ANY, OLE2, HTML, MAIL, GRAPHICS, TEXT, PDF = 0, 2, 3, 4, 5, 7, 10
 COUNTS = {
-    ANY: (40_000, 4_000),
+    ANY: (25_000, 3_000),
     OLE2: (5_000, 5_000),
     HTML: (5_000, 1_500),
     MAIL: (1_000, 200),
@@ -22,7 +22,7 @@ COUNTS = {
 # A lookup costs the same among millions. This many have clamd hash a file of nearly any size.
 DIGESTS = 300_000
 # Real patterns start as real content does, so the matcher often gets some way into one.
-SHARE_THAT_STARTS_AS_TEXT = 0.3
+SHARE_THAT_STARTS_AS_TEXT = 0.03
 
 
 def pattern(chance: random.Random, text: bytes) -> str:

@@ -11,6 +11,7 @@ aid_library(aid_base base
 target_include_directories(aid_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 aid_library(aid_threads threads PUBLIC aid_base PRIVATE Boost::headers)
+aid_library(aid_capacity capacity PUBLIC aid_base)
 aid_library(aid_contracts contracts PUBLIC aid_base)
 aid_library(aid_settings settings PUBLIC aid_base PRIVATE tomlplusplus::tomlplusplus)
 
@@ -39,7 +40,7 @@ aid_library(aid_documents documents PUBLIC aid_contracts aid_db PRIVATE PkgConfi
 aid_library(aid_metadata metadata PUBLIC aid_documents aid_tenants)
 aid_library(aid_rules rules PUBLIC aid_metadata PRIVATE PkgConfig::re2)
 aid_library(aid_webhooks webhooks PUBLIC aid_documents aid_tenants)
-aid_library(aid_sandbox sandbox PUBLIC aid_base PRIVATE PkgConfig::libseccomp)
+aid_library(aid_sandbox sandbox PUBLIC aid_capacity PRIVATE PkgConfig::libseccomp)
 # File by file, so that a confined program loads only the libraries that it uses.
 set_target_properties(aid_base aid_sandbox PROPERTIES UNITY_BUILD OFF)
 

@@ -10,6 +10,7 @@
 #include "contracts/scan_engine.h"
 #include "db/database.h"
 #include "jobs/consumer.h"
+#include "jobs/slots.h"
 #include "scan/inspector.h"
 #include "settings/settings.h"
 
@@ -23,6 +24,8 @@ class Services : public Interface {
   // The consumer's own connections, so that no attempt can keep a lease from being renewed.
   [[nodiscard]] virtual db::Database& database() = 0;
   [[nodiscard]] virtual Courier& courier() = 0;
+  // What the consumer's children may use.
+  [[nodiscard]] virtual capacity::Limits limits() = 0;
   // Only for a kind that declares `blobs`.
   [[nodiscard]] virtual BlobStore& blobs() = 0;
   // Only for a kind that declares `scans`.
@@ -55,8 +58,8 @@ struct Kind {
   // Called once the login has passed its certification. A fault keeps the worker from starting.
   MadeConsumer (*make_consumer)(Services& services) = nullptr;
   // How many attempts a worker runs at once.
-  std::size_t (*slots)(const Settings& settings) = [](const Settings& settings) -> std::size_t {
-    return settings.number("AID_WORKER_SLOTS");
+  jobs::Slots (*slots)(const Settings& settings) = [](const Settings& settings) {
+    return jobs::Slots{.in_all = settings.number("AID_WORKER_SLOTS")};
   };
 };
 

@@ -34,6 +34,8 @@ class ScanEngine : public Interface {
   [[nodiscard]] virtual bool skips_some_types() const { return false; }
   // Whether it may leave out a way of searching for large content, and not say so.
   [[nodiscard]] virtual bool has_silent_limits() const { return false; }
+  // From how many small parts on one scan of a tar archive of them is cheaper than a scan each.
+  [[nodiscard]] virtual std::size_t fewest_parts_for_an_archive() const { return 2; }
 
   // Whether its signatures list exactly this content as a known false positive. False if they
   // cannot be read.

@@ -1,6 +1,7 @@
 #include "formats/container.h"
 
 #include "formats/part_tree.h"
+#include "formats/pictures/pictures.h"
 #include "formats/unpack.h"
 
 namespace aid::formats {
@@ -44,6 +45,11 @@ void Container::report(Obstacle obstacle) {
 void Container::cover(Bytes bytes) {
   coverage_.cover(bytes);
   reach_ = std::max(reach_, bytes.end(), std::less());
+}
+
+void Container::note_picture(Bytes bytes) {
+  Part& part = tree_.parts()[part_];
+  part.pixels = std::max(part.pixels, pixels_of(bytes));
 }
 
 void Container::count_touched(std::size_t size) {

@@ -50,6 +50,8 @@ class Container {
   void cover(Bytes bytes);
   // Says what kind of container it is. Without this call it is a document.
   void note(Opening opening) { opening_ = opening; }
+  // For a piece of a document that may be a picture, and does not become a part.
+  void note_picture(Bytes bytes);
   void count_touched(std::size_t size);
 
   // All of the part that the container lies in.

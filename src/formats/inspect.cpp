@@ -2,6 +2,7 @@
 
 #include "base/deadline.h"
 #include "formats/part_tree.h"
+#include "formats/pictures/pictures.h"
 #include "formats/unpack.h"
 
 namespace aid::formats {
@@ -37,6 +38,7 @@ std::string inspect(const TypeDetector& detector, const sandbox::Order& order) {
     const std::string type = needs_type ? detector.type_of(part.bytes).substr(0, kLongestType) : "";
     const PartRecord record{.offset = scratch.offset_of(part.bytes),
                             .size = part.bytes.size(),
+                            .pixels = std::max(part.pixels, pixels_of(part.bytes)),
                             .parent = part.parent,
                             .name_size = static_cast<std::uint16_t>(part.name.size()),
                             .type_size = static_cast<std::uint16_t>(type.size()),

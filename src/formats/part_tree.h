@@ -15,6 +15,8 @@ struct Part {
   std::string name;
   std::uint32_t parent = 0;
   std::uint32_t depth = 0;
+  // Of the largest picture in it that is no part of its own.
+  std::uint64_t pixels = 0;
   // It was found by a guess, so if it does not parse, that is no damage.
   bool is_guess = false;
   bool is_fragments = false;

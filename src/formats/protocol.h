@@ -56,6 +56,8 @@ inline constexpr std::uint16_t kLongestType = 127;
 struct PartRecord {
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
+  // Of the picture that it is, or of the largest among its fragments.
+  std::uint64_t pixels = 0;
   std::uint32_t parent = 0;
   std::uint16_t name_size = 0;
   std::uint16_t type_size = 0;

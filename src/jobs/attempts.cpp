@@ -1,6 +1,7 @@
 #include "jobs/attempts.h"
 
 #include <algorithm>
+#include <map>
 
 namespace aid::jobs {
 namespace {
@@ -16,10 +17,44 @@ std::size_t Attempts::free_slots() const {
     return attempt->alone || attempt->grant.deadline.passed();
   };
   if (std::ranges::any_of(in_slots_, excludes_others) ||
-      leased_.size() >= slots_ * kMostLeasesPerSlot) {
+      leased_.size() >= slots_.in_all * kMostLeasesPerSlot) {
     return 0;
   }
-  return slots_ - in_slots_.size();
+  return slots_.in_all - in_slots_.size();
+}
+
+std::vector<std::size_t> Attempts::share_out(std::span<const WorkspaceId> wanting) const {
+  struct Share {
+    std::size_t held = 0;
+    std::deque<std::size_t> places;
+  };
+  std::map<WorkspaceId, Share> shares;
+  for (std::size_t place = 0; place < wanting.size(); ++place) {
+    shares[wanting[place]].places.push_back(place);
+  }
+  std::size_t free = free_slots();
+  const std::lock_guard lock(mutex_);
+  for (const AttemptPtr& attempt : in_slots_) {
+    if (const auto share = shares.find(attempt->grant.workspace); share != shares.end()) {
+      ++share->second.held;
+    }
+  }
+  std::vector<std::size_t> chosen;
+  for (; !shares.empty(); --free) {
+    const auto next = std::ranges::min_element(shares, {}, [](const auto& entry) {
+      return std::pair(entry.second.held, entry.second.places.front());
+    });
+    Share& share = next->second;
+    if (!slots_.admit(share.held++, free)) {
+      break;
+    }
+    chosen.push_back(share.places.front());
+    share.places.pop_front();
+    if (share.places.empty()) {
+      shares.erase(next);
+    }
+  }
+  return chosen;
 }
 
 bool Attempts::empty() const {

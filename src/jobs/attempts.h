@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <stop_token>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "contracts/queue.h"
 #include "jobs/consumer.h"
 #include "jobs/job_commands.h"
+#include "jobs/slots.h"
 
 namespace aid::jobs {
 
@@ -37,10 +39,13 @@ struct EndedAttempt {
 // Where each of a worker's attempts stands. Callable from any thread.
 class Attempts {
  public:
-  explicit Attempts(std::size_t slots) : slots_(slots) {}
+  explicit Attempts(Slots slots) : slots_(slots) {}
 
   // None while an attempt runs alone or is overdue, or while results pile up.
   [[nodiscard]] std::size_t free_slots() const;
+  // Which of some jobs get the free slots, by their places in a list of their workspaces. The next
+  // slot goes to the earliest job of the workspace that holds the fewest.
+  [[nodiscard]] std::vector<std::size_t> share_out(std::span<const WorkspaceId> wanting) const;
   [[nodiscard]] bool empty() const;
   // Whether a consumer is still running `grace` after its deadline.
   [[nodiscard]] bool any_stuck(Duration grace) const;
@@ -68,7 +73,7 @@ class Attempts {
   [[nodiscard]] bool is_running(const AttemptPtr& attempt) const;
   void forget(const AttemptPtr& attempt);
 
-  std::size_t slots_;
+  Slots slots_;
   mutable std::mutex mutex_;
   std::deque<AttemptPtr> unstarted_;
   std::vector<AttemptPtr> in_slots_;

@@ -10,6 +10,7 @@
 #include "base/ids.h"
 #include "base/interface.h"
 #include "base/result.h"
+#include "capacity/claimant.h"
 
 namespace aid::jobs {
 
@@ -24,6 +25,10 @@ struct Grant {
   Deadline deadline;
   // Stop is requested once the result is of no use: the lease is lost or the deadline has passed.
   std::stop_token abandoned;
+
+  [[nodiscard]] capacity::Claimant claimant() const {
+    return {.party = workspace.text(), .deadline = deadline, .abandoned = abandoned};
+  }
 };
 
 // What is specific to one kind of job. Leases, retries and budgets belong to the Worker.

@@ -8,21 +8,28 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kBusyDelay = 250ms;
+constexpr std::size_t kMostWaiting = 1024;
+constexpr Duration kLongestInHand = 2s;
+// Long enough for an idle worker to have a chance of being the next to ask.
+constexpr Duration kPassingOnDelay = 150ms;
 
 }  // namespace
 
 Result<IntakeCounts> Intake::run_pass() {
-  std::size_t junk = 0;
+  // Messages that this pass has received and not claimed.
+  std::size_t set_aside = 0;
   bool has_spare_slots = false;
   if (unclaimed_.empty() && !closed_) {
     claiming_alone_ = false;
+    pass_on_stale_messages();
     if (!breaker_.admits()) {
       give_back();
     } else if (suspects_.empty()) {
       const std::size_t free_slots = attempts_.free_slots();
-      AID_LET(received, receive(free_slots));
-      has_spare_slots = received < free_slots;
-      junk = received - unclaimed_.size();
+      AID_LET(received, receive(std::min(free_slots, kMostWaiting - waiting_.size())));
+      give_out_slots();
+      has_spare_slots = received < free_slots && waiting_.empty();
+      set_aside = received - std::min(received, unclaimed_.size());
     } else {
       approach_suspect();
     }
@@ -31,7 +38,7 @@ Result<IntakeCounts> Intake::run_pass() {
     }
   }
   AID_LET(counts, claim());
-  counts.messages += junk;
+  counts.messages += set_aside;
   counts.has_caught_up = has_spare_slots && suspects_.empty();
   return counts;
 }
@@ -49,6 +56,7 @@ void Intake::give_back() {
     }
     return !candidate.may_hold_lease;
   };
+  std::erase_if(waiting_, is_returned);
   std::erase_if(unclaimed_, is_returned);
   std::erase_if(suspects_, is_returned);
   inbox_.apply(returned);
@@ -62,7 +70,7 @@ Result<std::size_t> Intake::receive(std::size_t free_slots) {
   AID_LET(deliveries, inbox_.receive(free_slots, lease_));
   for (Delivery& delivery : deliveries) {
     if (auto wakeup = decode_wakeup(delivery.body)) {
-      unclaimed_.push_back(
+      waiting_.push_back(
           {.request = {.wakeup = std::move(*wakeup), .token = LeaseToken::generate()},
            .delivery = std::move(delivery)});
     } else {
@@ -70,6 +78,33 @@ Result<std::size_t> Intake::receive(std::size_t free_slots) {
     }
   }
   return deliveries.size();
+}
+
+void Intake::give_out_slots() {
+  const auto chosen = attempts_.share_out(
+      map(waiting_, [](const Candidate& one) { return one.request.wakeup.workspace; }));
+  std::vector<bool> is_chosen(waiting_.size());
+  for (const std::size_t place : chosen) {
+    is_chosen[place] = true;
+  }
+  std::vector<Candidate> received = std::exchange(waiting_, {});
+  for (std::size_t place = 0; place < received.size(); ++place) {
+    (is_chosen[place] ? unclaimed_ : waiting_).push_back(std::move(received[place]));
+  }
+}
+
+// Another worker may have room for them.
+void Intake::pass_on_stale_messages() {
+  Dispositions returned;
+  std::erase_if(waiting_, [&](const Candidate& candidate) {
+    const bool is_stale = since(candidate.received_at) > std::min(kLongestInHand, lease_ / 4);
+    if (is_stale) {
+      returned.deferred.push_back(
+          {.receipt = candidate.delivery.receipt, .delay = kPassingOnDelay});
+    }
+    return is_stale;
+  });
+  inbox_.apply(returned);
 }
 
 // Keeps the suspects' messages hidden, and takes the first once the worker has drained.

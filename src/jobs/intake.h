@@ -40,9 +40,12 @@ class Intake {
     ClaimRequest request;
     Delivery delivery;
     bool may_hold_lease = false;
+    Instant received_at = now();
   };
 
   [[nodiscard]] Result<std::size_t> receive(std::size_t free_slots);
+  void give_out_slots();
+  void pass_on_stale_messages();
   void approach_suspect();
   void give_back();
   [[nodiscard]] Result<IntakeCounts> claim();
@@ -55,6 +58,9 @@ class Intake {
   Duration lease_;
   bool closed_ = false;
 
+  // Received, but their workspace has its share of the slots. They are kept in hand, so that the
+  // messages behind them can be reached.
+  std::vector<Candidate> waiting_;
   std::vector<Candidate> unclaimed_;
   bool claiming_alone_ = false;
   // Jobs that must run alone. While there is one, nothing else is claimed.

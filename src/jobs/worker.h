@@ -9,7 +9,7 @@
 namespace aid::jobs {
 
 struct WorkerOptions {
-  std::size_t slots = 1;
+  Slots slots;
   // Of the job's lease and of its message's visibility alike.
   Duration lease = std::chrono::seconds(30);
   // See Breaker.

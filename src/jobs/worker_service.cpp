@@ -20,10 +20,10 @@ WorkerService::WorkerService(Worker& worker)
       claim_backoff_(100ms, 2s),
       renew_backoff_(20ms, 1s),
       settle_backoff_(20ms, 1s),
-      claim_pace_(worker.options().slots * 3 / 4, kLongestPause),
+      claim_pace_(worker.options().slots.in_all * 3 / 4, kLongestPause),
       // Well before results hold up further claims.
-      settle_pace_(worker.options().slots * 3 / 2, kLongestPause),
-      slots_(worker.options().slots) {
+      settle_pace_(worker.options().slots.in_all * 3 / 2, kLongestPause),
+      slots_(worker.options().slots.in_all) {
   settling_.start([this] { return settle(); });
   renewing_.start([this] { return renew(); });
   claiming_.start([this] { return claim(); });
@@ -61,7 +61,7 @@ void WorkerService::note_room() {
 
 // Messages wait, and what is left in the slots lasts about as long as a claim takes.
 bool WorkerService::runs_short() const {
-  return !has_caught_up_ && worker_.free_slots() >= worker_.options().slots * 5 / 8;
+  return !has_caught_up_ && worker_.free_slots() >= worker_.options().slots.in_all * 5 / 8;
 }
 
 void WorkerService::let_slots_free_up(Pace::Span longest) {

@@ -3,9 +3,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <algorithm>
-#include <thread>
-
 #include "scan/examine.h"
 #include "service/wiring.h"
 
@@ -26,9 +23,8 @@ Result<std::unique_ptr<FileScanner>> FileScanner::start(Settings settings) {
   scanner->engine_ = std::move(engine);
   scanner->inspector_ = std::move(inspector);
   scanner->timeout_ = settings.duration("AID_ATTEMPT_TIMEOUT");
-  scanner->concurrency_ =
-      std::min<std::size_t>(settings.number("AID_SCANNER_CONNECTIONS"),
-                            std::size_t{2} * std::max(1U, std::thread::hardware_concurrency()));
+  const capacity::Limits& limits = scanner->inspector_->capacity().limits;
+  scanner->concurrency_ = limits.cores + (limits.scans_use_cores ? limits.cores : limits.scans);
   return scanner;
 }
 
@@ -40,9 +36,10 @@ Result<scan::Report> FileScanner::examine(const std::string& path,
     return fail(Fault::kDenied, "unreadable", last_system_error());
   }
   scan::JoinedStream content({.file = &file, .size = static_cast<std::uint64_t>(before.st_size)});
-  auto report = scan::examine(
-      {.content = content, .file = file}, *inspector_, *engine_,
-      {.deadline = Deadline::after(timeout_), .abandoned = interrupted, .describes_parts = true});
+  auto report =
+      scan::examine({.content = content, .file = file}, *inspector_, *engine_,
+                    {.claimant = {.deadline = Deadline::after(timeout_), .abandoned = interrupted},
+                     .describes_parts = true});
   if (struct stat after{}; fstat(file.get(), &after) != 0 || after.st_size != before.st_size ||
                            after.st_mtim.tv_sec != before.st_mtim.tv_sec ||
                            after.st_mtim.tv_nsec != before.st_mtim.tv_nsec) {

@@ -1,5 +1,6 @@
 #include "local/postgres.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -8,6 +9,8 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "base/units.h"
+#include "capacity/machine.h"
 #include "http/server.h"
 #include "local/ports.h"
 
@@ -77,6 +80,14 @@ Result<> create_cluster(Program program, const std::string& programs, const std:
   int status = 0;
   if (waitpid(child, &status, 0) != child || status != 0) {
     return failed_to_start("initdb", program, describe_exit(status));
+  }
+  // The default of 128 MB holds the lists of only a few hundred workspaces.
+  const std::uint64_t cache =
+      std::clamp(capacity::Machine::measure().memory / 8, 128 * kMiB, 4096 * kMiB);
+  if (const Descriptor file(open((program.folder + "/postgresql.conf").c_str(),
+                                 O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC));
+      !file || !write_all(file, fmt::format("shared_buffers = {}MB\n", cache / kMiB))) {
+    return fail_system("configure " + cluster);
   }
   if (rename(program.folder.c_str(), cluster.c_str()) != 0) {
     return fail_system("create " + cluster);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/units.h"
 #include "local/clamd.h"
 #include "service/wiring.h"
 #include "settings/store_places.h"
@@ -48,6 +49,10 @@ Result<Settings> stack_settings(Settings settings, const std::string& scanner,
     AID_TRY(try_scanner(settings, events));
   }
   AID_TRY(service::api_options(settings));
+  // Three workers parse files here, beside PostgreSQL and maybe clamd.
+  settings.set_unless_given(
+      "AID_WORKER_MEMORY",
+      std::to_string(std::max(capacity::Machine::measure().memory / 4, 64 * kMiB)));
   // Here the settings of this start hold, and not what an earlier one stored.
   for (const auto* stored : {"AID_MAX_ATTEMPTS", "AID_RETRY_BACKOFF", "AID_ATTEMPT_TIMEOUT"}) {
     settings.set(stored, settings.text(stored));

@@ -35,7 +35,8 @@ enum Slot : std::uint8_t {
   kScratch,
   // A socket for the child's answer.
   kAnswer,
-  // A socket for the child's wait status. Closing it kills the child.
+  // A socket that carries numbers. The launcher sends the child's id, and later its wait status.
+  // It passes on each signal that it is sent, and kills the child when the socket is closed.
   kStatus,
   kSlots,
 };

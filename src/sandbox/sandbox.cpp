@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -13,6 +12,7 @@
 #include <csignal>
 
 #include "base/log.h"
+#include "sandbox/running_child.h"
 
 namespace aid::sandbox {
 namespace {
@@ -39,30 +39,7 @@ Result<Ends> connected_ends(int type) {
   return Ends{.ours = Descriptor(ends[0]), .theirs = Descriptor(ends[1])};
 }
 
-// Stops early once it has more than `most`.
-Result<std::string> read_to_end(const Descriptor& source, std::size_t most, Deadline deadline) {
-  std::string all;
-  std::array<char, 4096> piece{};
-  while (all.size() <= most) {
-    if (!await(source, POLLIN, deadline)) {
-      return fail(Fault::kTimeout, "inspection_timeout");
-    }
-    const ssize_t size = read(source.get(), piece.data(), piece.size());
-    if (size <= 0) {
-      break;
-    }
-    all.append(piece.data(), size);
-  }
-  return all;
-}
-
-Result<std::optional<std::string>> outcome_of(std::string_view reported, std::string answer) {
-  int status = 0;
-  if (reported.size() != sizeof status) {
-    return fail(Fault::kUnavailable, "inspection_unavailable",
-                "the launcher of confined processes ended, or could not start one");
-  }
-  reported.copy(reinterpret_cast<char*>(&status), sizeof status);
+Result<std::optional<std::string>> outcome_of(int status, std::string answer) {
   if (WIFSIGNALED(status)) {
     if (WTERMSIG(status) == SIGXCPU || WTERMSIG(status) == SIGXFSZ) {
       return std::nullopt;
@@ -102,29 +79,37 @@ Result<> Sandbox::start(bool is_waived, const std::function<Result<>()>& trial) 
   return trial();
 }
 
-Result<std::optional<std::string>> Sandbox::run(const Task& task, Deadline deadline) {
+Result<std::optional<std::string>> Sandbox::run(const Task& task,
+                                                const capacity::Claimant& claimant) {
+  RunningChild child(capacity_, claimant);
+  AID_TRY(child.wait_for_room());
   AID_LET(answer_ends, connected_ends(SOCK_STREAM));
   AID_LET(status_ends, connected_ends(SOCK_STREAM));
-  AID_TRY(submit(task, std::array{task.input.get(), task.scratch.get(), answer_ends.theirs.get(),
-                                  status_ends.theirs.get()}));
+  AID_LET(launcher, submit(task, std::array{task.input.get(), task.scratch.get(),
+                                            answer_ends.theirs.get(), status_ends.theirs.get()}));
   answer_ends.theirs = Descriptor();
   status_ends.theirs = Descriptor();
+  child.started(std::move(answer_ends.ours), std::move(status_ends.ours), launcher);
 
-  AID_LET(answer, read_to_end(answer_ends.ours, task.longest_answer, deadline));
-  if (answer.size() > task.longest_answer) {
+  AID_LET(answer, child.read_answer(task.longest_answer));
+  if (!answer) {
     return std::nullopt;
   }
-  // It comes once the child is gone, so nothing can change the scratch file any more.
-  AID_LET(status, read_to_end(status_ends.ours, sizeof(int), deadline));
-  return outcome_of(status, std::move(answer));
+  // After this nothing can change the scratch file any more.
+  AID_LET(status, child.await_end());
+  if (!status) {
+    return fail(Fault::kUnavailable, "inspection_unavailable",
+                "the launcher of confined processes ended, or could not start one");
+  }
+  return outcome_of(*status, std::move(*answer));
 }
 
-Result<> Sandbox::submit(const Task& task, std::span<const int, kSlots> descriptors) {
+Result<pid_t> Sandbox::submit(const Task& task, std::span<const int, kSlots> descriptors) {
   const std::lock_guard lock(mutex_);
   Caps caps = task.caps;
   caps.may_run_unconfined = may_run_unconfined_;
   if (control_ && send_order(control_.get(), caps, task.request, descriptors)) {
-    return {};
+    return launcher_;
   }
   // A launcher that is only behind keeps its children.
   if (!control_ || errno != EAGAIN) {
@@ -134,7 +119,7 @@ Result<> Sandbox::submit(const Task& task, std::span<const int, kSlots> descript
   if (!send_order(control_.get(), caps, task.request, descriptors)) {
     return unavailable("reach the launcher of confined processes");
   }
-  return {};
+  return launcher_;
 }
 
 Result<> Sandbox::start_launcher() {

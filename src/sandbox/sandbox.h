@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/deadline.h"
 #include "base/interface.h"
+#include "capacity/capacity.h"
 #include "sandbox/channel.h"
 
 namespace aid::sandbox {
@@ -29,7 +29,8 @@ struct Task {
 class Sandbox : Pinned {
  public:
   // `image` is the launcher's executable, whose main calls serve().
-  Sandbox(std::string name, std::string_view image) : name_(std::move(name)), image_(image) {}
+  Sandbox(std::string name, std::string_view image, capacity::Capacity& capacity)
+      : name_(std::move(name)), image_(image), capacity_(capacity) {}
   ~Sandbox() { stop_launcher(); }
 
   // Call it first, with a trial that runs one task. Where a child cannot be confined it refuses, by
@@ -39,15 +40,18 @@ class Sandbox : Pinned {
   // The child's answer, which deserves no more trust than the input. Empty if the child reached
   // its cap on time, memory or output. Fails with "confinement_unavailable" if it could not be
   // confined, and with "inspection_crashed" if it died.
-  [[nodiscard]] Result<std::optional<std::string>> run(const Task& task, Deadline deadline);
+  [[nodiscard]] Result<std::optional<std::string>> run(const Task& task,
+                                                       const capacity::Claimant& claimant);
 
  private:
-  [[nodiscard]] Result<> submit(const Task& task, std::span<const int, kSlots> descriptors);
+  // Returns the launcher's id.
+  [[nodiscard]] Result<pid_t> submit(const Task& task, std::span<const int, kSlots> descriptors);
   [[nodiscard]] Result<> start_launcher();
   void stop_launcher();
 
   std::string name_;
   std::string_view image_;
+  capacity::Capacity& capacity_;
   std::mutex mutex_;
   bool may_run_unconfined_ = false;
   pid_t launcher_ = 0;

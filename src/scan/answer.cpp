@@ -48,6 +48,7 @@ Result<Inspection> read_answer(std::string_view answer, const formats::Request& 
         {.parent = record.parent,
          .name = is_first ? "" : name_from(answer.substr(0, record.name_size)),
          .size = record.size,
+         .pixels = record.pixels,
          .media_type = std::string(is_media_type(type) ? type : unknown),
          .is_fragments = record.is_fragments != 0,
          .obstacle = record.obstacle,

@@ -13,7 +13,7 @@ Result<> add_digest(Part& part, SizedStream& content, const ExamineOptions& opti
   if (part.is_fragments || !part.sha256.empty()) {
     return {};
   }
-  WitnessedStream witnessed(content, options, true);
+  WitnessedStream witnessed(content, options.claimant, true);
   witnessed.rewind();
   AID_TRY(read_to_end(witnessed, [](std::string_view /*piece*/) {}));
   part.sha256 = witnessed.digest();
@@ -21,8 +21,9 @@ Result<> add_digest(Part& part, SizedStream& content, const ExamineOptions& opti
 }
 
 Result<> scan_all(Report& report, std::span<const Extent> extents, SizedStream& content,
-                  ScanEngine& engine, const ExamineOptions& options) {
-  const Result<> scanned = PartScanner(report, extents, engine, options).run(content);
+                  ScanEngine& engine, capacity::Capacity& capacity,
+                  const capacity::Claimant& claimant) {
+  const Result<> scanned = PartScanner(report, extents, engine, capacity, claimant).run(content);
   const Verdict verdict = decide(report).verdict;
   // No fault takes back a threat that was found before it.
   if (verdict != Verdict::kMalicious) {
@@ -32,7 +33,7 @@ Result<> scan_all(Report& report, std::span<const Extent> extents, SizedStream& 
     // The parts came from the file and not through the stream. This fails if it has changed.
     std::array<char, 1> beyond{};
     AID_TRY(content.read(beyond));
-    AID_TRY(engine.confirm(options.deadline));
+    AID_TRY(engine.confirm(claimant.deadline));
   }
   return {};
 }
@@ -45,11 +46,12 @@ Result<Report> examine(Subject subject, Inspector& inspector, ScanEngine& engine
   if (file.size == 0) {
     return Report{.parts = {{.alerts = {{.reason = "empty"}}}}};
   }
-  AID_LET(inspection, inspector.inspect(file, options.describes_parts, options.deadline));
+  AID_LET(inspection, inspector.inspect(file, options.describes_parts, options.claimant));
   Report report{.parts = std::move(inspection.parts)};
   // A bomb would keep the engine busy for as long as its own limits allow.
   if (!report.is_past_a_limit()) {
-    AID_TRY(scan_all(report, inspection.extents, subject.content, engine, options));
+    AID_TRY(scan_all(report, inspection.extents, subject.content, engine, inspector.capacity(),
+                     options.claimant));
   }
   // So that bytes which have rotted in the store are not taken for a file that cannot be scanned.
   if (decide(report).verdict == Verdict::kUnscannable) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <stop_token>
-
 #include "scan/inspector.h"
 #include "scan/report.h"
 
@@ -17,9 +15,7 @@ struct Subject {
 };
 
 struct ExamineOptions {
-  Deadline deadline;
-  // Stop is requested once the result is of no use.
-  std::stop_token abandoned;
+  capacity::Claimant claimant;
   // Find the type and the digest of every file inside, and not only of the file itself.
   bool describes_parts = false;
 };

@@ -41,7 +41,7 @@ bool starts_as_a_container(Extent file) {
 }
 
 Result<Inspection> ask(sandbox::Sandbox& sandbox, const formats::Request& request, Extent file,
-                       const Descriptor& scratch, Deadline deadline) {
+                       const Descriptor& scratch, const capacity::Claimant& claimant) {
   constexpr std::size_t kLongestRecord =
       sizeof(formats::PartRecord) + formats::kLongestName + formats::kLongestType;
   const sandbox::Task task{.request = {reinterpret_cast<const char*>(&request), sizeof request},
@@ -51,7 +51,7 @@ Result<Inspection> ask(sandbox::Sandbox& sandbox, const formats::Request& reques
                                     .memory = kMemory,
                                     .scratch = request.most_bytes},
                            .longest_answer = (request.most_parts + 1) * kLongestRecord};
-  AID_LET(answer, sandbox.run(task, deadline));
+  AID_LET(answer, sandbox.run(task, claimant));
   if (answer) {
     return read_answer(*answer, request, file, scratch);
   }
@@ -65,10 +65,11 @@ Result<Inspection> ask(sandbox::Sandbox& sandbox, const formats::Request& reques
 
 Inspector::Inspector(InspectorOptions options)
     : options_(std::move(options)),
+      capacity_(options_.limits, kMemory),
       scratch_(options_.scratch_dir,
                options_.unpacks ? most_unpacked(0, options_.largest_part) : kLeastFreeSpace),
-      for_triage_("aid-triage", {aid_triage_image, aid_triage_image_size}),
-      for_unpacking_("aid-inspector", {aid_inspector_image, aid_inspector_image_size}) {}
+      for_triage_("aid-triage", {aid_triage_image, aid_triage_image_size}, capacity_),
+      for_unpacking_("aid-inspector", {aid_inspector_image, aid_inspector_image_size}, capacity_) {}
 
 Result<std::unique_ptr<Inspector>> Inspector::start(InspectorOptions options) {
   const bool is_waived = options.may_run_unconfined;
@@ -79,11 +80,11 @@ Result<std::unique_ptr<Inspector>> Inspector::start(InspectorOptions options) {
   }
   const Extent empty{.file = &(*scratch)->descriptor()};
   const auto try_triage = [&]() -> Result<> {
-    AID_TRY(inspector->triage(empty, false, Deadline::after(60s)));
+    AID_TRY(inspector->triage(empty, false, {.deadline = Deadline::after(60s)}));
     return {};
   };
   const auto try_unpacking = [&]() -> Result<> {
-    AID_TRY(inspector->unpack(empty, false, Deadline::after(60s)));
+    AID_TRY(inspector->unpack(empty, false, {.deadline = Deadline::after(60s)}));
     return {};
   };
   AID_TRY(inspector->for_triage_.start(is_waived, try_triage));
@@ -93,29 +94,32 @@ Result<std::unique_ptr<Inspector>> Inspector::start(InspectorOptions options) {
   return inspector;
 }
 
-Result<Inspection> Inspector::inspect(Extent file, bool finds_every_type, Deadline deadline) {
+Result<Inspection> Inspector::inspect(Extent file, bool finds_every_type,
+                                      const capacity::Claimant& claimant) {
   if (!options_.unpacks || file.size > options_.largest_part) {
-    AID_LET(typed, triage(file, false, deadline));
+    AID_LET(typed, triage(file, false, claimant));
     if (file.size > options_.largest_part) {
       typed.parts.front().obstacle = Obstacle::kTooLarge;
     }
     return std::move(typed);
   }
   if (file.size <= kLargestForTriage && !starts_as_a_container(file)) {
-    AID_LET(first, triage(file, true, deadline));
+    AID_LET(first, triage(file, true, claimant));
     if (first.parts.front().obstacle == Obstacle::kNone) {
       return std::move(first);
     }
   }
-  return unpack(file, finds_every_type, deadline);
+  return unpack(file, finds_every_type, claimant);
 }
 
-Result<Inspection> Inspector::triage(Extent file, bool looks_inside, Deadline deadline) {
+Result<Inspection> Inspector::triage(Extent file, bool looks_inside,
+                                     const capacity::Claimant& claimant) {
   // It has nothing to write, so its scratch file is the input, which it cannot.
-  return ask(for_triage_, {.unpacks = looks_inside}, file, *file.file, deadline);
+  return ask(for_triage_, {.unpacks = looks_inside}, file, *file.file, claimant);
 }
 
-Result<Inspection> Inspector::unpack(Extent file, bool finds_every_type, Deadline deadline) {
+Result<Inspection> Inspector::unpack(Extent file, bool finds_every_type,
+                                     const capacity::Claimant& claimant) {
   const formats::Request request{
       .unpacks = true,
       .finds_every_type = finds_every_type,
@@ -125,8 +129,8 @@ Result<Inspection> Inspector::unpack(Extent file, bool finds_every_type, Deadlin
       .most_parts = std::max(kPartsPerMember * options_.most_members, kLeastOfMostParts),
       .most_depth = kMostDepth};
   const auto attempt = [&](bool is_alone) -> Result<Inspection> {
-    AID_LET(scratch, scratch_.create(is_alone, deadline));
-    AID_LET(inspection, ask(for_unpacking_, request, file, scratch->descriptor(), deadline));
+    AID_LET(scratch, scratch_.create(is_alone, claimant.deadline));
+    AID_LET(inspection, ask(for_unpacking_, request, file, scratch->descriptor(), claimant));
     inspection.scratch = std::move(scratch);
     return std::move(inspection);
   };

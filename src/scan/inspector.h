@@ -21,6 +21,7 @@ struct InspectorOptions {
   std::uint64_t largest_part = UINT64_MAX;
   std::uint64_t most_members = 0;
   bool may_run_unconfined = false;
+  capacity::Limits limits;
 };
 
 // A file's parts, before any engine has seen them.
@@ -39,17 +40,24 @@ class Inspector : Pinned {
 
   explicit Inspector(InspectorOptions options);
 
-  [[nodiscard]] Result<Inspection> inspect(Extent file, bool finds_every_type, Deadline deadline);
+  [[nodiscard]] Result<Inspection> inspect(Extent file, bool finds_every_type,
+                                           const capacity::Claimant& claimant);
 
   // Whether the scratch space has room for all that a small file may unpack to, and for the last
   // file that did not fit.
   [[nodiscard]] Result<> check() { return scratch_.check(); }
 
+  // What its children use. The scans of their parts share it.
+  [[nodiscard]] capacity::Capacity& capacity() { return capacity_; }
+
  private:
-  [[nodiscard]] Result<Inspection> triage(Extent file, bool looks_inside, Deadline deadline);
-  [[nodiscard]] Result<Inspection> unpack(Extent file, bool finds_every_type, Deadline deadline);
+  [[nodiscard]] Result<Inspection> triage(Extent file, bool looks_inside,
+                                          const capacity::Claimant& claimant);
+  [[nodiscard]] Result<Inspection> unpack(Extent file, bool finds_every_type,
+                                          const capacity::Claimant& claimant);
 
   InspectorOptions options_;
+  capacity::Capacity capacity_;
   ScratchSpace scratch_;
   sandbox::Sandbox for_triage_;
   sandbox::Sandbox for_unpacking_;

@@ -1,12 +1,15 @@
 #include "scan/part_scanner.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
+#include <numeric>
 
 #include "contracts/tar.h"
 #include "scan/blind_spots.h"
 #include "scan/windows.h"
 #include "scan/witnessed_stream.h"
+#include "threads/concurrently.h"
 
 namespace aid::scan {
 namespace {
@@ -45,24 +48,28 @@ Result<std::vector<Extent>> halves_of(Extent run) {
 }  // namespace
 
 Result<> PartScanner::run(SizedStream& content) {
-  AID_LET(of_file, scan(content, &report_.parts.front().sha256));
+  // The file goes first. ClamAV remembers the members that it has found clean, which makes their
+  // own scans cheap. The other way round it would skip the signatures that name their container.
+  AID_LET(of_file, scan(content, efforts_.front(), &report_.parts.front().sha256));
   is_refuted_.front() = of_file.verdict == Verdict::kMalicious;
   record(0, std::move(of_file));
 
   // Parts that share their place have the same bytes, and are shown once.
   std::map<Extent, std::size_t> originals;
+  std::vector<std::size_t> shown;
   for (std::size_t part = 0; part < extents_.size(); ++part) {
     if (extents_[part].size > 0 && originals.try_emplace(extents_[part], part).second) {
       AID_TRY(plan(part));
+      shown.push_back(part);
     }
   }
   std::ranges::partition(as_files_,
                          [](const Item& item) { return item.extent.size > kLargestInArchive; });
   Result<> scanned = scan_in_groups(as_files_, Form::kFile);
   scanned = scanned ? scan_in_groups(as_raw_, Form::kRaw) : scanned;
-  for (auto original = originals.begin(); scanned && original != originals.end(); ++original) {
-    scanned = scan_windows(original->second);
-  }
+  scanned = scanned
+                ? side_by_side(shown.size(), [&](std::size_t i) { return scan_windows(shown[i]); })
+                : scanned;
   for (std::size_t part = 0; part < extents_.size(); ++part) {
     if (const auto original = originals.find(extents_[part]);
         original != originals.end() && original->second != part) {
@@ -93,7 +100,8 @@ bool PartScanner::needs_filler(std::size_t part, std::string_view head) const {
   return report_.parts[part].is_fragments || (engine_.skips_some_types() && skips_raw_bytes(head));
 }
 
-Result<> PartScanner::scan_in_groups(Group items, Form form) {
+std::vector<PartScanner::Group> PartScanner::in_groups(Group items, Form form) const {
+  std::vector<Group> groups;
   // An engine counts what it finds inside against its limits too.
   const std::uint64_t room = std::min(16 * kMiB, engine_.largest_content() / 2);
   while (!items.empty()) {
@@ -107,9 +115,38 @@ Result<> PartScanner::scan_in_groups(Group items, Form form) {
     while (count < items.size() && has_room_for(items[count])) {
       ++count;
     }
-    count = std::max<std::size_t>(count, 1);
-    AID_TRY(narrow_down(items.first(count), form));
+    const bool is_worth_an_archive = count >= engine_.fewest_parts_for_an_archive();
+    count = count > 0 && (form == Form::kRaw || is_worth_an_archive) ? count : 1;
+    groups.push_back(items.first(count));
     items = items.subspan(count);
+  }
+  return groups;
+}
+
+Result<> PartScanner::scan_in_groups(Group items, Form form) {
+  const std::vector<Group> groups = in_groups(items, form);
+  return side_by_side(groups.size(), [&](std::size_t i) { return narrow_down(groups[i], form); });
+}
+
+Result<> PartScanner::side_by_side(std::size_t calls,
+                                   const std::function<Result<>(std::size_t)>& call) const {
+  const capacity::Limits& limits = capacity_.limits;
+  const std::size_t width = efforts_.front().length() == capacity::Length::kShort ? 1
+                            : limits.scans_use_cores ? std::min(limits.cores, limits.scans)
+                                                     : limits.scans / 2;
+  std::vector<std::size_t> places(calls);
+  std::iota(places.begin(), places.end(), 0);
+  std::atomic<bool> has_failed = false;
+  const auto results = map_concurrently<std::size_t>(
+      places, std::max<std::size_t>(width, 1), [&](std::size_t place) {
+        Result<> result = has_failed ? Result<>() : call(place);
+        if (!result) {
+          has_failed = true;
+        }
+        return result;
+      });
+  for (const Result<>& result : results) {
+    AID_TRY(result);
   }
   return {};
 }
@@ -127,13 +164,16 @@ Result<> PartScanner::narrow_down(Group group, Form form) {
     const bool is_archive = form == Form::kFile && items.size() > 1;
     JoinedStream content;
     content.add(form == Form::kRaw ? filler() : "");
+    Effort effort;
     for (const Item& item : items) {
+      effort += form == Form::kFile ? efforts_[item.part] : Effort::of_plain(item.extent.size);
       content.add(is_archive ? tar_header(item.extent.size) : "");
       content.add(item.extent);
       content.add(is_archive ? tar_padding(item.extent.size) : "");
     }
     content.add(is_archive ? tar_trailer(0) : "");
-    AID_LET(answer, scan(content));
+    effort.largest_part = std::max(effort.largest_part, content.size());
+    AID_LET(answer, scan(content, effort));
     if (answer.verdict == Verdict::kClean) {
       continue;
     }
@@ -167,7 +207,9 @@ Result<> PartScanner::scan_windows(std::size_t index) {
   // A window is a piece of a file, so an engine may well find it broken, or unreadable. The part
   // as a whole has shown whether it is.
   const OnWindow search = [&](SizedStream& window) -> Result<bool> {
-    AID_LET(answer, scan(window));
+    Effort effort = Effort::of_plain(window.size());
+    effort.largest_picture = efforts_[index].largest_picture;
+    AID_LET(answer, scan(window, effort));
     if (answer.reason == "refused_by_scanner" ||
         (answer.threat && !answer.threat->starts_with("Heuristics."))) {
       record(index, std::move(answer));
@@ -211,9 +253,20 @@ Result<> PartScanner::look_up_allowed() {
   return {};
 }
 
-Result<ScanReport> PartScanner::scan(SizedStream& content, std::string* digest) {
-  WitnessedStream witnessed(content, options_, digest != nullptr);
-  AID_LET(answer, engine_.scan(witnessed, options_.deadline));
+Result<ScanReport> PartScanner::scan(SizedStream& content, const Effort& effort,
+                                     std::string* digest) {
+  capacity::Allowance memory(capacity_.memory, claimant_);
+  capacity::Turn at_scanner(capacity_.scanner, claimant_);
+  capacity::Turn on_core(capacity_.cores, claimant_);
+  if (capacity_.limits.scans > 0) {
+    AID_TRY(memory.grow_to(effort.memory()));
+    AID_TRY(at_scanner.take(effort.length()));
+  }
+  if (capacity_.limits.scans_use_cores) {
+    AID_TRY(on_core.take(effort.length()));
+  }
+  WitnessedStream witnessed(content, claimant_, digest != nullptr);
+  AID_LET(answer, engine_.scan(witnessed, claimant_.deadline));
   if ((answer.verdict == Verdict::kClean || answer.stopped_at != StoppedAt::kOther) &&
       !witnessed.has_ended()) {
     return fail(Fault::kInternal, "scan_incomplete", "the engine did not read to the end");
@@ -221,6 +274,7 @@ Result<ScanReport> PartScanner::scan(SizedStream& content, std::string* digest) 
   if (digest != nullptr) {
     *digest = witnessed.digest();
   }
+  const std::lock_guard lock(signatures_mutex_);
   if (!report_.signatures || answer.verdict != Verdict::kClean) {
     report_.signatures = answer.signatures ? answer.signatures : report_.signatures;
   }

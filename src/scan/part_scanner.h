@@ -1,9 +1,13 @@
 #pragma once
 
+#include <deque>
+#include <functional>
+#include <mutex>
 #include <span>
 #include <vector>
 
-#include "scan/examine.h"
+#include "scan/effort.h"
+#include "scan/extent.h"
 
 namespace aid::scan {
 
@@ -13,8 +17,12 @@ namespace aid::scan {
 class PartScanner {
  public:
   PartScanner(Report& report, std::span<const Extent> extents, ScanEngine& engine,
-              const ExamineOptions& options)
-      : report_(report), extents_(extents), engine_(engine), options_(options) {}
+              capacity::Capacity& capacity, const capacity::Claimant& claimant)
+      : report_(report),
+        extents_(extents),
+        engine_(engine),
+        capacity_(capacity),
+        claimant_(claimant) {}
 
   // `content` is the file itself.
   [[nodiscard]] Result<> run(SizedStream& content);
@@ -37,21 +45,29 @@ class PartScanner {
 
   [[nodiscard]] Result<> plan(std::size_t part);
   [[nodiscard]] bool needs_filler(std::size_t part, std::string_view head) const;
+  [[nodiscard]] std::vector<Group> in_groups(Group items, Form form) const;
   [[nodiscard]] Result<> scan_in_groups(Group items, Form form);
+  // The calls concern different parts. None starts after a fault.
+  [[nodiscard]] Result<> side_by_side(std::size_t calls,
+                                      const std::function<Result<>(std::size_t)>& call) const;
   [[nodiscard]] Result<> narrow_down(Group group, Form form);
   [[nodiscard]] Result<> scan_windows(std::size_t index);
   [[nodiscard]] Result<> look_up_allowed();
-  [[nodiscard]] Result<ScanReport> scan(SizedStream& content, std::string* digest = nullptr);
+  [[nodiscard]] Result<ScanReport> scan(SizedStream& content, const Effort& effort,
+                                        std::string* digest = nullptr);
   void record(std::size_t part, ScanReport answer);
 
   Report& report_;
   std::span<const Extent> extents_;
   ScanEngine& engine_;
-  const ExamineOptions& options_;
+  capacity::Capacity& capacity_;
+  const capacity::Claimant& claimant_;
+  std::vector<Effort> efforts_ = efforts_of(report_);
+  std::mutex signatures_mutex_;
   std::vector<Item> as_files_;
   std::vector<Item> as_raw_;
   // The parts in which the engine found a threat when it had them as they are.
-  std::vector<bool> is_refuted_ = std::vector<bool>(report_.parts.size());
+  std::deque<bool> is_refuted_ = std::deque<bool>(report_.parts.size());
 };
 
 }  // namespace aid::scan

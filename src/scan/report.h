@@ -22,6 +22,8 @@ struct Part {
   // content of a gzip stream has not.
   std::string name;
   std::uint64_t size = 0;
+  // Of the picture that it is, or of the largest among its fragments.
+  std::uint64_t pixels = 0;
   // These two are known for the file itself, and for other files where they were asked for.
   std::string media_type;
   std::string sha256;

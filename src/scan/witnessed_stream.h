@@ -3,15 +3,16 @@
 #include <optional>
 
 #include "base/crypto.h"
-#include "scan/examine.h"
+#include "capacity/claimant.h"
+#include "contracts/byte_stream.h"
 
 namespace aid::scan {
 
 // The stream that an engine gets. It sees how far it is read, and ends an abandoned attempt.
 class WitnessedStream final : public SizedStream {
  public:
-  WitnessedStream(SizedStream& content, const ExamineOptions& options, bool takes_digest)
-      : content_(content), options_(options) {
+  WitnessedStream(SizedStream& content, const capacity::Claimant& claimant, bool takes_digest)
+      : content_(content), claimant_(claimant) {
     if (takes_digest) {
       hasher_.emplace();
     }
@@ -20,12 +21,7 @@ class WitnessedStream final : public SizedStream {
   [[nodiscard]] std::uint64_t size() const override { return content_.size(); }
 
   Result<std::size_t> read(std::span<char> buffer) override {
-    if (options_.deadline.passed()) {
-      return fail(Fault::kTimeout, "attempt_timeout");
-    }
-    if (options_.abandoned.stop_requested()) {
-      return fail(Fault::kConflict, "attempt_abandoned");
-    }
+    AID_TRY(claimant_.check());
     if (has_ended_ || buffer.empty()) {
       return 0;
     }
@@ -53,7 +49,7 @@ class WitnessedStream final : public SizedStream {
 
  private:
   SizedStream& content_;
-  const ExamineOptions& options_;
+  const capacity::Claimant& claimant_;
   std::optional<Hasher> hasher_;
   bool has_ended_ = false;
 };

@@ -10,6 +10,7 @@
 #include "adapters/postgres/postgres_queue.h"
 #include "adapters/s3/s3_store.h"
 #include "adapters/web/url.h"
+#include "base/address.h"
 #include "operations/processes.h"
 #include "operations/provisioning.h"
 
@@ -18,6 +19,15 @@ namespace {
 
 web::Lookup lookup_in(const Settings& settings) {
   return [settings](std::string_view name) { return settings.current(name); };
+}
+
+// Under a quota, a clamd on the same machine is in another container, with cores of its own.
+bool scanner_shares_cores(const Settings& settings) {
+  const std::string address = settings.text("AID_CLAMD_ADDRESS");
+  const std::string host = Address::parse(address).value_or(Address()).host;
+  return settings.text("AID_SCAN_ENGINE") == "clamd" &&
+         !capacity::Machine::measure().has_cpu_quota &&
+         (address.contains('/') || host == "localhost" || host == "127.0.0.1" || host == "::1");
 }
 
 }  // namespace
@@ -65,13 +75,27 @@ Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings) {
              : adapters::make_clamd_engine(options, settings.text("AID_CLAMD_SIGNATURES"));
 }
 
+capacity::Limits worker_limits(const Settings& settings) {
+  const auto machine = capacity::Machine::measure();
+  // The rest is for the worker itself, and for the page cache.
+  return {.cores = machine.cores,
+          .memory = settings.is_given("AID_WORKER_MEMORY") ? settings.number("AID_WORKER_MEMORY")
+                                                           : machine.memory / 4 * 3};
+}
+
 Result<std::unique_ptr<scan::Inspector>> start_inspector(const Settings& settings, bool unpacks) {
+  capacity::Limits limits = worker_limits(settings);
+  if (unpacks) {
+    limits.scans = settings.number("AID_SCANNER_CONNECTIONS");
+    limits.scans_use_cores = scanner_shares_cores(settings);
+  }
   return scan::Inspector::start(
       {.scratch_dir = settings.text("AID_SCRATCH_DIR"),
        .unpacks = unpacks,
        .largest_part = unpacks ? settings.number("AID_MAX_SCAN_SIZE") : UINT64_MAX,
        .most_members = settings.number("AID_MAX_ARCHIVE_MEMBERS"),
-       .may_run_unconfined = settings.text("AID_ALLOW_UNCONFINED_PARSING") == "true"});
+       .may_run_unconfined = settings.text("AID_ALLOW_UNCONFINED_PARSING") == "true",
+       .limits = limits});
 }
 
 Result<api::Options> api_options(const Settings& settings) {

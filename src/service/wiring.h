@@ -26,6 +26,7 @@ namespace aid::service {
 [[nodiscard]] Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings,
                                                                  BlobAccess access);
 [[nodiscard]] Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings);
+[[nodiscard]] capacity::Limits worker_limits(const Settings& settings);
 [[nodiscard]] Result<std::unique_ptr<scan::Inspector>> start_inspector(const Settings& settings,
                                                                        bool unpacks);
 

@@ -21,7 +21,7 @@ void serve_until_stopped(jobs::Worker& worker, Queue& queue, std::string_view ki
                          const StopSignals& stop) {
   jobs::WorkerService service(worker);
   const auto hints = queue.watch(queue_of_kind(kind), [&] { service.wake(); });
-  log::info("started", {{"kind", kind}, {"slots", worker.options().slots}});
+  log::info("started", {{"kind", kind}, {"slots", worker.options().slots.in_all}});
   announce_ready();
 
   while (!worker.is_stuck() && !stop.wait(1s)) {
@@ -78,6 +78,7 @@ class WorkerProcess final : public consumers::Services {
     }
     return *courier_;
   }
+  capacity::Limits limits() override { return worker_limits(settings_); }
   BlobStore& blobs() override { return declared(blobs_.get()); }
   ScanEngine& engine() override { return declared(engine_); }
   scan::Inspector& inspector() override { return declared(inspector_.get()); }

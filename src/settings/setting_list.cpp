@@ -42,7 +42,9 @@ constexpr auto kSettings = std::to_array<Setting>({
 
     {"AID_LEASE", kDuration, "30s", "100ms 1d", kForDispatcher | kWorker,
      "How soon the work of a crashed process is taken over"},
-    {"AID_WORKER_SLOTS", kNumber, "32", "1 1024", kWorker, "Jobs that one worker runs at once"},
+    {"AID_WORKER_SLOTS", kNumber, "48", "1 1024", kWorker, "Jobs that one worker runs at once"},
+    {"AID_WORKER_MEMORY", kSize, "", "64MiB 1TiB", kScanner,
+     "What one worker's files may take together; three quarters of its container by default"},
     {"AID_WEBHOOK_SLOTS", kNumber, "128", "1 1024", kWorker,
      "The same for webhooks, which mostly wait"},
     {"AID_SCAN_ENGINE", kChoice, "clamd", "clamd icap development", unsigned{kForWorker} | kForScan,

@@ -55,8 +55,11 @@ void check_scanning(const scan::Inspection& inspection, std::string content) {
   scan::Report report{.parts = inspection.parts};
   scan::JoinedStream stream(input);
   MarkerEngine engine;
-  const scan::ExamineOptions options{.deadline = Deadline::after(std::chrono::hours(1))};
-  require(scan::PartScanner(report, inspection.extents, engine, options).run(stream).has_value(),
+  capacity::Capacity capacity({}, UINT64_MAX);
+  const capacity::Claimant claimant{.deadline = Deadline::after(std::chrono::hours(1))};
+  require(scan::PartScanner(report, inspection.extents, engine, capacity, claimant)
+              .run(stream)
+              .has_value(),
           "every part can be scanned");
   for (std::size_t i = 0; i < report.parts.size(); ++i) {
     const scan::Extent extent = inspection.extents[i];

@@ -147,7 +147,7 @@ class Run : Pinned {
 
   void restart(WorkerProcess& process) {
     process.worker = std::make_unique<jobs::Worker>(process.network, queue_, process.consumer,
-                                                    jobs::WorkerOptions{.slots = 3});
+                                                    jobs::WorkerOptions{.slots = {3}});
   }
 
   [[nodiscard]] bool has_work(const WorkerProcess& process) const {

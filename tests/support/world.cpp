@@ -43,7 +43,7 @@ documents::VersionRef World::upload(std::string_view content, WorkspaceId owner)
 
 std::unique_ptr<jobs::Worker> World::new_worker(std::size_t slots) {
   return std::make_unique<jobs::Worker>(worker_database, worker_queue, consumer,
-                                        jobs::WorkerOptions{.slots = slots});
+                                        jobs::WorkerOptions{.slots = {slots}});
 }
 
 void World::work(jobs::Worker& worker) {

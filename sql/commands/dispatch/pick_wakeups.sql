@@ -22,12 +22,21 @@ BEGIN
 
   room := least(p_most, aid.dispatch_allowance(p_policy, p_moment));
   IF room = 0 THEN
+    in_turn := aid.pass_the_window(p_policy, in_turn);
+    room := cardinality(in_turn);
+  ELSE
+    in_turn := ARRAY(SELECT workspace_id
+                     FROM unnest(in_turn) AS workspace_id
+                     WHERE NOT aid.is_crowding(p_policy, workspace_id, p_moment)
+                     LIMIT room);
+  END IF;
+  IF in_turn = '{}' THEN
     RETURN NULL;
   END IF;
 
   SELECT array_agg(event_id), array_agg(workspace_id) INTO picked, served
   FROM (SELECT due.event_id, turn.workspace_id
-        FROM unnest(in_turn[:room]) WITH ORDINALITY AS turn (workspace_id, place),
+        FROM unnest(in_turn) WITH ORDINALITY AS turn (workspace_id, place),
              LATERAL (SELECT event_id, next_attempt_at
                       FROM aid.domain_event_outbox
                       WHERE status = 'pending' AND NOT bypasses_window

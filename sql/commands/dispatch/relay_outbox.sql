@@ -13,6 +13,8 @@ DECLARE
   share record;
 BEGIN
   IF due.picked <> '{}' THEN
+    PERFORM aid.commit_without_waiting();
+
     WITH marked AS (
       UPDATE aid.domain_event_outbox AS event
       SET status = 'dispatched',

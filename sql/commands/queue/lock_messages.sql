@@ -4,7 +4,7 @@ CREATE OR REPLACE FUNCTION aid.lock_messages(
 RETURNS bigint[]
 LANGUAGE plpgsql AS $$
 BEGIN
-  PERFORM aid.enter_queue(p_queue_name, 'consume');
+  PERFORM aid.enter_queue(p_queue_name, 'consume'), aid.commit_without_waiting();
 
   RETURN ARRAY(
     SELECT message_id

@@ -10,7 +10,7 @@ DECLARE
   taken bigint[];
   visible_since timestamptz[];
 BEGIN
-  PERFORM aid.enter_queue(p_queue_name, 'consume');
+  PERFORM aid.enter_queue(p_queue_name, 'consume'), aid.commit_without_waiting();
 
   -- A statement of its own: as a subquery of the UPDATE it could run more than once.
   SELECT array_agg(message_id), array_agg(visible_at) INTO taken, visible_since

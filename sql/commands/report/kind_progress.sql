@@ -11,6 +11,7 @@ BEGIN
   SELECT policy.kind,
          coalesce(latest.sent_at <= p_cutoff, true)
            AND aid.dispatch_allowance(policy, p_cutoff) > 0
+           AND latest.is_crowded IS NOT TRUE
            AND NOT aid.is_held_back(policy, now()),
          coalesce(latest.worked_at > p_cutoff, false)
            OR EXISTS (SELECT
@@ -20,6 +21,8 @@ BEGIN
   FROM aid.job_kind AS policy,
        LATERAL (
          SELECT max(sent.dispatched_at) AS sent_at,
+                bool_or(aid.is_crowding(policy, job.workspace_id, now()))
+                  FILTER (WHERE job.status = 'queued') AS is_crowded,
                 max(job.updated_at) FILTER (WHERE job.attempts > 0) AS worked_at,
                 max(sent.dispatched_at)
                   FILTER (WHERE job.status = 'succeeded' OR job.lease_until > now()) AS taken_up_to

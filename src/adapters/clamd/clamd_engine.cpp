@@ -24,6 +24,9 @@ using namespace clamd;
 constexpr std::uint64_t kLargestProbe = 101 * kMiB;
 // Each probe is a line in clamd's log. An old label only causes a recheck too many.
 constexpr Duration kLabelLifetime = 15s;
+// clamd answers from its cache for a member that it has unpacked itself. An archive is new to it,
+// and with the official signatures costs as much as this many such answers.
+constexpr std::size_t kFewestForAnArchive = 32;
 constexpr std::string_view kFirstLineWins =
     "Change the line that is there already: clamd ignores a second one.";
 
@@ -190,6 +193,7 @@ Result<std::unique_ptr<ScanEngine>> make_clamd_engine(ScannerOptions options,
       std::move(options),
       {.name = "clamd",
        .begin = [](Line line) { return std::make_unique<ClamdSession>(std::move(line)); },
+       .fewest_parts_for_an_archive = kFewestForAnArchive,
        .allows = [list = std::make_shared<AllowList>(std::move(signature_folder))](
                      SizedStream& content) { return list->has(content); }});
 }

@@ -18,6 +18,11 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kGreetingTimeout = 5s;
+// The parts of one file follow each other this closely. They share a greeting, for a while.
+constexpr Duration kStillOpen = 5ms;
+constexpr Duration kGreetingLifetime = 1s;
+// clamd closes a connection that has been idle for 30 s.
+constexpr Duration kLongestIdle = 10s;
 constexpr Duration kProofTimeout = 30s;
 constexpr Duration kCapacityTimeout = 5min;
 
@@ -33,6 +38,9 @@ class RemoteEngine final : public ScanEngine {
   [[nodiscard]] std::uint64_t largest_content() const override { return options_.largest_content; }
   [[nodiscard]] bool skips_some_types() const override { return true; }
   [[nodiscard]] bool has_silent_limits() const override { return options_.has_silent_limits; }
+  [[nodiscard]] std::size_t fewest_parts_for_an_archive() const override {
+    return protocol_.fewest_parts_for_an_archive;
+  }
 
   Result<bool> allows(SizedStream& content) override {
     return protocol_.allows ? protocol_.allows(content) : false;
@@ -52,6 +60,7 @@ class RemoteEngine final : public ScanEngine {
                      "AID_MAX_SIGNATURE_AGE has no effect"}});
     }
     AID_TRY(require_fresh(*signatures));
+    keep_a_connection_open();
     return signatures->version;
   }
 
@@ -79,6 +88,8 @@ class RemoteEngine final : public ScanEngine {
   struct Link {
     std::unique_ptr<Session> session;
     Signatures signatures;
+    Instant greeted_at;
+    Instant used_at;
   };
 
   // A connection of its own, so that a check never waits for scans. While it lasts, the scanner
@@ -116,6 +127,7 @@ class RemoteEngine final : public ScanEngine {
   static Result<> greet(Link& link, Deadline deadline) {
     AID_LET(signatures, link.session->greet(deadline.within(kGreetingTimeout)));
     link.signatures = std::move(signatures);
+    link.greeted_at = now();
     return {};
   }
 
@@ -159,7 +171,9 @@ class RemoteEngine final : public ScanEngine {
     lock.unlock();
 
     // The greeting finds out whether the scanner has closed it, before a file could be blamed.
-    const Result<> greeted = link->session ? greet(*link, deadline) : Result<>();
+    const bool is_known_open =
+        since(link->used_at) < kStillOpen && since(link->greeted_at) < kGreetingLifetime;
+    const Result<> greeted = link->session && !is_known_open ? greet(*link, deadline) : Result<>();
     if (!greeted && greeted.error().fault == Fault::kTimeout) {
       close_idle_connections();
     }
@@ -183,11 +197,27 @@ class RemoteEngine final : public ScanEngine {
 
     lock.lock();
     if (result && !link->session->is_spent()) {
+      link->used_at = now();
       idle_.push_back(std::move(*link));
     }
     --busy_;
     released_.notify_one();
     return result;
+  }
+
+  // Otherwise each file that comes after a pause would wait for the probes of a new connection.
+  void keep_a_connection_open() {
+    std::unique_lock lock(pool_mutex_);
+    if (idle_.empty() || since(idle_.back().greeted_at) < kLongestIdle) {
+      return;
+    }
+    Link link = std::move(idle_.back());
+    idle_.pop_back();
+    lock.unlock();
+    if (greet(link, Deadline::after(kGreetingLifetime)) && !link.session->is_spent()) {
+      lock.lock();
+      idle_.push_back(std::move(link));
+    }
   }
 
   // What has silenced one of them has most likely silenced all.

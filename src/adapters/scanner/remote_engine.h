@@ -52,6 +52,8 @@ struct Protocol {
   std::optional<Duration> proof_lifetime;
   // Whether the scanner may close a connection after any reply, without saying so.
   bool retires_connections = false;
+  // See ScanEngine.
+  std::size_t fewest_parts_for_an_archive = 2;
   // See ScanEngine::allows. Empty if the signatures cannot be read.
   std::function<Result<bool>(SizedStream&)> allows;
 };

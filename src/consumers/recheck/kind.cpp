@@ -50,7 +50,8 @@ Kind recheck_kind() {
           .metrics_port = 9474,
           .make_consumer = make_recheck_consumer,
           .slots = [](const Settings& settings) {
-            return std::min<std::size_t>(settings.number("AID_WORKER_SLOTS"), kMostRechecksAtOnce);
+            return jobs::Slots{
+                std::min<std::size_t>(settings.number("AID_WORKER_SLOTS"), kMostRechecksAtOnce)};
           }};
 }
 

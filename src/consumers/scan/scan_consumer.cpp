@@ -61,7 +61,7 @@ Result<std::string> ScanConsumer::run(const jobs::Grant& grant) {
 
   AID_LET(file, blob->file(grant.deadline));
   AID_LET(report, examine({.content = *blob, .file = *file}, inspector_, engine_,
-                          {.deadline = grant.deadline, .abandoned = grant.abandoned}));
+                          {.claimant = grant.claimant()}));
   const auto types = tenants::FilePolicy::from_stored(subject);
   const Decision decision =
       apply({.admits = [&](std::string_view type) { return types.admits(type); }}, report);

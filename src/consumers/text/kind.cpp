@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <thread>
 
 #include "consumers/kinds.h"
 #include "consumers/text/text_consumer.h"
@@ -8,7 +7,8 @@ namespace aid::consumers {
 namespace {
 
 MadeConsumer make_text_consumer(Services& services) {
-  auto consumer = std::make_unique<text::TextConsumer>(services.database(), services.blobs());
+  auto consumer = std::make_unique<text::TextConsumer>(services.database(), services.blobs(),
+                                                       services.limits());
   AID_TRY(consumer->start(services.settings().text("AID_ALLOW_UNCONFINED_PARSING") == "true"));
   return consumer;
 }
@@ -24,9 +24,11 @@ Kind text_kind() {
           .metrics_port = 9475,
           .make_consumer = make_text_consumer,
           .slots = [](const Settings& settings) {
-            // Each attempt keeps a core busy.
-            return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1,
-                                           settings.number("AID_WORKER_SLOTS"));
+            // Each attempt can keep a core busy for minutes, and its deadline runs while it waits.
+            const std::size_t cores = capacity::Machine::measure().cores;
+            return jobs::Slots{
+                .in_all = std::min<std::size_t>(3 * cores, settings.number("AID_WORKER_SLOTS")),
+                .for_a_workspace = cores};
           }};
 }
 

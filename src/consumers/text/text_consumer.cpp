@@ -42,22 +42,23 @@ Result<json::Object> result_of(const std::optional<std::string>& answer, std::st
 
 }  // namespace
 
-TextConsumer::TextConsumer(db::Database& database, BlobStore& blobs)
+TextConsumer::TextConsumer(db::Database& database, BlobStore& blobs, capacity::Limits limits)
     : database_(database),
       blobs_(blobs),
-      sandbox_("aid-extractor", {aid_extractor_image, aid_extractor_image_size}) {}
+      capacity_(limits, kCaps.memory),
+      sandbox_("aid-extractor", {aid_extractor_image, aid_extractor_image_size}, capacity_) {}
 
 Result<> TextConsumer::start(bool may_run_unconfined) {
   return sandbox_.start(may_run_unconfined, [this]() -> Result<> {
     AID_TRY(extract(Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)), {},
-                    Deadline::after(std::chrono::minutes(5))));
+                    {.deadline = Deadline::after(std::chrono::minutes(5))}));
     return {};
   });
 }
 
 Result<std::optional<std::string>> TextConsumer::extract(const Descriptor& file,
                                                          const extractor::Request& request,
-                                                         Deadline deadline) {
+                                                         const capacity::Claimant& claimant) {
   // It has nothing to write, so its scratch file is the input, which it cannot.
   return sandbox_.run(
       {.request = {reinterpret_cast<const char*>(&request), sizeof request},
@@ -65,7 +66,7 @@ Result<std::optional<std::string>> TextConsumer::extract(const Descriptor& file,
        .scratch = file,
        .caps = kCaps,
        .longest_answer = sizeof(Summary) + extractor::kLargestPreview + extractor::kMostText},
-      deadline);
+      claimant);
 }
 
 Result<std::string> TextConsumer::run(const jobs::Grant& grant) {
@@ -74,7 +75,7 @@ Result<std::string> TextConsumer::run(const jobs::Grant& grant) {
   extractor::Request request;
   rows[0].text("media_type").copy(request.media_type.data(), request.media_type.size() - 1);
   rows[0].text("languages").copy(request.languages.data(), request.languages.size() - 1);
-  AID_LET(answer, extract(file.descriptor(), request, grant.deadline));
+  AID_LET(answer, extract(file.descriptor(), request, grant.claimant()));
   AID_TRY(file.verify());
   AID_LET(result, result_of(answer, rows[0].text("name")));
   return json::serialize(result);

@@ -11,7 +11,7 @@ namespace aid::text {
 // Has a confined child get the text and the preview of a released version.
 class TextConsumer final : public jobs::Consumer {
  public:
-  TextConsumer(db::Database& database, BlobStore& blobs);
+  TextConsumer(db::Database& database, BlobStore& blobs, capacity::Limits limits);
 
   // Call it first. See Sandbox::start.
   [[nodiscard]] Result<> start(bool may_run_unconfined);
@@ -23,10 +23,11 @@ class TextConsumer final : public jobs::Consumer {
  private:
   [[nodiscard]] Result<std::optional<std::string>> extract(const Descriptor& file,
                                                            const extractor::Request& request,
-                                                           Deadline deadline);
+                                                           const capacity::Claimant& claimant);
 
   db::Database& database_;
   BlobStore& blobs_;
+  capacity::Capacity capacity_;
   sandbox::Sandbox sandbox_;
 };
 

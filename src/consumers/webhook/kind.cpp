@@ -21,8 +21,8 @@ Kind webhook_kind() {
           .commands = {"open_delivery"},
           .metrics_port = 9477,
           .make_consumer = make_webhook_consumer,
-          .slots = [](const Settings& settings) -> std::size_t {
-            return settings.number("AID_WEBHOOK_SLOTS");
+          .slots = [](const Settings& settings) {
+            return jobs::Slots{settings.number("AID_WEBHOOK_SLOTS")};
           }};
 }
 

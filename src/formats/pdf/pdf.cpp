@@ -214,6 +214,7 @@ class Document {
     bool decodes = false;
     stream.pipeStreamData(nullptr, &decodes, 0, kDecodeLevel, true);
     if (!is_file && (!decodes || dictionary.getKey("/Filter").isNull())) {
+      container_.note_picture(stored);
       return;
     }
 
@@ -227,7 +228,7 @@ class Document {
     container_.cover(slice(stored, 0, whole ? stored.size() : 1));
     if (!is_file) {
       // Readers show a page as far as it decodes, and that much is what we have.
-      container_.end_fragment();
+      container_.note_picture(container_.end_fragment());
       return;
     }
     const Obstacle if_whole = decodes || stored.empty() ? Obstacle::kNone : Obstacle::kUnsupported;

@@ -45,10 +45,15 @@ class Launcher {
 
     auto event = watched.begin() + 2;
     for (auto& [pid, status] : children_) {
-      if ((event++)->revents != 0) {
-        kill(pid, SIGKILL);
+      if ((event++)->revents == 0) {
+        continue;
+      }
+      int signal = 0;
+      if (read(status.get(), &signal, sizeof signal) != sizeof signal) {
+        signal = SIGKILL;
         status = Descriptor();
       }
+      kill(pid, signal);
     }
     reap();
     if (watched[0].revents == 0) {
@@ -77,6 +82,7 @@ class Launcher {
     const pid_t launcher = getpid();
     const pid_t child = fork();
     if (child > 0) {
+      send(order.descriptors[kStatus].get(), &child, sizeof child, MSG_NOSIGNAL);
       children_[child] = std::move(order.descriptors[kStatus]);
     } else if (child == 0) {
       _exit(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == launcher ? run_child(order) : 1);

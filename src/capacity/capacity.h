@@ -1,0 +1,39 @@
+#pragma once
+
+#include "capacity/machine.h"
+#include "capacity/memory_budget.h"
+#include "capacity/turns.h"
+
+// How a worker shares its cores, its memory and its scanner between workspaces.
+namespace aid::capacity {
+
+struct Limits {
+  std::size_t cores = 1;
+  std::uint64_t memory = UINT64_MAX / 4;
+  // How many scans the scanner may be sent at once. Zero for one that runs inside this process.
+  std::size_t scans = 0;
+  // The scanner runs on the same cores, so a scan takes a turn on them too.
+  bool scans_use_cores = false;
+};
+
+// A step asks for memory, then for the scanner, and then for a core. It never waits for one of
+// them while it holds a later one.
+struct Capacity : Pinned {
+  Capacity(Limits given, std::uint64_t largest_step)
+      : limits(given),
+        memory(given.memory, largest_step),
+        scanner({.for_long = given.scans - given.scans / 4,
+                 .for_short = given.scans - given.scans / 4,
+                 .most = given.scans}),
+        // A short step spends part of its time waiting to be started and to be heard.
+        cores({.for_long = given.cores,
+               .for_short = given.cores + (given.cores + 1) / 2,
+               .most = 4 * given.cores}) {}
+
+  Limits limits;
+  MemoryBudget memory;
+  Turns scanner;
+  Turns cores;
+};
+
+}  // namespace aid::capacity

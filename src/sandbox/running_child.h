@@ -1,0 +1,55 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+
+#include "base/file.h"
+#include "capacity/capacity.h"
+
+namespace aid::sandbox {
+
+// Keeps one child within its share of the worker's cores and memory. The child is stopped while it
+// waits for either, and killed when this is destroyed.
+class RunningChild : Pinned {
+ public:
+  RunningChild(capacity::Capacity& capacity, const capacity::Claimant& claimant)
+      : claimant_(claimant),
+        largest_step_(capacity.memory.largest_step()),
+        memory_(capacity.memory, claimant),
+        turn_(capacity.cores, claimant) {}
+
+  // Call it before the child starts.
+  [[nodiscard]] Result<> wait_for_room();
+  // `status` is our end of the order's socket of that name.
+  void started(Descriptor answer, Descriptor status, pid_t launcher);
+
+  // Empty if the answer is longer than `longest`, or the child has outgrown the memory budget.
+  [[nodiscard]] Result<std::optional<std::string>> read_answer(std::size_t longest);
+  // Its wait status, which comes once it is gone. Empty if the launcher has gone instead.
+  [[nodiscard]] Result<std::optional<int>> await_end();
+
+ private:
+  [[nodiscard]] Result<std::optional<int>> read_number();
+  // False if it has outgrown the budget.
+  [[nodiscard]] Result<bool> look_after();
+  [[nodiscard]] Result<std::uint64_t> memory_in_use();
+  void pause();
+  void signal(int number) const;
+
+  const capacity::Claimant& claimant_;
+  std::uint64_t largest_step_;
+  capacity::Allowance memory_;
+  capacity::Turn turn_;
+  Descriptor answer_;
+  Descriptor status_;
+  pid_t launcher_ = 0;
+  // Empty until the launcher's word of it has been read.
+  std::optional<pid_t> pid_;
+  std::optional<std::uint64_t> inherited_;
+  Instant turn_ends_at_;
+  bool is_paused_ = false;
+};
+
+}  // namespace aid::sandbox
