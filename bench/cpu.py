@@ -7,44 +7,36 @@ import os
 import sys
 from pathlib import Path
 
+from harness import children_of
+from measuring import cpu_seconds
 from pairs import spread
-from pipelines import KIB, Pipeline, children_of
+from pipelines import KIB, Pipeline
 from speed import both, in_turn
 
 SIZES = {"4 KiB": 4 * KIB, "64 KiB": 64 * KIB}
-MICROSECONDS_A_TICK = 1e6 / os.sysconf("SC_CLK_TCK")
 
 
-def ticks_of(pids: list[int]) -> int:
-    """With those of their children that have ended."""
-    ticks = 0
-    for pid in pids:
-        try:
-            fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-        except (FileNotFoundError, ProcessLookupError):
-            continue
-        ticks += sum(map(int, fields[11:15]))
-    return ticks
-
-
-def ticks_by_part(pipeline: Pipeline, postgres: int) -> dict[str, int]:
+def seconds_by_part(pipeline: Pipeline, postgres: int) -> dict[str, float]:
     launchers = [pid for pid in pipeline.working if pid not in pipeline.processes]
     parts = {
-        "confined children": ticks_of(launchers),
-        "service": ticks_of(pipeline.processes),
-        "PostgreSQL": ticks_of([*children_of(postgres), postgres]),
+        "confined children": cpu_seconds(launchers),
+        "service": cpu_seconds(pipeline.processes),
+        "PostgreSQL": cpu_seconds([*children_of(postgres), postgres]),
     }
-    machine = [int(field) for field in Path("/proc/stat").read_text().split()[1:9]]
+    machine = [
+        int(ticks) / os.sysconf("SC_CLK_TCK")
+        for ticks in Path("/proc/stat").read_text().split()[1:9]
+    ]
     idle = machine[3] + machine[4]
     return parts | {"wrk and the rest": sum(machine) - idle - sum(parts.values()), "idle": idle}
 
 
 def costs_of_a_file(pipeline: Pipeline, postgres: int, size: int) -> dict[str, float]:
     pipeline.settle()
-    before = ticks_by_part(pipeline, postgres)
+    before = seconds_by_part(pipeline, postgres)
     count, span = pipeline.judged_under_load(size)
-    after = ticks_by_part(pipeline, postgres)
-    costs = {part: (after[part] - before[part]) * MICROSECONDS_A_TICK / count for part in after}
+    after = seconds_by_part(pipeline, postgres)
+    costs = {part: (after[part] - before[part]) * 1e6 / count for part in after}
     return costs | {"(files a second)": count / span}
 
 

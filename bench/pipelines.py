@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from harness import until
+from harness import children_of, until
 from measuring import HERE, PATIENCE, psql
 from stack import Stack
 
@@ -143,11 +143,6 @@ class Pipeline:
         finally:
             for pid in self.processes:
                 os.kill(pid, signal.SIGCONT)
-
-
-def children_of(pid: int) -> list[int]:
-    found = subprocess.run(["pgrep", "-P", str(pid)], stdout=subprocess.PIPE, text=True)
-    return [int(child) for child in found.stdout.split()]
 
 
 def aid_in(stack: Stack) -> Pipeline:

@@ -76,7 +76,8 @@ def verdicts_ahead(stack: Stack, aid: Pipeline) -> list[float]:
     return [float(place) for place in places.split()]
 
 
-def cpu_seconds(pids: list[int]) -> float:
+def exact_cpu_seconds(pids: list[int]) -> float:
+    """An idle process uses too little for the clock ticks that cpu_seconds counts."""
     threads = [task for pid in pids for task in Path(f"/proc/{pid}/task").iterdir()]
     return sum(int((task / "schedstat").read_text().split()[0]) for task in threads) / 1e9
 
@@ -85,11 +86,13 @@ def print_idle_cpu(aid: Pipeline) -> None:
     aid.rate(4 * KIB, seconds=1)
     backends = aid.sql("SELECT pid FROM pg_stat_activity WHERE usename LIKE 'aid%login'").split()
     groups = {"its processes": aid.processes, "their backends": [int(pid) for pid in backends]}
-    before = {name: cpu_seconds(pids) for name, pids in groups.items()}
+    before = {name: exact_cpu_seconds(pids) for name, pids in groups.items()}
     time.sleep(IDLE_SECONDS)
     print("Idle, as a share of one core")
     for name, pids in groups.items():
-        print(f"  {name:22} {(cpu_seconds(pids) - before[name]) / IDLE_SECONDS:.2%}", flush=True)
+        print(
+            f"  {name:22} {(exact_cpu_seconds(pids) - before[name]) / IDLE_SECONDS:.2%}", flush=True
+        )
 
 
 def main(program: str) -> None:

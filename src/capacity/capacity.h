@@ -16,21 +16,27 @@ struct Limits {
   bool scans_use_cores = false;
 };
 
-// A step asks for memory, then for the scanner, and then for a core. It never waits for one of
-// them while it holds a later one.
+// Work asks for these in the order of the members. It never waits for one of them while it holds a
+// later one.
 struct Capacity : Pinned {
   Capacity(Limits given, std::uint64_t largest_step)
       : limits(given),
+        large_files({.for_others = 1 + (given.scans_use_cores ? given.cores
+                                                              : std::max(given.cores, given.scans)),
+                     .most = SIZE_MAX}),
         memory(given.memory, largest_step),
-        scanner({.for_long = given.scans - given.scans / 4,
-                 .for_short = given.scans - given.scans / 4,
+        scanner({.for_short = given.scans - given.scans / 4,
+                 .for_others = given.scans - given.scans / 4,
                  .most = given.scans}),
         // A short step spends part of its time waiting to be started and to be heard.
-        cores({.for_long = given.cores,
-               .for_short = given.cores + (given.cores + 1) / 2,
+        cores({.for_short = given.cores + (given.cores + 1) / 2,
+               .for_others = given.cores,
                .most = 4 * given.cores}) {}
 
   Limits limits;
+  // Held from a large file's unpacking to its last scan. If many lay unpacked while they wait for
+  // the scanner, the kernel would write them out, and every commit on that disk would stall.
+  Turns large_files;
   MemoryBudget memory;
   Turns scanner;
   Turns cores;

@@ -1,22 +1,24 @@
 #include "capacity/turns.h"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
 namespace aid::capacity {
 
 bool Turns::admits(const Waiter& waiter) const {
-  const bool is_long = waiter.length == Length::kLong;
+  const bool is_short = waiter.length == Length::kShort;
   // The last place is kept for a short step.
-  return running_ < (is_long ? widths_.for_long : widths_.for_short) ||
+  return running_ < (is_short ? widths_.for_short : widths_.for_others) ||
          (waiter.party.running.at(std::to_underlying(waiter.length)) == 0 &&
-          running_ + (is_long ? 1 : 0) < widths_.most);
+          running_ + (is_short ? 0 : 1) < widths_.most);
 }
 
 void Turns::admit_waiters() {
   const auto rank = [this](const Waiter* waiter) {
     const Party& party = waiter->party;
-    return std::tuple(!admits(*waiter), party.running[0] + party.running[1], party.used);
+    return std::tuple(!admits(*waiter), std::reduce(party.running.begin(), party.running.end()),
+                      party.used, waiter->deadline);
   };
   while (!waiters_.empty()) {
     const auto next = std::ranges::min_element(waiters_, {}, rank);
@@ -52,7 +54,8 @@ Turn::~Turn() {
 }
 
 Result<> Turn::take(Length length, const BeforeWaiting& before_waiting) {
-  Turns::Waiter waiter{.party = *party_, .length = length};
+  Turns::Waiter waiter{
+      .party = *party_, .length = length, .deadline = claimant_.deadline.instant()};
   std::unique_lock lock(turns_.mutex_);
   end();
   turns_.waiters_.push_back(&waiter);

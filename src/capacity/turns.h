@@ -11,19 +11,20 @@
 
 namespace aid::capacity {
 
-enum class Length : std::uint8_t { kShort, kLong };
+enum class Length : std::uint8_t { kShort, kMedium, kLong };
 
 // Shares out something that serves only a few steps of work at once, such as the cores. The next
 // turn goes to the party that has the fewest, and then to the one that has had the least time.
+// Within a party the earliest deadline goes first, so that few files are half done at a time.
 // Callable from any thread.
 class Turns : Pinned {
  public:
   struct Widths {
     // A step starts while fewer than this many are running.
-    std::size_t for_long = 1;
     std::size_t for_short = 1;
+    std::size_t for_others = 1;
     // Up to here a party may always have one step of each length. So nobody waits for another
-    // party's steps, and a short step waits for no long one.
+    // party's steps, or for a much longer step.
     std::size_t most = 1;
   };
 
@@ -34,7 +35,7 @@ class Turns : Pinned {
 
   struct Party {
     // By Length.
-    std::array<std::size_t, 2> running{};
+    std::array<std::size_t, 3> running{};
     Instant::duration used{};
     // Its objects of the class Turn. Without any it is forgotten.
     std::size_t members = 0;
@@ -42,6 +43,7 @@ class Turns : Pinned {
   struct Waiter {
     Party& party;
     Length length;
+    Instant deadline;
     Request request;
   };
 

@@ -17,7 +17,7 @@ Result<std::unique_ptr<FileScanner>> FileScanner::start(Settings settings) {
     AID_TRY(scanner->supervisor_.start("clamd", clamd.server(), [&] { return clamd.probe(); }));
     settings.set("AID_CLAMD_ADDRESS", clamd.address());
   }
-  AID_LET(engine, service::make_scan_engine(settings));
+  AID_LET(engine, service::make_scan_engine(settings, true));
   AID_TRY(engine->check());
   AID_LET(inspector, service::start_inspector(settings, engine->name() != "development"));
   scanner->engine_ = std::move(engine);

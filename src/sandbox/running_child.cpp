@@ -23,6 +23,7 @@ constexpr std::uint64_t kHeadroom = 16 * kMiB;
 // Most documents are done within the first turn.
 constexpr Duration kFirstTurn = 50ms;
 constexpr Duration kFurtherTurn = 100ms;
+constexpr int kMediumTurns = 2;
 
 // What the process holds in memory, apart from mapped files. Empty if /proc does not show it.
 std::optional<std::uint64_t> anonymous_memory_of(pid_t process) {
@@ -103,7 +104,8 @@ Result<bool> RunningChild::look_after() {
     }));
   }
   if (is_paused_ || now() >= turn_ends_at_) {
-    AID_TRY(turn_.take(Length::kLong, [this] { pause(); }));
+    AID_TRY(turn_.take(++further_turns_ <= kMediumTurns ? Length::kMedium : Length::kLong,
+                       [this] { pause(); }));
     turn_ends_at_ = now() + kFurtherTurn;
   }
   if (std::exchange(is_paused_, false)) {

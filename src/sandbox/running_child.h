@@ -49,6 +49,7 @@ class RunningChild : Pinned {
   std::optional<pid_t> pid_;
   std::optional<std::uint64_t> inherited_;
   Instant turn_ends_at_;
+  int further_turns_ = 0;
   bool is_paused_ = false;
 };
 

@@ -19,11 +19,12 @@ Effort& Effort::operator+=(const Effort& other) {
   return *this;
 }
 
-// With the official signatures, this much takes ClamAV about half a second.
+// With the official signatures, ClamAV searches about 8 MiB a second.
 capacity::Length Effort::length() const {
+  using enum capacity::Length;
   constexpr std::uint64_t kSetUpForAPart = 64 * kKiB;
-  return bytes + parts * kSetUpForAPart + largest_picture / 4 <= 4 * kMiB ? capacity::Length::kShort
-                                                                          : capacity::Length::kLong;
+  const std::uint64_t work = bytes + parts * kSetUpForAPart + largest_picture / 4;
+  return work <= 4 * kMiB ? kShort : work <= 40 * kMiB ? kMedium : kLong;
 }
 
 std::uint64_t Effort::memory() const {

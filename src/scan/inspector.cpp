@@ -23,6 +23,8 @@ constexpr std::uint64_t kMemory = 512 * kMiB;
 constexpr std::uint64_t kLeastFreeSpace = 16 * kMiB;
 // Above this, reading a file twice would cost more than the lighter process saves.
 constexpr std::uint64_t kLargestForTriage = 512 * kKiB;
+// A file counts as large if it is more than this, or unpacks to more.
+constexpr std::uint64_t kLargestOrdinary = 32 * kMiB;
 
 // Logs shrink fiftyfold and bombs a thousandfold. The second bound is ClamAV's own proportion.
 std::uint64_t most_unpacked(std::uint64_t size, std::uint64_t largest_part) {
@@ -58,7 +60,8 @@ Result<Inspection> ask(sandbox::Sandbox& sandbox, const formats::Request& reques
   return Inspection{.parts = {{.size = file.size,
                                .media_type = "application/octet-stream",
                                .obstacle = Obstacle::kTooLarge}},
-                    .extents = {file}};
+                    .extents = {file},
+                    .is_cut_off = true};
 }
 
 }  // namespace
@@ -128,6 +131,24 @@ Result<Inspection> Inspector::unpack(Extent file, bool finds_every_type,
       .most_members = options_.most_members,
       .most_parts = std::max(kPartsPerMember * options_.most_members, kLeastOfMostParts),
       .most_depth = kMostDepth};
+  if (file.size <= kLargestOrdinary) {
+    formats::Request modest = request;
+    modest.most_bytes = std::min(request.most_bytes, kLargestOrdinary);
+    AID_LET(inspection, unpack_to_scratch(file, modest, claimant));
+    if (inspection.is_cut_off || modest.most_bytes == request.most_bytes ||
+        std::ranges::count(inspection.parts, Obstacle::kTooLarge, &Part::obstacle) == 0) {
+      return std::move(inspection);
+    }
+  }
+  auto turn = std::make_unique<capacity::Turn>(capacity_.large_files, claimant);
+  AID_TRY(turn->take(capacity::Length::kLong));
+  AID_LET(inspection, unpack_to_scratch(file, request, claimant));
+  inspection.turn_as_large_file = std::move(turn);
+  return std::move(inspection);
+}
+
+Result<Inspection> Inspector::unpack_to_scratch(Extent file, const formats::Request& request,
+                                                const capacity::Claimant& claimant) {
   const auto attempt = [&](bool is_alone) -> Result<Inspection> {
     AID_LET(scratch, scratch_.create(is_alone, claimant.deadline));
     AID_LET(inspection, ask(for_unpacking_, request, file, scratch->descriptor(), claimant));
@@ -142,7 +163,7 @@ Result<Inspection> Inspector::unpack(Extent file, bool finds_every_type,
     inspection = attempt(true);
   }
   if (lacks_room(inspection)) {
-    scratch_.note_too_small_for(request.most_bytes);
+    scratch_.note_too_small_for(most_unpacked(file.size, options_.largest_part));
   }
   return inspection;
 }

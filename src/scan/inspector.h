@@ -29,6 +29,9 @@ struct Inspection {
   std::vector<Part> parts;
   // Where each of them lies.
   std::vector<Extent> extents;
+  // The child has reached a cap on its time or memory, and gave no answer.
+  bool is_cut_off = false;
+  std::unique_ptr<capacity::Turn> turn_as_large_file;
   std::unique_ptr<ScratchFile> scratch;
 };
 
@@ -55,6 +58,8 @@ class Inspector : Pinned {
                                           const capacity::Claimant& claimant);
   [[nodiscard]] Result<Inspection> unpack(Extent file, bool finds_every_type,
                                           const capacity::Claimant& claimant);
+  [[nodiscard]] Result<Inspection> unpack_to_scratch(Extent file, const formats::Request& request,
+                                                     const capacity::Claimant& claimant);
 
   InspectorOptions options_;
   capacity::Capacity capacity_;

@@ -56,7 +56,8 @@ Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings, Blo
   return adapters::open_directory_store(folder, access);
 }
 
-Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings) {
+Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings,
+                                                     bool is_for_a_short_run) {
   const std::string engine = settings.text("AID_SCAN_ENGINE");
   if (engine == "development") {
     return adapters::make_development_engine(
@@ -69,7 +70,8 @@ Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings) {
       .connections = settings.number("AID_SCANNER_CONNECTIONS"),
       .largest_content = settings.number("AID_MAX_SCAN_SIZE"),
       .max_signature_age = settings.duration("AID_MAX_SIGNATURE_AGE"),
-      .has_silent_limits = settings.text("AID_SCAN_IN_WINDOWS") == "true"};
+      .has_silent_limits = settings.text("AID_SCAN_IN_WINDOWS") == "true",
+      .puts_off_capacity_probe = is_for_a_short_run};
   return engine == "icap"
              ? adapters::make_icap_engine(options, settings.duration("AID_ICAP_PROBE_EVERY"))
              : adapters::make_clamd_engine(options, settings.text("AID_CLAMD_SIGNATURES"));

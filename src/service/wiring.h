@@ -25,7 +25,8 @@ namespace aid::service {
 [[nodiscard]] Result<std::unique_ptr<Queue>> make_queue(const Settings& settings, db::Pool& pool);
 [[nodiscard]] Result<std::unique_ptr<BlobStore>> make_blob_store(const Settings& settings,
                                                                  BlobAccess access);
-[[nodiscard]] Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings);
+[[nodiscard]] Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings,
+                                                                   bool is_for_a_short_run = false);
 [[nodiscard]] capacity::Limits worker_limits(const Settings& settings);
 [[nodiscard]] Result<std::unique_ptr<scan::Inspector>> start_inspector(const Settings& settings,
                                                                        bool unpacks);

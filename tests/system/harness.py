@@ -102,10 +102,9 @@ def outcome(version):
     return version["security_status"], version["reason"]
 
 
-def children_of(pid):
+def children_of(pid: int) -> list[int]:
     children = []
-    for path in Path("/proc").glob("[0-9]*"):
+    for thread in Path(f"/proc/{pid}/task").glob("*"):
         with suppress(FileNotFoundError, ProcessLookupError):
-            if (path / "stat").read_text().rpartition(") ")[2].split()[1] == str(pid):
-                children.append(int(path.name))
+            children += [int(child) for child in (thread / "children").read_text().split()]
     return children

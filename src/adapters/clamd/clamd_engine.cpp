@@ -193,6 +193,7 @@ Result<std::unique_ptr<ScanEngine>> make_clamd_engine(ScannerOptions options,
       std::move(options),
       {.name = "clamd",
        .begin = [](Line line) { return std::make_unique<ClamdSession>(std::move(line)); },
+       .reports_its_limits = true,
        .fewest_parts_for_an_archive = kFewestForAnArchive,
        .allows = [list = std::make_shared<AllowList>(std::move(signature_folder))](
                      SizedStream& content) { return list->has(content); }});

@@ -68,13 +68,20 @@ class RemoteEngine final : public ScanEngine {
     if (content.size() == 0 || content.size() > options_.largest_content) {
       return ScanReport{.reason = content.size() == 0 ? "empty" : "too_large"};
     }
-    return with_session<ScanReport>(deadline, [&](Link& link) -> Result<ScanReport> {
+    auto scanned = with_session<ScanReport>(deadline, [&](Link& link) -> Result<ScanReport> {
       AID_TRY(require_fresh(link.signatures));
       content.rewind();
       AID_LET(report, link.session->scan(content, deadline));
       report.signatures = link.signatures.version;
       return report;
     });
+    if (scanned && scanned->reason == "too_large" && puts_off_capacity_probe() && !has_capacity_) {
+      AID_TRY(with_session<void>(deadline, [&](Link& link) {
+        return link.session->prove_capacity(options_.largest_content, deadline);
+      }));
+      has_capacity_ = true;
+    }
+    return scanned;
   }
 
   Result<> confirm(Deadline deadline) override {
@@ -91,6 +98,10 @@ class RemoteEngine final : public ScanEngine {
     Instant greeted_at;
     Instant used_at;
   };
+
+  [[nodiscard]] bool puts_off_capacity_probe() const {
+    return options_.puts_off_capacity_probe && protocol_.reports_its_limits;
+  }
 
   // A connection of its own, so that a check never waits for scans. While it lasts, the scanner
   // is the one that was proven.
@@ -109,7 +120,9 @@ class RemoteEngine final : public ScanEngine {
     const bool is_same_scanner = trusted_ && watched_.session && was_retired(*watched_.session);
     AID_LET(link, connect(deadline));
     if (!is_same_scanner) {
-      AID_TRY(link.session->prove_capacity(options_.largest_content, deadline));
+      if (!puts_off_capacity_probe()) {
+        AID_TRY(link.session->prove_capacity(options_.largest_content, deadline));
+      }
       log::info("scanner_proven",
                 {{"engine", protocol_.name}, {"signatures", link.signatures.version}});
     }
@@ -242,6 +255,7 @@ class RemoteEngine final : public ScanEngine {
   // False until every probe has passed, and again after any fault of the scanner.
   std::atomic<bool> trusted_ = false;
   std::atomic<Instant> proven_at_;
+  std::atomic<bool> has_capacity_ = false;
 
   std::mutex watch_mutex_;
   Link watched_;

@@ -43,6 +43,8 @@ struct ScannerOptions {
   Duration max_signature_age{};
   // False only where somebody vouches that no limit of the scanner is below `largest_content`.
   bool has_silent_limits = true;
+  // For a short run. A scanner that reports its limits is probed for them only once it has met one.
+  bool puts_off_capacity_probe = false;
 };
 
 struct Protocol {
@@ -52,6 +54,8 @@ struct Protocol {
   std::optional<Duration> proof_lifetime;
   // Whether the scanner may close a connection after any reply, without saying so.
   bool retires_connections = false;
+  // Whether a proven scanner answers with an alert for content that is too large for it.
+  bool reports_its_limits = false;
   // See ScanEngine.
   std::size_t fewest_parts_for_an_archive = 2;
   // See ScanEngine::allows. Empty if the signatures cannot be read.
