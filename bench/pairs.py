@@ -26,17 +26,12 @@ def ratios_of(first: list[float], second: list[float]) -> list[float]:
 
 
 def report(title: str, sides: dict[str, list[float]]) -> None:
-    """Prints medians with their range, and keeps the figures."""
+    """Prints medians with their range, and keeps the figures for the table and the chart."""
     ratios = ratios_of(*sides.values())
     print(title)
     for name, values in sides.items():
         print(f"  {name:22} {spread(values, 0 if min(values) >= 100 else 1)}")
     print(f"  {'ratio':22} {spread(ratios, 2)}", flush=True)
-    keep(title, sides)
-
-
-def keep(title: str, sides: dict[str, list[float]]) -> None:
-    """For the table and the chart."""
     kept = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
     RESULTS.write_text(json.dumps(kept | {title: sides}, indent=1))
 

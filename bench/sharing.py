@@ -22,7 +22,6 @@ from contents import prose, saved, scanned_page
 from documents import Scanner, scanner_with
 from harness import children_of, until
 from measuring import PATIENCE, local_stack
-from pairs import keep
 from PIL import Image
 from pipelines import KIB, MIB, Pipeline, aid_in
 from signature_set import generated_signatures
@@ -143,7 +142,6 @@ def measure(
         f" {slowest:.0f} ms at the 99th percentile; {memory.peak:.0f} MiB",
         flush=True,
     )
-    keep(f"A small file beside {title}", {"flooded": medians[:1], "idle": medians[1:]})
 
 
 def main(program: str) -> None:

@@ -1,4 +1,7 @@
-"""Harmless signatures that match nothing, and cost clamd about what the official ones do."""
+"""Harmless signatures that match nothing, and cost clamd about what the official ones do.
+
+docs/performance.md says how the counts were chosen.
+"""
 
 import random
 from collections.abc import Iterator

@@ -46,6 +46,9 @@ packages_for() {
     package) echo dpkg-dev file ;;
     lint) echo clang-format-19 clang-tidy-22 shellcheck black python3-flake8 python3-mypy ;;
     fuzz) echo clang-19 libclang-rt-19-dev ;;
+    documents)
+      echo clamdscan libreoffice-{writer,calc,impress}-nogui python3-pil zip
+      ;;
     bench)
       echo procps python3-psycopg time wrk
       command -v npm >/dev/null || echo nodejs npm ca-certificates

@@ -399,6 +399,8 @@ CREATE INDEX outbox_bypassing_the_window ON aid.domain_event_outbox (next_attemp
   WHERE status = 'pending' AND bypasses_window;
 CREATE INDEX outbox_in_dispatch_order ON aid.domain_event_outbox (kind, dispatched_at)
   WHERE status = 'dispatched';
+CREATE INDEX outbox_of_a_workspace_in_dispatch_order ON aid.domain_event_outbox (workspace_id, kind, dispatched_at)
+  WHERE status = 'dispatched';
 ALTER TABLE aid.domain_event_outbox ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
 CREATE POLICY own_workspace ON aid.domain_event_outbox
   USING (((SELECT aid.crosses_workspaces()) OR (workspace_id = (SELECT aid.current_workspace()))));

@@ -112,6 +112,7 @@ json::Array parts_as_json(std::string_view path, const scan::Report& report) {
          {"name", json::string_or_null(unless_empty(i == 0 ? own_name(path) : part.name))},
          {"media_type", json::string_or_null(unless_empty(part.media_type))},
          {"size", part.size},
+         {"pixels", part.pixels > 0 ? json::Value(part.pixels) : json::Value()},
          {"sha256", json::string_or_null(unless_empty(part.sha256))},
          {"security_status", scan::status_of(outcomes[i].verdict)},
          {"reason", json::string_or_null(outcomes[i].reason)},

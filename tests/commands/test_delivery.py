@@ -4,7 +4,7 @@ import json
 from uuid import uuid4
 
 import pytest
-from actors import Job, commit, report
+from actors import Job, Tenant, commit, report
 from psycopg.errors import InsufficientPrivilege
 
 
@@ -107,6 +107,31 @@ def test_window_holds_what_no_worker_has_seen(db, own):
     assert len(dispatch(db).jobs) == 3
     db.pass_time("61s")
     assert [len(dispatch(db).jobs) for _ in range(2)] == [1, 0], "one, in case they were lost"
+
+
+def test_a_few_workspaces_with_nothing_waiting_pass_a_full_window(db, own):
+    db.set_policy("scan", "smallest_window = 2, largest_window = 2, window_patience = '1h'")
+    commit(db, *(own.draft() for _ in range(3)))
+    assert len(dispatch(db).jobs) == 2
+    for other in (Tenant(db) for _ in range(20)):
+        other.upload(), other.upload()
+    passed = dispatch(db).rows
+    assert len({row.workspace_id for row in passed} - {own.id}) == len(passed) == 15
+    assert Dispatcher(db).is_waiting
+
+
+def test_a_flood_does_not_seep_into_the_room_that_overtaking_jobs_make(db, own):
+    db.set_policy("scan", "smallest_window = 3, largest_window = 3, window_patience = '5s'")
+    commit(db, *(own.draft() for _ in range(9)))
+    dispatch(db)
+    other = Tenant(db)
+    for _ in range(5):
+        job = Job(db, other.upload())
+        assert dispatch(db).jobs == [job.id]
+        job.start()
+    assert Dispatcher(db).is_waiting
+    db.pass_time("61s")
+    assert dispatch(db).jobs, "in case they were lost"
 
 
 def test_only_the_latest_wakeups_count_against_a_window(db, own):

@@ -69,7 +69,7 @@ void check_scanning(const scan::Inspection& inspection, std::string content) {
   }
   bool is_in_a_window = false;
   const auto search = [&](SizedStream& window) -> Result<bool> {
-    AID_LET(answer, engine.scan(window, options.deadline));
+    AID_LET(answer, engine.scan(window, claimant.deadline));
     is_in_a_window |= answer.threat.has_value();
     return true;
   };

@@ -68,6 +68,25 @@ TEST_F(Working, ClaimsOnlyForFreeSlots) {
   EXPECT_EQ(must(worker->claim()).granted, 1);
 }
 
+TEST_F(Working, ReachesAnotherWorkspacesJobBehindAFloodAndPassesOnWhatItCannotStart) {
+  for (int i = 0; i < 10; ++i) {
+    upload();
+  }
+  dispatch();
+  const auto late = upload("harmless", new_workspace());
+  dispatch();
+  auto worker = new_worker(4);
+  std::size_t granted = 0;
+  for (auto counts = must(worker->claim()); counts.messages > 0; counts = must(worker->claim())) {
+    granted += counts.granted;
+  }
+  EXPECT_EQ(granted, 4);
+  EXPECT_EQ(job(late), "running 1");
+
+  worker->stop_claiming();
+  EXPECT_EQ(must(new_worker(16)->claim()).granted, 7);
+}
+
 TEST_F(Working, RenewsLeaseAndVisibilityTogetherAndDeletesWithTheNewestReceipt) {
   const auto worker = claim_upload();
   for (int renewal = 0; renewal < 3; ++renewal) {

@@ -1,0 +1,166 @@
+#include "capacity/capacity.h"
+
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <future>
+#include <list>
+
+#include "jobs/slots.h"
+#include "support/helpers.h"
+
+namespace aid::test {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace capacity;
+using enum Length;
+
+// Its deadline has passed, so a request that would have to wait fails at once.
+Claimant impatient(std::string party) {
+  return {.party = std::move(party), .deadline = Deadline::after(0s)};
+}
+
+Claimant patient(std::string party) {
+  return {.party = std::move(party), .deadline = Deadline::after(1min)};
+}
+
+// Runs a request on another thread, and returns once it waits.
+std::future<Result<>> once_waiting(const std::function<Result<>(const BeforeWaiting&)>& request) {
+  auto is_waiting = std::make_shared<std::promise<void>>();
+  auto result = std::async(std::launch::async, [request, is_waiting] {
+    return request([&] { is_waiting->set_value(); });
+  });
+  is_waiting->get_future().wait();
+  return result;
+}
+
+class TakingTurns : public ::testing::Test {
+ public:
+  bool starts(const Claimant& claimant, Length length) {
+    return held.emplace_back(turns, claimant).take(length).has_value();
+  }
+
+  Claimant loud = impatient("loud");
+  Claimant quiet = impatient("quiet");
+  Claimant third = impatient("third");
+  Turns turns{{.for_short = 3, .for_others = 2, .most = 6}};
+  std::list<Turn> held;
+};
+
+TEST_F(TakingTurns, NobodyWaitsForAnotherPartyOrForAMuchLongerStep) {
+  EXPECT_TRUE(starts(loud, kLong) && starts(loud, kLong));
+  EXPECT_FALSE(starts(loud, kLong));
+  EXPECT_TRUE(starts(loud, kMedium) && starts(loud, kShort));
+  EXPECT_FALSE(starts(loud, kMedium) || starts(loud, kShort));
+  EXPECT_TRUE(starts(quiet, kLong));
+  EXPECT_FALSE(starts(third, kLong)) << "the last place is for a short step";
+  EXPECT_TRUE(starts(third, kShort));
+  EXPECT_FALSE(starts(quiet, kShort));
+}
+
+TEST(Turns, ThePartyThatHasHadLessTimeGoesFirst) {
+  Turns turns({});
+  const Claimant early = patient("loud");
+  const Claimant late = patient("quiet");
+  Turn first(turns, early);
+  Turn second(turns, early);
+  Turn other(turns, late);
+  must(first.take(kLong));
+  auto seconds = once_waiting([&](const auto& then) { return second.take(kLong, then); });
+  auto others = once_waiting([&](const auto& then) { return other.take(kLong, then); });
+  first.give_back();
+  EXPECT_EQ(code_of(others.get()), "ok");
+  EXPECT_EQ(seconds.wait_for(0s), std::future_status::timeout);
+  other.give_back();
+  EXPECT_EQ(code_of(seconds.get()), "ok");
+}
+
+TEST(Turns, AnAbandonedStepStopsWaiting) {
+  Turns turns({});
+  std::stop_source abandon;
+  const Claimant claimant{.deadline = Deadline::after(1h), .abandoned = abandon.get_token()};
+  Turn first(turns, claimant);
+  Turn second(turns, claimant);
+  must(first.take(kLong));
+  auto waiting = once_waiting([&](const auto& then) { return second.take(kLong, then); });
+  abandon.request_stop();
+  EXPECT_EQ(code_of(waiting.get()), "attempt_abandoned");
+}
+
+TEST(MemoryBudget, AFloodStaysWithinItAndLeavesRoomForAnotherParty) {
+  MemoryBudget budget(1000, 400);
+  const Claimant loud = impatient("loud");
+  const Claimant quiet = impatient("quiet");
+  std::list<Allowance> held;
+  std::uint64_t granted = 0;
+  while (held.emplace_back(budget, loud).grow_to(100)) {
+    granted += 100;
+  }
+  EXPECT_EQ(granted, 300 + 100) << "half of the pool, and one step in the reserve";
+  EXPECT_EQ(code_of(Allowance(budget, quiet).grow_to(150)), "ok");
+  EXPECT_EQ(code_of(Allowance(budget, quiet).grow_to(151)), "attempt_timeout");
+}
+
+TEST(MemoryBudget, StepsThatAllNeedTheMostFinishOneAfterAnother) {
+  MemoryBudget budget(400, 1000);
+  const Claimant claimant = patient("any");
+  auto first = std::make_unique<Allowance>(budget, claimant);
+  Allowance second(budget, claimant);
+  must(first->grow_to(20));
+  must(second.grow_to(20));
+  must(first->grow_to(5000));
+  EXPECT_EQ(first->size(), 300);
+  auto waiting = once_waiting([&](const auto& then) { return second.grow_to(300, then); });
+  first.reset();
+  EXPECT_EQ(code_of(waiting.get()), "ok");
+}
+
+Machine machine_with(const std::map<std::string, std::string>& files) {
+  const TemporaryFolder folder;
+  for (const auto& [name, content] : files) {
+    const auto path = std::filesystem::path(folder.path()) / name;
+    std::filesystem::create_directories(path.parent_path());
+    std::ofstream(path) << content << '\n';
+  }
+  return Machine::measure(folder.path() + "/cgroup", folder.path());
+}
+
+TEST(Machine, TheTightestLimitOfAnyGroupAboveTheProcessHolds) {
+  const Machine whole = machine_with({{"cgroup", "0::/"}, {"memory.max", "max"}});
+  EXPECT_FALSE(whole.has_cpu_quota);
+  EXPECT_EQ(whole.memory, machine_with({}).memory);
+
+  const Machine nested = machine_with({{"cgroup", "0::/pod/worker"},
+                                       {"pod/memory.max", "1000000"},
+                                       {"pod/worker/memory.max", "2000000"},
+                                       {"pod/cpu.max", "max 100000"},
+                                       {"pod/worker/cpu.max", "50000 100000"}});
+  EXPECT_EQ(nested.memory, 1'000'000);
+  EXPECT_EQ(nested.cores, 1);
+  EXPECT_TRUE(nested.has_cpu_quota);
+
+  const Machine older = machine_with({{"cgroup", "5:memory:/docker/a\n4:cpu,cpuacct:/docker/a"},
+                                      {"memory/memory.limit_in_bytes", "3000000"},
+                                      {"cpu,cpuacct/cpu.cfs_quota_us", "-1"},
+                                      {"cpu,cpuacct/cpu.cfs_period_us", "100000"}});
+  EXPECT_EQ(older.memory, 3'000'000);
+  EXPECT_EQ(older.cores, whole.cores);
+}
+
+TEST(Slots, AWorkspaceAloneLeavesAQuarterOfThem) {
+  const auto taken_of = [](jobs::Slots slots) {
+    std::size_t held = 0;
+    while (slots.admit(held, slots.in_all - held)) {
+      ++held;
+    }
+    return held;
+  };
+  EXPECT_EQ(taken_of({48}), 36);
+  EXPECT_EQ(taken_of({4}), 3);
+  EXPECT_EQ(taken_of({2}), 2);
+  EXPECT_EQ(taken_of({.in_all = 6, .for_a_workspace = 2}), 2);
+}
+
+}  // namespace
+}  // namespace aid::test
