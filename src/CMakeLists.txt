@@ -45,7 +45,7 @@ aid_library(aid_sandbox sandbox PUBLIC aid_capacity PRIVATE PkgConfig::libseccom
 set_target_properties(aid_base aid_sandbox PROPERTIES UNITY_BUILD OFF)
 
 aid_library(aid_formats formats
-  PUBLIC aid_sandbox BZip2::BZip2 OpenSSL::Crypto PkgConfig::parsers pugixml::pugixml)
+  PUBLIC aid_sandbox BZip2::BZip2 OpenSSL::Crypto PkgConfig::parsers PkgConfig::re2 pugixml::pugixml)
 target_compile_definitions(aid_formats PRIVATE
   AID_SEVEN_ZIP="${AID_SEVEN_ZIP}" POINTERHOLDER_TRANSITION=4
   # RC4 is otherwise in OpenSSL's legacy provider, a file of its own that may be missing.
@@ -54,10 +54,12 @@ target_compile_definitions(aid_formats PRIVATE
 aid_compile_together(aid_formats heavy_formats
   formats/archives/libarchive.cpp formats/archives/sqlite.cpp
   formats/mail/mime.cpp formats/mail/signed_data.cpp
-  formats/office/ciphers.cpp formats/office/compound_file.cpp formats/office/default_password.cpp)
+  formats/office/ciphers.cpp formats/office/compound_file.cpp formats/office/encryption.cpp
+  formats/findings/markup.cpp formats/findings/office_xml.cpp formats/findings/patterns.cpp
+  formats/findings/pdf_scripts.cpp)
 aid_compile_together(aid_formats seven_zip formats/archives/seven_zip.cpp)
 # From C++20 on, Clang refuses the headers of qpdf 11.3.
-set_source_files_properties(formats/pdf/pdf.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
+set_source_files_properties(formats/pdf/actions.cpp formats/pdf/pdf.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
 # The extractor takes only some formats, and has no registry.
 target_compile_options(aid_formats PRIVATE -ffunction-sections -fdata-sections)
 target_link_options(aid_formats INTERFACE LINKER:--gc-sections)

@@ -93,4 +93,20 @@ Result<> get_content(const Call& call) {
   return {};
 }
 
+Result<> get_document_content(const Call& call) {
+  AID_LET(version,
+          documents::version_to_serve(call.service.database, call.workspace, call.document()));
+  if (!version) {
+    return not_found();
+  }
+  Call for_version = call;
+  for_version.id = version->uuid;
+  for_version.headers.emplace_back("AID-Version-Id", version->text());
+  return get_content(for_version);
+}
+
+Result<> get_linked_content(const Call& call) {
+  return call.pass->version ? get_content(call) : get_document_content(call);
+}
+
 }  // namespace aid::api

@@ -11,6 +11,7 @@
 #include "documents/search.h"
 #include "metadata/edit.h"
 #include "metadata/vocabulary.h"
+#include "tenants/file_policy.h"
 
 namespace aid::api {
 namespace {
@@ -30,9 +31,28 @@ json::Object summary_of(const documents::Document& document) {
   return summary;
 }
 
+Result<json::Array> requested_findings(std::string_view names) {
+  json::Array kinds;
+  for (const std::string_view name : split(names, ',')) {
+    const formats::Findings named = tenants::findings_named(trim(name));
+    if (named.empty()) {
+      return refuse("invalid_parameter",
+                    fmt::format("finding lists some of {}, with commas between.",
+                                fmt::join(tenants::names_of_findings(), ", ")));
+    }
+    for (const std::string_view kind : formats::kFindingNames) {
+      if (named.overlaps(tenants::findings_named(kind))) {
+        kinds.emplace_back(kind);
+      }
+    }
+  }
+  return kinds;
+}
+
 // See the command passes_filter.
 Result<json::Object> requested_filter(const Call& call) {
-  AID_TRY(refuse_empty_filters(call.request(), {"reference", "type", "tag", "assignee"}));
+  AID_TRY(
+      refuse_empty_filters(call.request(), {"reference", "finding", "type", "tag", "assignee"}));
   json::Object filter;
   if (const auto status = call.request().parameter("security_status")) {
     if (std::ranges::count(documents::kSecurityStatuses, *status) == 0) {
@@ -41,6 +61,10 @@ Result<json::Object> requested_filter(const Call& call) {
                                 fmt::join(documents::kSecurityStatuses, ", ")));
     }
     filter["security_status"] = *status;
+  }
+  if (const auto names = call.request().parameter("finding")) {
+    AID_LET(kinds, requested_findings(*names));
+    filter["findings"] = std::move(kinds);
   }
   AID_LET(reference, requested_reference(call.request()));
   if (reference) {

@@ -14,6 +14,8 @@ struct Options {
   webhooks::DestinationRule destinations;
   // Where browsers reach the API, without a slash at its end. Empty to go by each request.
   std::string public_url;
+  // Empty if uploads can have no password.
+  std::string password_key;
   // See ScanLimit.
   std::uint64_t presumed_scan_limit = UINT64_MAX;
   // Fails while files cannot be stored or read. Does not block.

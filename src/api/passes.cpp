@@ -39,8 +39,41 @@ Result<> issue(const Call& call, const json::Input& lifetime, Duration longest,
                         {"expires_at", pass->expires_at}});
 }
 
+Result<json::Object> policy_of_ticket(const json::Input& input) {
+  json::Object policy;
+  if (const json::Input given = input["allowed_extensions"]; !given.is_null()) {
+    AID_LET(extensions, tenants::read_extensions(given));
+    if (extensions.empty()) {
+      return given.refuse("is empty: leave it out to allow every extension");
+    }
+    policy["allowed_extensions"] = extensions;
+  }
+  if (!input["refuse"].is_null()) {
+    AID_LET(kinds, tenants::read_finding_names(input["refuse"]));
+    policy["refuse"] = kinds;
+  }
+  if (!input["check_members"].is_null()) {
+    AID_LET(checks_members, input["check_members"].flag());
+    policy["check_members"] = checks_members;
+  }
+  return policy;
+}
+
+Result<> issue_link(const Call& call, std::string_view subject) {
+  return with_json_body(
+      call,
+      [call, subject](const json::Value& body) -> Result<> {
+        const json::Input input(body, "invalid_body");
+        AID_TRY(input.only({"expires_in"}));
+        return issue(call, input["expires_in"], 24h * 7,
+                     {{"purpose", "download"}, {subject, call.id.value_or(Uuid()).text()}});
+      },
+      Body::kOptional);
+}
+
 Result<json::Object> terms_of_ticket(const json::Input& input) {
-  AID_TRY(input.only({"max_size", "allowed_types", "expires_in", "reference", "document_id"}));
+  AID_TRY(input.only({"max_size", "allowed_types", "allowed_extensions", "refuse", "check_members",
+                      "expires_in", "reference", "document_id"}));
   json::Object terms{{"purpose", "upload"}};
   if (!input["max_size"].is_null()) {
     AID_LET(size, input["max_size"].size());
@@ -52,6 +85,10 @@ Result<json::Object> terms_of_ticket(const json::Input& input) {
       return input["allowed_types"].refuse("is empty: leave it out to allow every type");
     }
     terms["allowed_types"] = types;
+  }
+  AID_LET(policy, policy_of_ticket(input));
+  if (!policy.empty()) {
+    terms["ticket_policy"] = std::move(policy);
   }
   if (!input["reference"].is_null()) {
     AID_LET(reference, input["reference"].label(documents::kLongestReference));
@@ -90,15 +127,11 @@ Result<> post_ticket(const Call& call) {
 }
 
 Result<> post_link(const Call& call) {
-  return with_json_body(
-      call,
-      [call](const json::Value& body) -> Result<> {
-        const json::Input input(body, "invalid_body");
-        AID_TRY(input.only({"expires_in"}));
-        return issue(call, input["expires_in"], 24h * 7,
-                     {{"purpose", "download"}, {"version_id", call.version().version.text()}});
-      },
-      Body::kOptional);
+  return issue_link(call, "version_id");
+}
+
+Result<> post_document_link(const Call& call) {
+  return issue_link(call, "document_id");
 }
 
 Result<> answer_with_pass(Call& call, Result<> (*answer)(const Call&)) {
@@ -122,7 +155,7 @@ Result<> answer_with_pass(Call& call, Result<> (*answer)(const Call&)) {
     call.headers.emplace_back("Access-Control-Allow-Credentials", "true");
     call.headers.emplace_back(
         "Access-Control-Expose-Headers",
-        "Content-Disposition, Content-Range, Accept-Ranges, ETag, Retry-After");
+        "Content-Disposition, Content-Range, Accept-Ranges, ETag, Retry-After, AID-Version-Id");
   }
   if (request.method == "OPTIONS") {
     call.respond(
@@ -144,7 +177,7 @@ Result<> answer_with_pass(Call& call, Result<> (*answer)(const Call&)) {
   call.workspace = pass->workspace;
   call.largest_upload = std::min(call.service.options.largest_upload, pass->max_size);
   call.has_quota = pass->has_quota;
-  if (const auto& document = pass->document; uploads && document) {
+  if (const auto& document = pass->document; document && (uploads || !is_ticket)) {
     call.id = document->uuid;
   } else if (!uploads) {
     call.id = pass->version.value_or(VersionId()).uuid;

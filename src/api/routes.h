@@ -8,6 +8,10 @@ namespace aid::api {
 [[nodiscard]] Result<> post_upload(const Call& call);
 [[nodiscard]] Result<> get_version(const Call& call);
 [[nodiscard]] Result<> get_content(const Call& call);
+[[nodiscard]] Result<> get_document_content(const Call& call);
+[[nodiscard]] Result<> get_linked_content(const Call& call);
+[[nodiscard]] Result<> get_members(const Call& call);
+[[nodiscard]] Result<> list_withdrawn(const Call& call);
 [[nodiscard]] Result<> get_text(const Call& call);
 [[nodiscard]] Result<> request_text(const Call& call);
 [[nodiscard]] Result<> get_preview(const Call& call);
@@ -18,9 +22,12 @@ namespace aid::api {
 [[nodiscard]] Result<> list_documents(const Call& call);
 [[nodiscard]] Result<> get_workspace(const Call& call);
 [[nodiscard]] Result<> patch_workspace(const Call& call);
+// Refuses, by naming the setting, if this API cannot seal a password.
+[[nodiscard]] Result<> require_password_key(const Call& call);
 
 [[nodiscard]] Result<> post_ticket(const Call& call);
 [[nodiscard]] Result<> post_link(const Call& call);
+[[nodiscard]] Result<> post_document_link(const Call& call);
 // For a path with a ticket or a link in it: deals with CORS, fills the call in from the pass, and
 // has `answer` answer it.
 [[nodiscard]] Result<> answer_with_pass(Call& call, Result<> (*answer)(const Call&));

@@ -6,8 +6,12 @@
 #include "api/upload_body.h"
 #include "api/versions.h"
 #include "base/encoding.h"
+#include "base/percent.h"
+#include "base/unicode.h"
+#include "documents/password.h"
 #include "http/header_values.h"
 #include "tenants/quota.h"
+#include "tenants/workspace.h"
 
 namespace aid::api {
 namespace {
@@ -34,10 +38,34 @@ std::string correlation_id_of(const http::Request& request) {
   return trace ? std::move(*trace) : to_hex(random_bytes(16));
 }
 
+Result<std::optional<Digest>> sealed_password_of(const Call& call, VersionId version) {
+  const std::string password = percent_decode(call.request().header("aid-password").value_or(""));
+  if (password.empty()) {
+    return std::nullopt;
+  }
+  if (password.size() > documents::kLongestPassword || !is_utf8(password) ||
+      password.contains('\0')) {
+    return refuse(
+        "invalid_header",
+        fmt::format(
+            "Aid-Password is percent-encoded UTF-8, of at most {} bytes once it is decoded.",
+            documents::kLongestPassword));
+  }
+  AID_LET(workspace, tenants::read_workspace(call.service.database, call.workspace));
+  if (!json::flag_at(workspace, "accept_passwords")) {
+    return refuse("passwords_not_accepted",
+                  "This workspace takes no passwords: see its accept_passwords.");
+  }
+  AID_TRY(require_password_key(call));
+  return Digest{documents::seal_password(call.service.options.password_key, version, password)};
+}
+
 // With a ticket, the application has settled all that the browser might otherwise choose.
 Result<documents::Upload> requested_upload(const Call& call) {
   const http::Request& request = call.request();
   documents::Upload upload{.correlation_id = correlation_id_of(request)};
+  AID_LET(sealed_password, sealed_password_of(call, upload.version));
+  upload.sealed_password = std::move(sealed_password);
   if (call.pass) {
     upload.reference = call.pass->reference;
     upload.ticket = call.pass->token_sha256;

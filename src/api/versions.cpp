@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "api/parameters.h"
 #include "api/problems.h"
 #include "api/routes.h"
 #include "base/units.h"
@@ -31,7 +32,7 @@ void respond_with_version(const Call& call, documents::Version version, Duration
     // A browser learns neither the application's own names nor what the scanner knows.
     if (call.pass) {
       body["name"] = latest.uploaded_name;
-      body["reference"] = body["scan"] = body["hold"] = nullptr;
+      body["reference"] = body["scan"] = body["hold"] = body["findings"] = nullptr;
     }
     http::Response response = http::json_response(status, body);
     response.headers.insert(response.headers.end(), headers.begin(), headers.end());
@@ -53,6 +54,24 @@ Result<> get_version(const Call& call) {
     return not_found();
   }
   respond_with_version(call, std::move(*version), wait, 200, {});
+  return {};
+}
+
+Result<> get_members(const Call& call) {
+  AID_LET(members, documents::read_members(call.service.database, call.version()));
+  return members ? call.answer(200, json::Object{{"items", std::move(*members)}}) : not_found();
+}
+
+Result<> list_withdrawn(const Call& call) {
+  AID_LET(limit, requested_limit(call.request()));
+  AID_LET(cursor, requested_id(call.request(), "cursor"));
+  AID_LET(page, documents::list_withdrawn(call.service.database, call.workspace,
+                                          VersionId::parse(cursor.value_or("")), limit + 1));
+  json::Array items;
+  for (const documents::Version& version : page) {
+    items.push_back(to_json(version));
+  }
+  respond_with_page(call, std::move(items), limit, "version_id");
   return {};
 }
 

@@ -1,6 +1,7 @@
 #include "tenants/workspace.h"
 
 #include "api/json_body.h"
+#include "api/problems.h"
 #include "api/routes.h"
 #include "tenants/quota.h"
 
@@ -22,8 +23,19 @@ Result<> get_workspace(const Call& call) {
   return respond_with(call, tenants::read_workspace(call.service.database, call.workspace));
 }
 
+Result<> require_password_key(const Call& call) {
+  if (call.service.options.password_key.empty()) {
+    return refuse("passwords_not_accepted",
+                  "This server takes no passwords until its operator sets AID_PASSWORD_KEY.");
+  }
+  return {};
+}
+
 Result<> patch_workspace(const Call& call) {
-  return with_json_body(call, [call](const json::Value& changes) {
+  return with_json_body(call, [call](const json::Value& changes) -> Result<> {
+    if (json::flag_at(changes.as_object(), "accept_passwords")) {
+      AID_TRY(require_password_key(call));
+    }
     return respond_with(call,
                         tenants::change_workspace(call.service.database, call.workspace, changes));
   });

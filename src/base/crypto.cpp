@@ -8,6 +8,32 @@
 #include "base/log.h"
 
 namespace aid {
+namespace {
+
+constexpr std::size_t kNonceSize = 12;
+constexpr int kTagSize = 16;
+
+// Encrypts or decrypts `text` where it lies. Writes the tag, or checks it.
+bool run_gcm(bool encrypts, const Digest& key, std::string_view nonce, std::string& text,
+             std::string& tag) {
+  const std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> context(EVP_CIPHER_CTX_new(),
+                                                                           EVP_CIPHER_CTX_free);
+  auto* bytes = reinterpret_cast<unsigned char*>(text.data());
+  int size = 0;
+  return key.bytes.size() == 32 &&
+         EVP_CipherInit_ex(context.get(), EVP_aes_256_gcm(), nullptr,
+                           reinterpret_cast<const unsigned char*>(key.bytes.data()),
+                           reinterpret_cast<const unsigned char*>(nonce.begin()),
+                           encrypts ? 1 : 0) == 1 &&
+         EVP_CipherUpdate(context.get(), bytes, &size, bytes, static_cast<int>(text.size())) == 1 &&
+         (encrypts ||
+          EVP_CIPHER_CTX_ctrl(context.get(), EVP_CTRL_GCM_SET_TAG, kTagSize, tag.data()) == 1) &&
+         EVP_CipherFinal_ex(context.get(), bytes, &size) == 1 &&
+         (!encrypts ||
+          EVP_CIPHER_CTX_ctrl(context.get(), EVP_CTRL_GCM_GET_TAG, kTagSize, tag.data()) == 1);
+}
+
+}  // namespace
 
 std::string random_bytes(std::size_t count) {
   std::string bytes(count, '\0');
@@ -54,6 +80,24 @@ Digest hmac_sha256(std::string_view key, std::string_view bytes) {
          "HMAC works");
   code.resize(size);
   return {code};
+}
+
+std::string seal(const Digest& key, std::string_view plain) {
+  const std::string nonce = random_bytes(kNonceSize);
+  std::string text(plain);
+  std::string tag(kTagSize, '\0');
+  ensure(run_gcm(true, key, nonce, text, tag), "AES-GCM works");
+  return nonce + text + tag;
+}
+
+std::optional<std::string> unseal(const Digest& key, std::string_view sealed) {
+  if (sealed.size() < kNonceSize + kTagSize) {
+    return std::nullopt;
+  }
+  std::string text(sealed.substr(kNonceSize, sealed.size() - kNonceSize - kTagSize));
+  std::string tag(sealed.substr(sealed.size() - kTagSize));
+  return run_gcm(false, key, sealed.substr(0, kNonceSize), text, tag) ? std::optional(text)
+                                                                      : std::nullopt;
 }
 
 }  // namespace aid

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -35,5 +36,10 @@ class Hasher {
 
 [[nodiscard]] Digest sha256(std::string_view bytes);
 [[nodiscard]] Digest hmac_sha256(std::string_view key, std::string_view bytes);
+
+// AES-256-GCM, with a random nonce in front and the tag behind.
+[[nodiscard]] std::string seal(const Digest& key, std::string_view plain);
+// Empty unless it was sealed under this key.
+[[nodiscard]] std::optional<std::string> unseal(const Digest& key, std::string_view sealed);
 
 }  // namespace aid

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "local/signature_trial.h"
 #include "operations/doctor.h"
 #include "service/wiring.h"
 
@@ -37,12 +38,40 @@ void print_check(const CheckResult& check) {
   }
 }
 
+std::vector<CheckResult> check_yara_rules(const Settings& settings) {
+  using enum CheckResult::Status;
+  const auto trial = settings.text("AID_SCAN_ENGINE") == "clamd" ? local::try_yara_rules(settings)
+                                                                 : local::YaraTrial();
+  if (!trial) {
+    return {{.name = "yara",
+             .status = kWarning,
+             .detail = "The rules could not be tried: " + trial.error().detail}};
+  }
+  std::vector<CheckResult> checks;
+  for (const std::string& complaint : trial->complaints) {
+    checks.push_back({.name = "yara",
+                      .status = kFailed,
+                      .detail = complaint,
+                      .remedy = "Correct or remove the rule. ClamAV has no modules, and needs two "
+                                "bytes in each string."});
+  }
+  if (checks.empty() && trial->files > 0) {
+    checks.push_back({.name = "yara",
+                      .detail = fmt::format("clamd loads every rule in {}",
+                                            settings.text("AID_CLAMD_SIGNATURES"))});
+  }
+  return checks;
+}
+
 Result<> run_doctor(const Invocation& invocation) {
   // Whatever would be logged is in the results.
   log::configure("doctor", "off");
   AID_LET(settings, invocation.operator_settings());
-  const auto checks =
+  // First, while this process has one thread.
+  const auto of_yara = check_yara_rules(settings);
+  auto checks =
       operations::diagnose(service::deployment_of(settings, invocation.database_url("reporter")));
+  checks.insert(checks.end(), of_yara.begin(), of_yara.end());
   const bool is_well = std::ranges::none_of(checks, has_failed);
   if (invocation.json) {
     print_json({{"ok", is_well}, {"checks", checks_as_json(checks)}});

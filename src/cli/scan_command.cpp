@@ -4,14 +4,15 @@
 #include <map>
 
 #include "base/log.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/scan_output.h"
 #include "cli/status_line.h"
 #include "client/walk.h"
 #include "local/file_scanner.h"
-#include "scan/verdict.h"
 #include "service/lifecycle.h"
+#include "tenants/file_policy.h"
 #include "threads/concurrently.h"
 
 namespace aid::cli {
@@ -23,27 +24,42 @@ using client::Entry;
 struct ScanOptions {
   std::vector<std::string> paths;
   bool json = false;
+  std::vector<std::string> refused;
+  std::uint64_t most_pixels = formats::kUsualMostPixels;
+  std::string password_file;
 
   void declare(CLI::App& command) {
     command.add_option("PATH", paths, "Files, and folders to go through")->required();
     command.add_flag("--json", json, "Print one line of JSON for each file");
+    const auto names = tenants::names_of_findings();
+    command.add_option("--refuse", refused, "Kinds of finding that make a file unscannable")
+        ->type_name("KIND,...")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())));
+    command.add_option("--max-pixels", most_pixels, "A picture with more is a huge_picture")
+        ->check(CLI::PositiveNumber);
+    command.add_option("--password-file", password_file, "Its first line opens protected files")
+        ->check(CLI::ExistingPath);
   }
 };
 
 // Examines files side by side, and prints them in order.
 class ScanRun {
  public:
-  ScanRun(const local::FileScanner& scanner, bool prints_json)
-      : scanner_(scanner), prints_json_(prints_json) {}
+  ScanRun(const local::FileScanner& scanner, const ScanOptions& options, std::string password)
+      : scanner_(scanner), options_(options), password_(std::move(password)) {
+    for (const std::string& name : options.refused) {
+      policy_.refused |= tenants::findings_named(name);
+    }
+  }
 
   Result<> run(std::span<const Entry> files, const std::stop_token& interrupted) {
     std::ignore = map_concurrently(files, scanner_.concurrency(), [&](const Entry& file) {
       if (!interrupted.stop_requested()) {
-        const auto report = file.obstacle.empty()
-                                ? scanner_.examine(file.path, interrupted)
-                                : fail(Fault::kDenied, "unreadable", file.obstacle);
+        const auto examined = examine(file, interrupted);
         if (!interrupted.stop_requested()) {
-          print(&file - files.data(), files.size(), file.path, report);
+          print(&file - files.data(), files.size(), file.path, examined);
         }
       }
       return 0;
@@ -51,7 +67,7 @@ class ScanRun {
     if (interrupted.stop_requested()) {
       return fail(Fault::kConflict, "interrupted");
     }
-    if (files.size() != 1 && !prints_json_) {
+    if (files.size() != 1 && !options_.json) {
       status_line_.print(stderr, summary(files.size()));
     }
     if (counts_.contains("failed")) {
@@ -61,13 +77,25 @@ class ScanRun {
   }
 
  private:
+  [[nodiscard]] Result<Examined> examine(const Entry& file,
+                                         const std::stop_token& interrupted) const {
+    if (!file.obstacle.empty()) {
+      return fail(Fault::kDenied, "unreadable", file.obstacle);
+    }
+    AID_LET(report, scanner_.examine(file.path, own_name(file.path), password_, interrupted));
+    Examined examined{.report = std::move(report)};
+    examined.findings = scan::findings_of(examined.report, options_.most_pixels);
+    examined.decision = scan::apply(policy_, examined.report, examined.findings);
+    return examined;
+  }
+
   void print(std::size_t place, std::size_t total, const std::string& path,
-             const Result<scan::Report>& report) {
+             const Result<Examined>& examined) {
     std::string text =
-        prints_json_ ? json::serialize(scan_as_json(path, report, scanner_.engine_name())) + '\n'
-                     : scan_as_tree(path, report);
+        options_.json ? json::serialize(scan_as_json(path, examined, scanner_.engine_name())) + '\n'
+                      : scan_as_tree(path, examined);
     const std::string_view status =
-        report ? scan::status_of(scan::decide(*report).verdict) : "failed";
+        examined ? scan::status_of(examined->decision.verdict) : "failed";
     const std::lock_guard lock(mutex_);
     ++counts_[status];
     waiting_[place] = std::move(text);
@@ -92,7 +120,9 @@ class ScanRun {
   }
 
   const local::FileScanner& scanner_;
-  bool prints_json_;
+  const ScanOptions& options_;
+  std::string password_;
+  scan::Policy policy_;
   StatusLine status_line_;
   std::mutex mutex_;
   std::map<std::string_view, std::size_t> counts_;
@@ -105,12 +135,15 @@ Result<> run_scan(const Invocation& invocation, const ScanOptions& options) {
   log::configure("scan",
                  settings.is_given("AID_LOG_LEVEL") ? settings.text("AID_LOG_LEVEL") : "error");
   AID_LET(files, client::list_files(options.paths));
+  AID_LET(stored, options.password_file.empty() ? "" : read_small_file(options.password_file));
+  const std::string lines(without_byte_order_mark(stored));
   AID_LET(scanner, local::FileScanner::start(settings));
 
   const service::StopSignals signals;
   std::stop_source interrupted;
   auto done = std::async(std::launch::async, [&] {
-    return ScanRun(*scanner, options.json).run(files, interrupted.get_token());
+    return ScanRun(*scanner, options, lines.substr(0, lines.find_first_of("\r\n")))
+        .run(files, interrupted.get_token());
   });
   while (done.wait_for(100ms) != std::future_status::ready) {
     if (signals.wait(0ms)) {

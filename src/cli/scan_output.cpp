@@ -6,7 +6,6 @@
 #include "base/unicode.h"
 #include "base/units.h"
 #include "client/local_file.h"
-#include "scan/verdict.h"
 
 namespace aid::cli {
 namespace {
@@ -14,24 +13,28 @@ namespace {
 // A tree lists so many harmless members of one container. The JSON has them all.
 constexpr std::size_t kMostListed = 10;
 
-std::string own_name(std::string_view path) {
-  return client::presentable(path.substr(path.rfind('/') + 1));
-}
-
 std::string cause_of(const scan::Outcome& outcome) {
   return outcome.threat.value_or(outcome.reason.value_or(""));
 }
 
 class Tree {
  public:
-  explicit Tree(const scan::Report& report)
-      : parts_(report.parts),
-        outcomes_(scan::outcomes_of(report)),
+  explicit Tree(const Examined& examined)
+      : parts_(examined.report.parts),
+        outcomes_(scan::outcomes_of(examined.report)),
+        held_(parts_.size()),
         members_(parts_.size()),
         is_notable_(parts_.size()) {
+    for (const auto [kind, part] : examined.findings) {
+      held_[part].push_back(formats::kFindingNames.at(std::to_underlying(kind)));
+    }
+    if (examined.decision.reason == "content_not_allowed") {
+      outcomes_[examined.decision.part] = examined.decision;
+    }
     // Parts without a name are left out, and theirs take their place.
     for (std::size_t i = parts_.size(); i-- > 1;) {
-      is_notable_[i] = is_notable_[i] || outcomes_[i].verdict != Verdict::kClean;
+      is_notable_[i] =
+          is_notable_[i] || outcomes_[i].verdict != Verdict::kClean || !held_[i].empty();
       is_notable_[parts_[i].parent] = is_notable_[parts_[i].parent] || is_notable_[i];
       std::size_t outer = parts_[i].parent;
       while (outer > 0 && parts_[outer].name.empty()) {
@@ -57,6 +60,11 @@ class Tree {
       }
     }
     return text;
+  }
+
+  // What ends the line of a part.
+  [[nodiscard]] std::string findings_in(std::size_t part) const {
+    return held_[part].empty() ? "" : fmt::format("  [{}]", fmt::join(held_[part], ", "));
   }
 
   static constexpr std::size_t kIndent = 13;
@@ -85,10 +93,10 @@ class Tree {
       const scan::Part& part = parts_[index];
       const std::string cause = cause_of(outcomes_[index]);
       const bool is_last = rows.empty();
-      rows.push_back({fmt::format("{}{}─ {}  ({}{}{}){}{}\n", indent, is_last ? "└" : "├",
+      rows.push_back({fmt::format("{}{}─ {}  ({}{}{}){}{}{}\n", indent, is_last ? "└" : "├",
                                   client::presentable(part.name), part.media_type,
                                   part.media_type.empty() ? "" : ", ", format_size(part.size),
-                                  cause.empty() ? "" : "  ", cause),
+                                  cause.empty() ? "" : "  ", cause, findings_in(index)),
                       index, indent + (is_last ? "   " : "│  ")});
     }
     return rows;
@@ -96,6 +104,8 @@ class Tree {
 
   const std::vector<scan::Part>& parts_;
   std::vector<scan::Outcome> outcomes_;
+  // The kinds of finding in each part.
+  std::vector<std::vector<std::string_view>> held_;
   // The last first.
   std::vector<std::vector<std::size_t>> members_;
   std::vector<bool> is_notable_;
@@ -127,43 +137,54 @@ std::string_view status_of(const Error& error) {
 
 }  // namespace
 
-json::Object scan_as_json(std::string_view path, const Result<scan::Report>& report,
+std::string own_name(std::string_view path) {
+  return client::presentable(path.substr(path.rfind('/') + 1));
+}
+
+json::Object scan_as_json(std::string_view path, const Result<Examined>& examined,
                           std::string_view engine) {
   const std::string name = is_utf8(path) ? std::string(path) : client::presentable(path);
-  if (!report) {
+  if (!examined) {
     return {{"name", name},
-            {"security_status", status_of(report.error())},
-            {"reason", report.error().code},
-            {"detail", report.error().detail},
+            {"security_status", status_of(examined.error())},
+            {"reason", examined.error().code},
+            {"detail", examined.error().detail},
+            {"message", nullptr},
             {"scan", nullptr},
+            {"findings", nullptr},
             {"parts", json::Array()}};
   }
-  const scan::Decision decision = scan::decide(*report);
+  const auto& [report, findings, decision] = *examined;
   json::Array where(decision.where.begin(), decision.where.end());
   where.insert(where.begin(), json::Value(own_name(path)));
   return {
       {"name", name},
       {"security_status", scan::status_of(decision.verdict)},
       {"reason", json::string_or_null(decision.reason)},
+      {"message", json::string_or_null(decision.message)},
       {"scan", json::Object{{"engine", engine},
-                            {"signatures", json::string_or_null(report->signatures)},
+                            {"signatures", json::string_or_null(report.signatures)},
                             {"threat", json::string_or_null(decision.threat)},
                             {"where", decision.verdict == Verdict::kClean ? json::Value()
                                                                           : json::Value(where)}}},
-      {"parts", parts_as_json(path, *report)}};
+      {"findings",
+       scan::findings_as_json(report, findings, json::Array(1, json::Value(own_name(path))))},
+      {"parts", parts_as_json(path, report)}};
 }
 
-std::string scan_as_tree(std::string_view path, const Result<scan::Report>& report) {
+std::string scan_as_tree(std::string_view path, const Result<Examined>& examined) {
   const auto line = [&](std::string_view status, const std::string& cause) {
-    return fmt::format("{:{}}{}{}{}\n", status, Tree::kIndent, client::presentable(path),
+    return fmt::format("{:{}}{}{}{}", status, Tree::kIndent, client::presentable(path),
                        cause.empty() ? "" : "  ", cause);
   };
-  if (!report) {
-    const Error& error = report.error();
-    return line(status_of(error), error.detail.empty() ? std::string(error.code) : error.detail);
+  if (!examined) {
+    const Error& error = examined.error();
+    return line(status_of(error), error.detail.empty() ? std::string(error.code) : error.detail) +
+           '\n';
   }
-  const scan::Decision decision = scan::decide(*report);
-  return line(scan::status_of(decision.verdict), cause_of(decision)) + Tree(*report).draw();
+  const Tree tree(*examined);
+  return line(scan::status_of(examined->decision.verdict), cause_of(examined->decision)) +
+         tree.findings_in(0) + '\n' + tree.draw();
 }
 
 }  // namespace aid::cli

@@ -4,13 +4,22 @@
 #include <string_view>
 
 #include "base/json.h"
-#include "scan/report.h"
+#include "scan/policy.h"
 
 // How `aid scan` tells of one file, whose `path` is as the user gave it.
 namespace aid::cli {
 
-[[nodiscard]] json::Object scan_as_json(std::string_view path, const Result<scan::Report>& report,
+struct Examined {
+  scan::Report report;
+  std::vector<scan::Found> findings;
+  scan::Decision decision;
+};
+
+// The last part of its path.
+[[nodiscard]] std::string own_name(std::string_view path);
+
+[[nodiscard]] json::Object scan_as_json(std::string_view path, const Result<Examined>& examined,
                                         std::string_view engine);
-[[nodiscard]] std::string scan_as_tree(std::string_view path, const Result<scan::Report>& report);
+[[nodiscard]] std::string scan_as_tree(std::string_view path, const Result<Examined>& examined);
 
 }  // namespace aid::cli

@@ -12,7 +12,13 @@ namespace aid {
 enum class Verdict : std::uint8_t { kClean, kMalicious, kUnscannable };
 
 // What an engine could not open, if it has searched the rest of the content and found no threat.
-enum class StoppedAt : std::uint8_t { kOther, kEncryptedPdf, kEncryptedOffice, kUnpackingLimit };
+enum class StoppedAt : std::uint8_t {
+  kOther,
+  kEncryptedPdf,
+  kEncryptedOffice,
+  kEncryptedArchive,
+  kUnpackingLimit
+};
 
 struct ScanReport {
   Verdict verdict = Verdict::kUnscannable;

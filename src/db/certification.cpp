@@ -80,11 +80,12 @@ Profile profile_of(Principal principal) {
           .named("aid_api")
           .reads({"blob", "document", "document_version", "hold", "version_name",
                   "version_with_hold", "version_detail", "document_detail", "term", "document_term",
-                  "document_reference", "deciding_part"})
+                  "document_reference", "deciding_part", "scan_detail"})
           .executes({"enter_workspace", "authenticate_keys", "commit_uploads", "read_version",
                      "read_started_versions", "read_document", "list_documents", "open_content",
                      "confirm_blob_generation", "read_workspace", "change_workspace", "read_quota",
-                     "latest_of", "passes_filter"})
+                     "latest_of", "passes_filter", "read_members", "version_to_serve",
+                     "list_withdrawn"})
           .executes({"report_blob_damage", "read_block_digests", "store_block_digests"})
           .executes({"open_derived", "request_text", "search_documents", "delete_document",
                      "issue_pass", "present_pass", "read_erasure", "report_health",

@@ -50,7 +50,12 @@ Version version_of(const db::Row& row) {
           .superseded_by = row.optional_text("superseded_by"),
           .hold = hold_of(row),
           .damaged_at = row.optional_text("damaged_at"),
-          .is_released = row.boolean("is_released")};
+          .is_released = row.boolean("is_released"),
+          .findings = row.is_null("findings")
+                          ? std::nullopt
+                          : std::optional(json::parse_array(row.text("findings"))),
+          .message = row.optional_text("message"),
+          .was_unlocked = row.boolean("was_unlocked")};
 }
 
 Document document_of(std::span<const db::Row> rows) {
@@ -87,6 +92,35 @@ Result<std::vector<Document>> list_documents(db::Database& database, WorkspaceId
   return map(rows, [](const db::Row& row) { return document_of({&row, 1}); });
 }
 
+Result<std::vector<Version>> list_withdrawn(db::Database& database, WorkspaceId workspace,
+                                            std::optional<VersionId> before, std::size_t limit) {
+  AID_LET(rows, database.call("list_withdrawn", {workspace, before, limit}));
+  return map(rows, version_of);
+}
+
+Result<std::optional<VersionId>> version_to_serve(db::Database& database, WorkspaceId workspace,
+                                                  DocumentId id) {
+  AID_LET(rows, database.call("version_to_serve", {workspace, id}));
+  return rows.empty() ? std::nullopt : std::optional(rows[0].id<VersionId>("version_id"));
+}
+
+Result<std::optional<json::Array>> read_members(db::Database& database, VersionRef ref) {
+  AID_LET(rows, database.call("read_members", {ref.workspace, ref.version}));
+  if (rows.empty()) {
+    return std::nullopt;
+  }
+  json::Array members;
+  for (json::Value& stored : json::parse_array(rows[0].optional_text("members").value_or(""))) {
+    if (json::Object* member = stored.if_object()) {
+      Where where = json::array_at(*member, "where");
+      where.emplace(where.begin(), rows[0].text("name"));
+      (*member)["where"] = std::move(where);
+      members.push_back(std::move(stored));
+    }
+  }
+  return members;
+}
+
 json::Object to_json(const Version& version) {
   json::Value scan;
   if (version.scan_finished_at) {
@@ -116,6 +150,9 @@ json::Object to_json(const Version& version) {
           {"media_type", json::string_or_null(version.media_type)},
           {"security_status", version.security_status},
           {"reason", json::string_or_null(version.reason)},
+          {"message", json::string_or_null(version.message)},
+          {"findings", version.findings ? json::Value(*version.findings) : json::Value()},
+          {"recheckable", !version.was_unlocked},
           {"downloadable", version.is_released},
           {"created_at", version.created_at},
           {"scan", scan},

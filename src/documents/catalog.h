@@ -68,6 +68,11 @@ struct Version {
   // Since when its stored bytes are known not to be the uploaded ones.
   std::optional<std::string> damaged_at;
   bool is_released = false;
+  // Empty until a scan has looked for any.
+  std::optional<json::Array> findings;
+  // For the person who sent an unscannable file.
+  std::optional<std::string> message;
+  bool was_unlocked = false;
 };
 
 struct Document {
@@ -95,6 +100,19 @@ inline constexpr std::size_t kMostVersionsShown = 1000;
                                                            const json::Object& filter,
                                                            std::optional<DocumentId> before,
                                                            std::size_t limit);
+
+// Versions that were released and now have a hold, newest first.
+[[nodiscard]] Result<std::vector<Version>> list_withdrawn(db::Database& database,
+                                                          WorkspaceId workspace,
+                                                          std::optional<VersionId> before,
+                                                          std::size_t limit);
+// See the command of this name. Empty if there is no such document.
+[[nodiscard]] Result<std::optional<VersionId>> version_to_serve(db::Database& database,
+                                                                WorkspaceId workspace,
+                                                                DocumentId id);
+// Each with `where`, `size` and `media_type`. Empty if there is no such version.
+[[nodiscard]] Result<std::optional<json::Array>> read_members(db::Database& database,
+                                                              VersionRef ref);
 
 // From rows of the views version_detail and document_detail.
 [[nodiscard]] Version version_of(const db::Row& row);

@@ -23,14 +23,16 @@ std::optional<Digest> key_digest(const Upload& upload) {
   return upload.idempotency_key ? std::optional(sha256(*upload.idempotency_key)) : std::nullopt;
 }
 
-// What makes two requests the same one. How the bytes were framed plays no part.
+// What makes two requests the same one. How the bytes were framed plays no part, and of a password
+// only that there is one: the digest must not give it away.
 std::optional<Digest> request_digest(const Upload& upload) {
   if (!upload.idempotency_key) {
     return std::nullopt;
   }
-  return sha256(fmt::format("{}/{}/{}{}", upload.parent ? upload.parent->text() : "",
+  return sha256(fmt::format("{}/{}/{}{}{}", upload.parent ? upload.parent->text() : "",
                             upload.blob.sha256.hex(), upload.name,
-                            upload.reference ? '/' + *upload.reference : ""));
+                            upload.reference ? '/' + *upload.reference : "",
+                            upload.sealed_password ? "\n" : ""));
 }
 
 std::optional<Digest> block_digests(const Upload& upload) {
@@ -50,7 +52,8 @@ Result<db::Rows> call_commit(db::Database& database, std::span<const Upload> upl
        each([](const Upload& u) { return u.blob.sha256; }),
        each([](const Upload& u) { return u.blob.generation; }), each(key_digest),
        each(request_digest), each(&Upload::correlation_id), each(&Upload::reference),
-       each(&Upload::ticket), each(&Upload::is_bulk), each(block_digests)});
+       each(&Upload::ticket), each(&Upload::is_bulk), each(block_digests),
+       each(&Upload::sealed_password)});
 }
 
 // Only an answer ends the doubt: a repeat that fails says nothing about the first call.

@@ -58,6 +58,8 @@ struct Upload {
   // The digest of the ticket that the commit uses up.
   std::optional<Digest> ticket;
   bool is_bulk = false;
+  // See seal_password.
+  std::optional<Digest> sealed_password;
   // Minted here, so that a commit can be repeated after a lost reply.
   DocumentId new_document = DocumentId::generate();
   VersionId version = VersionId::generate();

@@ -1,10 +1,44 @@
 #include "formats/container.h"
 
+#include "base/text.h"
 #include "formats/part_tree.h"
-#include "formats/pictures/pictures.h"
 #include "formats/unpack.h"
 
 namespace aid::formats {
+namespace {
+
+// Its end stays, since that decides what a system does with the file.
+std::string shortened(const std::string& name) {
+  constexpr std::size_t kKeptOfEnd = 64;
+  const std::size_t end = name.find_last_not_of(". ") + 1;
+  if (name.size() <= kLongestName || end <= kLongestName) {
+    return name.substr(0, kLongestName);
+  }
+  const auto character_at = [&](std::size_t place) {
+    const std::size_t last = place + 3;
+    while (place < last && (static_cast<unsigned char>(name[place]) & 0xC0U) == 0x80) {
+      ++place;
+    }
+    return place;
+  };
+  const std::size_t tail = character_at(end - kKeptOfEnd);
+  return name.substr(0, character_at(kLongestName - kKeptOfEnd - 6)) + "\u2026" +
+         name.substr(tail, end - tail);
+}
+
+}  // namespace
+
+bool is_unsafe_path(Bytes path) {
+  const std::string steps = replace_all(std::string(path), "\\", "/");
+  int depth = 0;
+  for (const Bytes step : split(steps, '/')) {
+    if ((depth += step == ".." ? -1 : step == "." ? 0 : 1) < 0) {
+      return true;
+    }
+  }
+  // Some writers list the archive's own root as "/".
+  return (steps.starts_with('/') && depth > 0) || has_at(steps, 1, ":/");
+}
 
 bool Container::write(Bytes bytes) {
   return tree_.write(bytes);
@@ -20,10 +54,13 @@ Bytes Container::written() {
 
 Bytes Container::end_file(const Extracted& extracted) {
   const bool is_sound = extracted.is_verified && extracted.obstacle == Obstacle::kNone;
-  return tree_.add_file({.name = extracted.name.substr(0, kLongestName),
+  return tree_.add_file({.name = shortened(extracted.name),
                          .parent = part_,
                          .is_guess = extracted.is_guess || (is_guess_ && !is_sound),
-                         .obstacle = counted(extracted.obstacle)});
+                         .obstacle = counted(extracted.obstacle),
+                         .is_internal = extracted.is_internal,
+                         .is_page = extracted.is_page,
+                         .of_listing = Findings::when(extracted.is_unsafe, Finding::kUnsafePath)});
 }
 
 Bytes Container::end_fragment() {
@@ -47,9 +84,21 @@ void Container::cover(Bytes bytes) {
   reach_ = std::max(reach_, bytes.end(), std::less());
 }
 
-void Container::note_picture(Bytes bytes) {
+void Container::note_pixels(std::uint64_t pixels) {
   Part& part = tree_.parts()[part_];
-  part.pixels = std::max(part.pixels, pixels_of(bytes));
+  part.pixels = std::max(part.pixels, pixels);
+}
+
+void Container::find(Findings findings) {
+  tree_.parts()[part_].findings |= findings;
+}
+
+void Container::note_unlocked() {
+  tree_.parts()[part_].is_unlocked = true;
+}
+
+Bytes Container::password() const {
+  return tree_.password();
 }
 
 void Container::count_touched(std::size_t size) {

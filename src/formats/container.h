@@ -21,7 +21,16 @@ struct Extracted {
   bool is_verified = false;
   // They may not be meant as a file at all, however sound their container is.
   bool is_guess = false;
+  // Its name is part of a document's format, like "word/document.xml". Nobody has chosen it.
+  bool is_internal = false;
+  // Its container says that it is HTML or SVG.
+  bool is_page = false;
+  // For a member of an archive: see is_unsafe_path.
+  bool is_unsafe = false;
 };
+
+// Whether a program that extracts a member of this name could write outside its folder.
+[[nodiscard]] bool is_unsafe_path(Bytes path);
 
 // Where a format puts what it finds in one container: it calls write() for each piece, and then
 // end_file() or end_fragment(). Parts are looked into later, so no format ever nests.
@@ -50,8 +59,12 @@ class Container {
   void cover(Bytes bytes);
   // Says what kind of container it is. Without this call it is a document.
   void note(Opening opening) { opening_ = opening; }
-  // For a piece of a document that may be a picture, and does not become a part.
-  void note_picture(Bytes bytes);
+  // For a picture that does not become a part.
+  void note_pixels(std::uint64_t pixels);
+  // For what the container itself holds.
+  void find(Findings findings);
+  // Says that the password has opened it, or a member.
+  void note_unlocked();
   void count_touched(std::size_t size);
 
   // All of the part that the container lies in.
@@ -60,6 +73,8 @@ class Container {
   [[nodiscard]] bool is_guess() const { return is_guess_; }
   // For a format that builds a part in memory before it writes it.
   [[nodiscard]] std::uint64_t largest_part() const;
+  // What came with the upload, in UTF-8. Empty if nothing did.
+  [[nodiscard]] Bytes password() const;
   [[nodiscard]] bool is_stopped() const;
   // kNone if the container is damaged or cannot be opened.
   [[nodiscard]] Opening opening() const { return has_failed_ ? Opening::kNone : opening_; }

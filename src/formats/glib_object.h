@@ -33,4 +33,18 @@ template <typename T>
   return text ? text.get() : "";
 }
 
+// Little-endian. Empty if the bytes are not UTF-8.
+[[nodiscard]] inline std::string utf16_from_utf8(Bytes bytes) {
+  glong length = 0;
+  const std::unique_ptr<gunichar2, void (*)(void*)> units(
+      g_utf8_to_utf16(bytes.empty() ? "" : bytes.data(), std::ssize(bytes), nullptr, &length,
+                      nullptr),
+      g_free);
+  std::string wide;
+  for (glong i = 0; units && i < length; ++i) {
+    wide += little_endian(units.get()[i], 2);
+  }
+  return wide;
+}
+
 }  // namespace aid::formats

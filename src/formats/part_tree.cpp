@@ -12,8 +12,11 @@ constexpr std::uint64_t kLargestRunOfFragments = 8 * kMiB;
 
 }  // namespace
 
-PartTree::PartTree(const Request& request, Scratch& scratch)
-    : request_(request), scratch_(scratch), parts_{{.bytes = scratch.input()}} {}
+PartTree::PartTree(const Request& request, Scratch& scratch, std::string password)
+    : request_(request),
+      scratch_(scratch),
+      password_(std::move(password)),
+      parts_{{.bytes = scratch.input(), .is_page = request.is_page}} {}
 
 bool PartTree::write(Bytes bytes) {
   if (is_stopped_ || bytes.empty()) {

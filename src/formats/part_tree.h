@@ -24,18 +24,27 @@ struct Part {
   bool is_copy = false;
   Obstacle obstacle = Obstacle::kNone;
   Opening opening = Opening::kNone;
+  // See Extracted.
+  bool is_internal = false;
+  bool is_page = false;
+  bool is_unlocked = false;
+  // What it holds, apart from what its own parts do.
+  Findings findings;
+  // What is wrong with the way that its container lists it.
+  Findings of_listing;
 };
 
 // What has come out of one file so far, within the request's limits. They count the bytes that
 // really come out, never those that a header declares.
 class PartTree : Pinned {
  public:
-  PartTree(const Request& request, Scratch& scratch);
+  PartTree(const Request& request, Scratch& scratch, std::string password = {});
 
   // References to parts stay valid as more are added.
   [[nodiscard]] std::deque<Part>& parts() { return parts_; }
   [[nodiscard]] Scratch& scratch() { return scratch_; }
   [[nodiscard]] std::uint64_t largest_part() const { return request_.largest_part; }
+  [[nodiscard]] Bytes password() const { return password_; }
   [[nodiscard]] bool is_stopped() const { return is_stopped_; }
 
   // Adds to the pending bytes. False once a limit is reached.
@@ -54,6 +63,7 @@ class PartTree : Pinned {
 
   Request request_;
   Scratch& scratch_;
+  std::string password_;
   std::deque<Part> parts_;
   std::uint64_t unpacked_ = 0;
   std::uint64_t members_ = 0;

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "formats/finding.h"
+
 // What a scanner asks of its confined child, and what it gets back. Both are one build, so the
 // structures travel as they are. The parent checks every field of an answer.
 namespace aid::formats {
@@ -9,7 +11,10 @@ namespace aid::formats {
 struct Request {
   // False asks for the file's own media type alone.
   bool unpacks = false;
+  // Otherwise only the file itself and the members of archives get a type.
   bool finds_every_type = false;
+  // By the file's name, which the child is not told.
+  bool is_page = false;
   std::uint64_t largest_part = 0;
   // Zero asks only whether anything would come out. If so, the answer has an obstacle and no type.
   std::uint64_t most_bytes = 0;
@@ -39,7 +44,7 @@ enum class Opening : std::uint8_t {
   kDocument,
   // All that it holds came out, and it is nothing but those parts.
   kArchive,
-  // It needed no password, and its decrypted copy is one of its parts.
+  // Its decrypted copy is one of its parts.
   kDecryptedPdf,
   kDecryptedOffice,
 };
@@ -65,8 +70,13 @@ struct PartRecord {
   std::uint8_t is_in_scratch = 0;
   // Pieces of its parent, such as the streams of a PDF, which nobody could open as files.
   std::uint8_t is_fragments = 0;
+  // A file that somebody has put into an archive or attached, as opposed to a piece of a document.
+  std::uint8_t is_member = 0;
+  // The upload's password has opened it, or some of its members.
+  std::uint8_t is_unlocked = 0;
   Obstacle obstacle = Obstacle::kNone;
   Opening opening = Opening::kNone;
+  Findings findings;
 };
 
 }  // namespace aid::formats

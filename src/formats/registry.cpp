@@ -107,6 +107,14 @@ std::span<const Format> all_formats() {
   return kFormats;
 }
 
+MarkupFinder markup_finder() {
+#ifdef AID_TRIAGE
+  return nullptr;
+#else
+  return find_in_markup;
+#endif
+}
+
 void prepare_formats() {
 #ifndef AID_TRIAGE
   prepare_compound_files();

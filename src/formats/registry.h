@@ -3,6 +3,7 @@
 #include <span>
 
 #include "formats/container.h"
+#include "formats/findings/findings.h"
 
 namespace aid::formats {
 
@@ -35,5 +36,9 @@ struct Format {
 
 // Loads what the formats need from files, which a confined process cannot. Throws if it fails.
 void prepare_formats();
+
+using MarkupFinder = Findings (*)(Bytes, Markup);
+// Null in the program without the large libraries.
+[[nodiscard]] MarkupFinder markup_finder();
 
 }  // namespace aid::formats

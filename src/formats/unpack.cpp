@@ -142,6 +142,7 @@ void unpack_all(PartTree& tree) {
     }
   }
   tree.scratch().flush();
+  find_all(tree);
 }
 
 bool looks_like_file(Bytes bytes) {

@@ -182,10 +182,12 @@ Result<> PrivateClamd::complete(Settings& settings) {
   return {};
 }
 
-Result<PrivateClamd> PrivateClamd::prepare(const Settings& settings, const std::string& log) {
+Result<PrivateClamd> PrivateClamd::prepare(const Settings& settings, const std::string& log,
+                                           Filter is_loaded) {
   AID_LET(program, find_clamd());
   PrivateClamd clamd;
   clamd.source_ = fs::absolute(settings.text("AID_CLAMD_SIGNATURES"));
+  clamd.is_loaded_ = std::move(is_loaded);
   clamd.folder_ = std::make_shared<Folder>(log);
   const std::string home = clamd.folder_->home();
   for (const std::string& path : {home, home + "/signatures", home + "/tmp"}) {
@@ -255,6 +257,7 @@ Result<> PrivateClamd::reload() {
 
 Result<bool> PrivateClamd::copy_signatures() {
   AID_LET(stamps, stamps_in(source_));
+  std::erase_if(stamps, [&](const auto& entry) { return is_loaded_ && !is_loaded_(entry.first); });
   if (stamps == copied_) {
     return false;
   }

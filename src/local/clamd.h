@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -20,6 +21,9 @@ namespace aid::local {
 // and Ubuntu's clamd lets it write nowhere else that is ours.
 class PrivateClamd {
  public:
+  // Takes the name of a signature file. An empty one passes them all.
+  using Filter = std::function<bool(const std::string&)>;
+
   // Whether the settings ask for one.
   [[nodiscard]] static bool is_wanted(const Settings& settings);
   // Fails unless the program and some signatures are there. Fills in the settings that follow from
@@ -28,7 +32,8 @@ class PrivateClamd {
   // With `log`, that path leads to its log while it runs, and has a copy afterwards. It also leads
   // the next one to the files that a killed one has left.
   [[nodiscard]] static Result<PrivateClamd> prepare(const Settings& settings,
-                                                    const std::string& log = {});
+                                                    const std::string& log = {},
+                                                    Filter is_loaded = {});
 
   [[nodiscard]] const Program& server() const { return server_; }
   [[nodiscard]] std::string address() const;
@@ -54,6 +59,7 @@ class PrivateClamd {
   bool copy_failed_ = false;
   Program server_;
   std::string source_;
+  Filter is_loaded_;
   // Size and time of each original, by name.
   std::map<std::string, std::string> copied_;
 };

@@ -28,7 +28,8 @@ Result<std::unique_ptr<FileScanner>> FileScanner::start(Settings settings) {
   return scanner;
 }
 
-Result<scan::Report> FileScanner::examine(const std::string& path,
+Result<scan::Report> FileScanner::examine(const std::string& path, std::string name,
+                                          std::string password,
                                           const std::stop_token& interrupted) const {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   struct stat before{};
@@ -36,10 +37,11 @@ Result<scan::Report> FileScanner::examine(const std::string& path,
     return fail(Fault::kDenied, "unreadable", last_system_error());
   }
   scan::JoinedStream content({.file = &file, .size = static_cast<std::uint64_t>(before.st_size)});
-  auto report =
-      scan::examine({.content = content, .file = file}, *inspector_, *engine_,
-                    {.claimant = {.deadline = Deadline::after(timeout_), .abandoned = interrupted},
-                     .describes_parts = true});
+  auto report = scan::examine(
+      {.content = content, .file = file, .name = std::move(name), .password = std::move(password)},
+      *inspector_, *engine_,
+      {.claimant = {.deadline = Deadline::after(timeout_), .abandoned = interrupted},
+       .describes_parts = true});
   if (struct stat after{}; fstat(file.get(), &after) != 0 || after.st_size != before.st_size ||
                            after.st_mtim.tv_sec != before.st_mtim.tv_sec ||
                            after.st_mtim.tv_nsec != before.st_mtim.tv_nsec) {

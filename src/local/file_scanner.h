@@ -26,7 +26,8 @@ class FileScanner : Pinned {
   [[nodiscard]] std::size_t concurrency() const { return concurrency_; }
 
   // Callable from any thread. A file that changes meanwhile has no report.
-  [[nodiscard]] Result<scan::Report> examine(const std::string& path,
+  [[nodiscard]] Result<scan::Report> examine(const std::string& path, std::string name,
+                                             std::string password,
                                              const std::stop_token& interrupted) const;
 
  private:

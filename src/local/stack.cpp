@@ -196,6 +196,13 @@ class LocalStack {
       } else {
         process.environment.erase("AID_CONSOLE_TOKEN");
       }
+      process.environment.erase("AID_PASSWORD_KEY_FILE");
+      process.environment.erase("AID_PASSWORD_KEY");
+      if (name == "api" || name == "worker") {
+        AID_LET(key, settings_.is_given("AID_PASSWORD_KEY") ? settings_.text("AID_PASSWORD_KEY")
+                                                            : password_of("sealing"));
+        process.environment["AID_PASSWORD_KEY"] = key;
+      }
       process.environment.erase("AID_DATABASE_URL_FILE");
       process.environment["AID_DATABASE_URL"] = urls_[std::string(login.name)];
       AID_LET(address, metrics.port == 0 ? any_free_address(metrics.host) : http::probe(metrics));

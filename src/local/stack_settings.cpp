@@ -83,7 +83,7 @@ Variables settings_to_publish(const Settings& settings) {
   shared[place] = settings.text(place);
   std::erase_if(shared, [](const auto& entry) {
     return entry.first == "AID_DATABASE_URL" || entry.first == "AID_METRICS_LISTEN" ||
-           entry.first.starts_with("AID_CONSOLE_");
+           entry.first == "AID_PASSWORD_KEY" || entry.first.starts_with("AID_CONSOLE_");
   });
   return shared;
 }

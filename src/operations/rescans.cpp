@@ -12,7 +12,7 @@ namespace {
 
 constexpr auto kReasonsOfUnscannable = std::to_array<std::string_view>(
     {"empty", "encrypted", "too_large", "too_deep", "too_many_members", "damaged", "unsupported",
-     "type_not_allowed", "refused_by_scanner"});
+     "type_not_allowed", "content_not_allowed", "refused_by_scanner"});
 // The error categories with which a scan ends as failed or timed_out.
 constexpr auto kReasonsOfFailure = std::to_array<std::string_view>({"worker_lost",
                                                                     "attempt_timeout",
@@ -35,6 +35,7 @@ constexpr auto kReasonsOfFailure = std::to_array<std::string_view>({"worker_lost
                                                                     "blob_changed",
                                                                     "digest_mismatch",
                                                                     "scan_incomplete",
+                                                                    "password_key_mismatch",
                                                                     "result_refused"});
 
 bool is_known_reason(std::string_view reason) {

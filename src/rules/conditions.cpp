@@ -40,13 +40,33 @@ Result<Understood> read_name(const json::Input& input, Reading& /*reading*/) {
 
 Result<Understood> read_media_type(const json::Input& input, Reading& /*reading*/) {
   AID_LET(items, input.one_or_more(kMostAlternatives));
-  tenants::FilePolicy policy;
+  std::vector<std::string> types;
   for (const json::Input& item : items) {
     AID_LET(type, tenants::read_media_type(item));
-    policy.allowed_types.push_back(std::move(type));
+    types.push_back(std::move(type));
   }
-  return Understood{shaped_like(input, policy.allowed_types), [policy](const Subject& subject) {
-                      return policy.admits(subject["media_type"]);
+  return Understood{shaped_like(input, types), [types](const Subject& subject) {
+                      return std::ranges::any_of(types, [&](const std::string& type) {
+                        return tenants::is_of_type(subject["media_type"], type);
+                      });
+                    }};
+}
+
+Result<Understood> read_findings(const json::Input& input, Reading& /*reading*/) {
+  AID_LET(items, input.one_or_more(kMostAlternatives));
+  std::vector<std::string> names;
+  formats::Findings wanted;
+  for (const json::Input& item : items) {
+    AID_LET(name, item.one_of(tenants::names_of_findings()));
+    wanted |= tenants::findings_named(name);
+    names.push_back(std::move(name));
+  }
+  return Understood{shaped_like(input, names), [wanted](const Subject& subject) {
+                      return std::ranges::any_of(
+                          json::array_at(subject.state, "findings"), [&](const json::Value& kind) {
+                            return kind.is_string() &&
+                                   wanted.overlaps(tenants::findings_named(kind.get_string()));
+                          });
                     }};
 }
 
@@ -129,6 +149,7 @@ using Read = Result<Understood> (*)(const json::Input&, Reading&);
 constexpr auto kConditions = std::to_array<std::pair<std::string_view, Read>>({
     {"name", read_name},
     {"media_type", read_media_type},
+    {"findings", read_findings},
     {"size", read_size},
     {"type", read_type},
     {"fields", read_fields},

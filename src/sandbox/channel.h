@@ -19,6 +19,8 @@ inline constexpr int kExitUnconfined = 71;
 inline constexpr int kExitOutOfMemory = 72;
 inline constexpr int kExitOutOfSpace = 73;
 
+inline constexpr std::size_t kLongestSecret = 1024;
+
 struct Caps {
   std::uint64_t cpu_seconds = 0;
   // Heap and stack. Mapped files do not count, since the kernel can always drop their pages.
@@ -33,7 +35,7 @@ struct Caps {
 enum Slot : std::uint8_t {
   kInput,
   kScratch,
-  // A socket for the child's answer.
+  // A socket for the child's answer, on which its secret waits for it.
   kAnswer,
   // A socket that carries numbers. The launcher sends the child's id, and later its wait status.
   // It passes on each signal that it is sent, and kills the child when the socket is closed.
@@ -45,6 +47,8 @@ struct Order {
   Caps caps;
   std::string request;
   std::vector<Descriptor> descriptors;
+  // See Task. Only the child fills it in.
+  std::string secret;
 };
 
 // Returns false with errno set.

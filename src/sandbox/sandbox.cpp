@@ -85,6 +85,9 @@ Result<std::optional<std::string>> Sandbox::run(const Task& task,
   AID_TRY(child.wait_for_room());
   AID_LET(answer_ends, connected_ends(SOCK_STREAM));
   AID_LET(status_ends, connected_ends(SOCK_STREAM));
+  if (!task.secret.empty() && !write_all(answer_ends.ours, task.secret.substr(0, kLongestSecret))) {
+    return unavailable("write to a socket pair");
+  }
   AID_LET(launcher, submit(task, std::array{task.input.get(), task.scratch.get(),
                                             answer_ends.theirs.get(), status_ends.theirs.get()}));
   answer_ends.theirs = Descriptor();

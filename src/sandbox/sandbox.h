@@ -21,6 +21,8 @@ struct Task {
   const Descriptor& scratch;
   Caps caps;
   std::size_t longest_answer = 0;
+  // Unlike the request it does not pass through the launcher, whose memory later children inherit.
+  std::string_view secret;
 };
 
 // Runs code that parses users' files, in a fresh confined process for each task. The processes

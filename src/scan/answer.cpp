@@ -51,6 +51,9 @@ Result<Inspection> read_answer(std::string_view answer, const formats::Request& 
          .pixels = record.pixels,
          .media_type = std::string(is_media_type(type) ? type : unknown),
          .is_fragments = record.is_fragments != 0,
+         .is_member = record.is_member != 0,
+         .is_unlocked = record.is_unlocked != 0,
+         .findings = record.findings,
          .obstacle = record.obstacle,
          .opening = record.opening});
     answer.remove_prefix(record.name_size + record.type_size);

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "formats/file_names.h"
 #include "scan/part_scanner.h"
 #include "scan/verdict.h"
 #include "scan/witnessed_stream.h"
@@ -40,18 +41,23 @@ Result<> scan_all(Report& report, std::span<const Extent> extents, SizedStream& 
 
 }  // namespace
 
-Result<Report> examine(Subject subject, Inspector& inspector, ScanEngine& engine,
+Result<Report> examine(const Subject& subject, Inspector& inspector, ScanEngine& engine,
                        const ExamineOptions& options) {
   const Extent file{.file = &subject.file, .size = subject.content.size()};
   if (file.size == 0) {
-    return Report{.parts = {{.alerts = {{.reason = "empty"}}}}};
+    return Report{.name = subject.name, .parts = {{.alerts = {{.reason = "empty"}}}}};
   }
-  AID_LET(inspection, inspector.inspect(file, options.describes_parts, options.claimant));
-  Report report{.parts = std::move(inspection.parts)};
+  AID_LET(inspection, inspector.inspect({.file = file,
+                                         .password = subject.password,
+                                         .is_page = formats::is_name_of_a_page(subject.name),
+                                         .finds_every_type = options.describes_parts,
+                                         .claimant = options.claimant}));
+  Report report{.name = subject.name, .parts = std::move(inspection.parts)};
   // A bomb would keep the engine busy for as long as its own limits allow.
   if (!report.is_past_a_limit()) {
-    AID_TRY(scan_all(report, inspection.extents, subject.content, engine, inspector.capacity(),
-                     options.claimant));
+    const std::span<const Extent> extents = inspection.extents;
+    AID_TRY(scan_all(report, extents.first(std::min(extents.size(), inspection.shown_to_engine)),
+                     subject.content, engine, inspector.capacity(), options.claimant));
   }
   // So that bytes which have rotted in the store are not taken for a file that cannot be scanned.
   if (decide(report).verdict == Verdict::kUnscannable) {

@@ -12,6 +12,9 @@ struct Subject {
   SizedStream& content;
   // The same bytes, open only for reading.
   const Descriptor& file;
+  std::string name;
+  // Empty for none.
+  std::string password;
 };
 
 struct ExamineOptions {
@@ -21,7 +24,7 @@ struct ExamineOptions {
 };
 
 // Unpacks the file, and has the engine scan it and every part. Callable from any thread.
-[[nodiscard]] Result<Report> examine(Subject subject, Inspector& inspector, ScanEngine& engine,
-                                     const ExamineOptions& options);
+[[nodiscard]] Result<Report> examine(const Subject& subject, Inspector& inspector,
+                                     ScanEngine& engine, const ExamineOptions& options);
 
 }  // namespace aid::scan

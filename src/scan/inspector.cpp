@@ -42,8 +42,9 @@ bool starts_as_a_container(Extent file) {
   return start == "%PDF" || start == "PK\3\4" || start == "\xd0\xcf\x11\xe0";
 }
 
-Result<Inspection> ask(sandbox::Sandbox& sandbox, const formats::Request& request, Extent file,
-                       const Descriptor& scratch, const capacity::Claimant& claimant) {
+Result<Inspection> ask(sandbox::Sandbox& sandbox, const formats::Request& request,
+                       const Errand& errand, const Descriptor& scratch) {
+  const Extent file = errand.file;
   constexpr std::size_t kLongestRecord =
       sizeof(formats::PartRecord) + formats::kLongestName + formats::kLongestType;
   const sandbox::Task task{.request = {reinterpret_cast<const char*>(&request), sizeof request},
@@ -52,8 +53,9 @@ Result<Inspection> ask(sandbox::Sandbox& sandbox, const formats::Request& reques
                            .caps = {.cpu_seconds = cpu_seconds(file.size),
                                     .memory = kMemory,
                                     .scratch = request.most_bytes},
-                           .longest_answer = (request.most_parts + 1) * kLongestRecord};
-  AID_LET(answer, sandbox.run(task, claimant));
+                           .longest_answer = (request.most_parts + 1) * kLongestRecord,
+                           .secret = request.most_bytes > 0 ? errand.password : ""};
+  AID_LET(answer, sandbox.run(task, errand.claimant));
   if (answer) {
     return read_answer(*answer, request, file, scratch);
   }
@@ -81,51 +83,67 @@ Result<std::unique_ptr<Inspector>> Inspector::start(InspectorOptions options) {
   if (!scratch) {
     return fail(Fault::kInvalid, "invalid_setting", scratch.error().detail);
   }
-  const Extent empty{.file = &(*scratch)->descriptor()};
+  const capacity::Claimant claimant{.deadline = Deadline::after(2min)};
+  const Errand empty{.file = {.file = &(*scratch)->descriptor()}, .claimant = claimant};
   const auto try_triage = [&]() -> Result<> {
-    AID_TRY(inspector->triage(empty, false, {.deadline = Deadline::after(60s)}));
+    AID_TRY(inspector->triage(empty, false));
     return {};
   };
   const auto try_unpacking = [&]() -> Result<> {
-    AID_TRY(inspector->unpack(empty, false, {.deadline = Deadline::after(60s)}));
+    AID_TRY(inspector->unpack(empty));
     return {};
   };
   AID_TRY(inspector->for_triage_.start(is_waived, try_triage));
-  if (inspector->options_.unpacks) {
-    AID_TRY(inspector->for_unpacking_.start(is_waived, try_unpacking));
-  }
+  AID_TRY(inspector->for_unpacking_.start(is_waived, try_unpacking));
   return inspector;
 }
 
-Result<Inspection> Inspector::inspect(Extent file, bool finds_every_type,
-                                      const capacity::Claimant& claimant) {
-  if (!options_.unpacks || file.size > options_.largest_part) {
-    AID_LET(typed, triage(file, false, claimant));
-    if (file.size > options_.largest_part) {
-      typed.parts.front().obstacle = Obstacle::kTooLarge;
-    }
+Result<Inspection> Inspector::inspect(const Errand& errand) {
+  const Extent file = errand.file;
+  if (!options_.unpacks) {
+    return look_for_findings(errand);
+  }
+  if (file.size > options_.largest_part) {
+    AID_LET(typed, triage(errand, false));
+    typed.parts.front().obstacle = Obstacle::kTooLarge;
     return std::move(typed);
   }
-  if (file.size <= kLargestForTriage && !starts_as_a_container(file)) {
-    AID_LET(first, triage(file, true, claimant));
+  if (file.size <= kLargestForTriage && !errand.is_page && !starts_as_a_container(file)) {
+    AID_LET(first, triage(errand, true));
     if (first.parts.front().obstacle == Obstacle::kNone) {
       return std::move(first);
     }
   }
-  return unpack(file, finds_every_type, claimant);
+  return unpack(errand);
 }
 
-Result<Inspection> Inspector::triage(Extent file, bool looks_inside,
-                                     const capacity::Claimant& claimant) {
+// It does not search for what is hidden in a file of no known type, and no obstacle counts.
+Result<Inspection> Inspector::look_for_findings(const Errand& errand) {
+  AID_LET(typed, triage(errand, false));
+  const std::string type = typed.parts.front().media_type;
+  if (!errand.is_page && (type == "application/octet-stream" || type == "text/plain")) {
+    return std::move(typed);
+  }
+  AID_LET(inspection, unpack(errand));
+  inspection.parts.front().media_type = type;
+  for (Part& part : inspection.parts) {
+    part.obstacle = Obstacle::kNone;
+  }
+  inspection.shown_to_engine = 1;
+  return std::move(inspection);
+}
+
+Result<Inspection> Inspector::triage(const Errand& errand, bool looks_inside) {
   // It has nothing to write, so its scratch file is the input, which it cannot.
-  return ask(for_triage_, {.unpacks = looks_inside}, file, *file.file, claimant);
+  return ask(for_triage_, {.unpacks = looks_inside}, errand, *errand.file.file);
 }
 
-Result<Inspection> Inspector::unpack(Extent file, bool finds_every_type,
-                                     const capacity::Claimant& claimant) {
+Result<Inspection> Inspector::unpack(const Errand& errand) {
+  const Extent file = errand.file;
   const formats::Request request{
       .unpacks = true,
-      .finds_every_type = finds_every_type,
+      .finds_every_type = errand.finds_every_type,
+      .is_page = errand.is_page,
       .largest_part = options_.largest_part,
       .most_bytes = most_unpacked(file.size, options_.largest_part),
       .most_members = options_.most_members,
@@ -134,24 +152,24 @@ Result<Inspection> Inspector::unpack(Extent file, bool finds_every_type,
   if (file.size <= kLargestOrdinary) {
     formats::Request modest = request;
     modest.most_bytes = std::min(request.most_bytes, kLargestOrdinary);
-    AID_LET(inspection, unpack_to_scratch(file, modest, claimant));
+    AID_LET(inspection, unpack_to_scratch(errand, modest));
     if (inspection.is_cut_off || modest.most_bytes == request.most_bytes ||
         std::ranges::count(inspection.parts, Obstacle::kTooLarge, &Part::obstacle) == 0) {
       return std::move(inspection);
     }
   }
-  auto turn = std::make_unique<capacity::Turn>(capacity_.large_files, claimant);
+  auto turn = std::make_unique<capacity::Turn>(capacity_.large_files, errand.claimant);
   AID_TRY(turn->take(capacity::Length::kLong));
-  AID_LET(inspection, unpack_to_scratch(file, request, claimant));
+  AID_LET(inspection, unpack_to_scratch(errand, request));
   inspection.turn_as_large_file = std::move(turn);
   return std::move(inspection);
 }
 
-Result<Inspection> Inspector::unpack_to_scratch(Extent file, const formats::Request& request,
-                                                const capacity::Claimant& claimant) {
+Result<Inspection> Inspector::unpack_to_scratch(const Errand& errand,
+                                                const formats::Request& request) {
   const auto attempt = [&](bool is_alone) -> Result<Inspection> {
-    AID_LET(scratch, scratch_.create(is_alone, claimant.deadline));
-    AID_LET(inspection, ask(for_unpacking_, request, file, scratch->descriptor(), claimant));
+    AID_LET(scratch, scratch_.create(is_alone, errand.claimant.deadline));
+    AID_LET(inspection, ask(for_unpacking_, request, errand, scratch->descriptor()));
     inspection.scratch = std::move(scratch);
     return std::move(inspection);
   };
@@ -163,7 +181,7 @@ Result<Inspection> Inspector::unpack_to_scratch(Extent file, const formats::Requ
     inspection = attempt(true);
   }
   if (lacks_room(inspection)) {
-    scratch_.note_too_small_for(most_unpacked(file.size, options_.largest_part));
+    scratch_.note_too_small_for(most_unpacked(errand.file.size, options_.largest_part));
   }
   return inspection;
 }

@@ -15,7 +15,7 @@ namespace aid::scan {
 struct InspectorOptions {
   // For unpacked members.
   std::string scratch_dir;
-  // False finds only the media type.
+  // False is for an engine that gets only the file itself. Its parts then serve only for findings.
   bool unpacks = true;
   // No part is larger, and a larger file is not unpacked.
   std::uint64_t largest_part = UINT64_MAX;
@@ -29,10 +29,21 @@ struct Inspection {
   std::vector<Part> parts;
   // Where each of them lies.
   std::vector<Extent> extents;
+  // How many of the first parts an engine is to get.
+  std::size_t shown_to_engine = SIZE_MAX;
   // The child has reached a cap on its time or memory, and gave no answer.
   bool is_cut_off = false;
   std::unique_ptr<capacity::Turn> turn_as_large_file;
   std::unique_ptr<ScratchFile> scratch;
+};
+
+struct Errand {
+  Extent file;
+  std::string_view password;
+  // See formats::Request.
+  bool is_page = false;
+  bool finds_every_type = false;
+  const capacity::Claimant& claimant;
 };
 
 // Has a confined child name a file's type and unpack all that it holds. Callable from any thread.
@@ -43,8 +54,7 @@ class Inspector : Pinned {
 
   explicit Inspector(InspectorOptions options);
 
-  [[nodiscard]] Result<Inspection> inspect(Extent file, bool finds_every_type,
-                                           const capacity::Claimant& claimant);
+  [[nodiscard]] Result<Inspection> inspect(const Errand& errand);
 
   // Whether the scratch space has room for all that a small file may unpack to, and for the last
   // file that did not fit.
@@ -54,12 +64,11 @@ class Inspector : Pinned {
   [[nodiscard]] capacity::Capacity& capacity() { return capacity_; }
 
  private:
-  [[nodiscard]] Result<Inspection> triage(Extent file, bool looks_inside,
-                                          const capacity::Claimant& claimant);
-  [[nodiscard]] Result<Inspection> unpack(Extent file, bool finds_every_type,
-                                          const capacity::Claimant& claimant);
-  [[nodiscard]] Result<Inspection> unpack_to_scratch(Extent file, const formats::Request& request,
-                                                     const capacity::Claimant& claimant);
+  [[nodiscard]] Result<Inspection> triage(const Errand& errand, bool looks_inside);
+  [[nodiscard]] Result<Inspection> look_for_findings(const Errand& errand);
+  [[nodiscard]] Result<Inspection> unpack(const Errand& errand);
+  [[nodiscard]] Result<Inspection> unpack_to_scratch(const Errand& errand,
+                                                     const formats::Request& request);
 
   InspectorOptions options_;
   capacity::Capacity capacity_;

@@ -24,11 +24,16 @@ struct Part {
   std::uint64_t size = 0;
   // Of the picture that it is, or of the largest among its fragments.
   std::uint64_t pixels = 0;
-  // These two are known for the file itself, and for other files where they were asked for.
+  // These two are known for the file itself, and for other files where they were asked for. A
+  // member has a type unless there were too many.
   std::string media_type;
   std::string sha256;
   // Pieces of its parent, such as the streams of a PDF, which nobody could open as files.
   bool is_fragments = false;
+  // See PartRecord.
+  bool is_member = false;
+  bool is_unlocked = false;
+  formats::Findings findings;
   // An engine decodes nothing in text that AID does not decode too.
   bool is_text = false;
 
@@ -45,9 +50,16 @@ struct Part {
 
 // All that is known of one file. What it amounts to is in verdict.h.
 struct Report {
+  // Of the file itself: a user's text too.
+  std::string name;
   // The file itself comes first.
   std::vector<Part> parts;
   std::optional<std::string> signatures;
+
+  // Then nobody can read all of it again without the password.
+  [[nodiscard]] bool needed_password() const {
+    return std::ranges::any_of(parts, &Part::is_unlocked);
+  }
 
   // Then the unpacking has stopped short, and nothing was scanned.
   [[nodiscard]] bool is_past_a_limit() const {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "scan/findings.h"
+
 namespace aid::scan {
 namespace {
 
@@ -14,6 +16,7 @@ constexpr auto kReasons = std::to_array<std::string_view>(
 struct Decrypted {
   bool pdf = false;
   bool office = false;
+  bool archive = false;
 };
 
 std::vector<Decrypted> find_decrypted(const Report& report) {
@@ -22,10 +25,12 @@ std::vector<Decrypted> find_decrypted(const Report& report) {
     const Part& part = report.parts[i];
     found[i].pdf |= part.opening == Opening::kDecryptedPdf;
     found[i].office |= part.opening == Opening::kDecryptedOffice;
+    found[i].archive |= part.is_unlocked && part.opening == Opening::kArchive;
     const Part& parent = report.parts[part.parent];
     if (parent.opening != Opening::kNone || parent.is_text) {
       found[part.parent].pdf |= found[i].pdf;
       found[part.parent].office |= found[i].office;
+      found[part.parent].archive |= found[i].archive;
     }
   }
   return found;
@@ -39,6 +44,8 @@ bool is_made_up_for(const ScanReport& alert, const Part& part, Decrypted decrypt
       return decrypted.pdf;
     case StoppedAt::kEncryptedOffice:
       return decrypted.office;
+    case StoppedAt::kEncryptedArchive:
+      return decrypted.archive;
     case StoppedAt::kUnpackingLimit:
       return part.opening == Opening::kArchive;
     case StoppedAt::kOther:
@@ -102,28 +109,11 @@ Decision decide(const Report& report) {
     }
   }
 
-  Decision decision{outcomes[decider]};
+  Decision decision{outcomes[decider], decider, path_to(report, decider)};
   decision.is_by_setting = decision.verdict == Verdict::kUnscannable &&
                            (parts[decider].obstacle == Obstacle::kTooLarge ||
                             parts[decider].obstacle == Obstacle::kTooManyMembers);
-  for (; decider > 0; decider = parts[decider].parent) {
-    if (!parts[decider].name.empty()) {
-      decision.where.insert(decision.where.begin(), parts[decider].name);
-    }
-  }
   return decision;
-}
-
-Decision apply(const Policy& policy, const Report& report) {
-  Decision decision = decide(report);
-  const Part& file = report.parts.front();
-  if (decision.verdict == Verdict::kMalicious || report.is_past_a_limit() || file.size == 0 ||
-      policy.admits(file.media_type)) {
-    return decision;
-  }
-  return {{.verdict = Verdict::kUnscannable, .reason = "type_not_allowed"},
-          {},
-          decision.verdict == Verdict::kClean};
 }
 
 }  // namespace aid::scan

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,10 +19,13 @@ struct Outcome {
 };
 
 struct Decision : Outcome {
-  // The names that lead from the file to the part that decided. Empty if the file itself did.
+  // The part that decided, and the names that lead to it. They are none if the file itself did.
+  std::size_t part = 0;
   std::vector<std::string> where;
   // Only a limit or a policy stood in the way, which somebody may have lowered.
   bool is_by_setting = false;
+  // For the person who sent the file. See apply.
+  std::optional<std::string> message;
 };
 
 [[nodiscard]] std::string_view status_of(Verdict verdict);
@@ -34,12 +36,5 @@ struct Decision : Outcome {
 
 // The worst outcome, at the deepest part that has it.
 [[nodiscard]] Decision decide(const Report& report);
-
-struct Policy {
-  std::function<bool(std::string_view media_type)> admits;
-};
-
-// A threat and a limit say more than a refusal does, and stay.
-[[nodiscard]] Decision apply(const Policy& policy, const Report& report);
 
 }  // namespace aid::scan

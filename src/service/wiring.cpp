@@ -11,6 +11,7 @@
 #include "adapters/s3/s3_store.h"
 #include "adapters/web/url.h"
 #include "base/address.h"
+#include "documents/password.h"
 #include "operations/processes.h"
 #include "operations/provisioning.h"
 
@@ -106,9 +107,11 @@ Result<api::Options> api_options(const Settings& settings) {
   AID_LET(endpoint, settings.is_given("AID_PUBLIC_URL")
                         ? web::Endpoint::parse(settings.text("AID_PUBLIC_URL"), "AID_PUBLIC_URL")
                         : web::Endpoint());
+  AID_LET(password_key, documents::password_key(settings.text("AID_PASSWORD_KEY")));
   return api::Options{.largest_upload = settings.number("AID_MAX_UPLOAD_SIZE"),
                       .destinations = std::move(destinations),
-                      .public_url = endpoint.base()};
+                      .public_url = endpoint.base(),
+                      .password_key = password_key};
 }
 
 reconcile::ExplainOptions explain_options(const Settings& settings, std::string data_dir) {

@@ -37,6 +37,8 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"AID_LISTEN", kAddress, "127.0.0.1:8080", "", kApi, "Where the API listens"},
     {"AID_PUBLIC_URL", kText, "", "", kApi, "Where browsers reach the API, for tickets and links"},
     {"AID_MAX_UPLOAD_SIZE", kSize, "1GiB", "1 1TiB", kApi, "The largest file"},
+    {"AID_PASSWORD_KEY", kSecret, "", "", 0,
+     "Seals the passwords of uploads; the API and the scan workers need the same one"},
     {"AID_MAX_CONNECTIONS", kNumber, "4096", "1 1000000", kApi, "The most open connections"},
     {"AID_IDLE_TIMEOUT", kDuration, "60s", "100ms 1d", kApi, "How long a client may stall"},
 

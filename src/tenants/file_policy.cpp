@@ -6,14 +6,13 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "contracts/media_type.h"
+#include "formats/file_names.h"
 
 namespace aid::tenants {
 namespace {
 
-bool matches(std::string_view pattern, std::string_view type) {
-  return pattern == type || pattern == "*/*" ||
-         (pattern.ends_with("/*") && cut(pattern, '/').first == cut(type, '/').first);
-}
+constexpr std::string_view kPreset = "active_content";
+constexpr std::size_t kLongestList = 200;
 
 // Names that people write for what the detector calls otherwise. A deny list must not miss them.
 std::string detected_name_of(std::string type) {
@@ -36,27 +35,124 @@ std::string detected_name_of(std::string type) {
   return alias == kAliases.end() ? std::move(type) : std::string(alias->second);
 }
 
+// Whoever allows one spelling means the other too.
+std::string usual_spelling(std::string name) {
+  for (const auto& [rare, usual] : {std::pair<std::string_view, std::string_view>(".jpeg", ".jpg"),
+                                    {".tiff", ".tif"},
+                                    {".htm", ".html"}}) {
+    if (name.ends_with(rare)) {
+      return name.replace(name.size() - rare.size(), rare.size(), usual);
+    }
+  }
+  return name;
+}
+
+std::vector<std::string> texts_at(const json::Object& stored, std::string_view name) {
+  return map(json::array_at(stored, name),
+             [](const json::Value& text) { return std::string(text.as_string()); });
+}
+
+bool lists_type(const std::vector<std::string>& patterns, std::string_view type) {
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& one) { return is_of_type(type, one); });
+}
+
 }  // namespace
 
 FilePolicy FilePolicy::from_stored(const json::Object& stored) {
-  const auto types_at = [&](std::string_view name) {
-    return map(json::array_at(stored, name),
-               [](const json::Value& type) { return std::string(type.as_string()); });
-  };
-  return {.allowed_types = types_at("allowed_types"),
-          .denied_types = types_at("denied_types"),
-          .ticket_types = types_at("ticket_types"),
-          .max_upload_size = json::integer_at(stored, "max_upload_size")};
+  const json::Object& ticket = json::object_at(stored, "ticket_policy");
+  FilePolicy policy{
+      .allowed = {{texts_at(stored, "allowed_types"), texts_at(stored, "allowed_extensions")},
+                  {texts_at(stored, "ticket_types"), texts_at(ticket, "allowed_extensions")}},
+      .denied_types = texts_at(stored, "denied_types")};
+  for (const json::Object* source : {&stored, &ticket}) {
+    for (const std::string& name : texts_at(*source, "refuse")) {
+      policy.refused |= findings_named(name);
+    }
+    policy.checks_members = policy.checks_members || json::flag_at(*source, "check_members");
+  }
+  // An allow list is of no use if a name may lie.
+  for (const AllowLists& lists : policy.allowed) {
+    policy.refused |= formats::Findings::when(!lists.types.empty() || !lists.extensions.empty(),
+                                              formats::Finding::kNameMismatch);
+  }
+  return policy;
 }
 
-bool FilePolicy::admits(std::string_view media_type) const {
+bool FilePolicy::admits_type(std::string_view media_type) const {
+  return (denied_types.empty() || (!media_type.empty() && !lists_type(denied_types, media_type))) &&
+         std::ranges::all_of(allowed, [&](const AllowLists& lists) {
+           return lists.types.empty() || lists_type(lists.types, media_type);
+         });
+}
+
+bool FilePolicy::admits_script_in(std::string_view media_type) const {
+  return std::ranges::none_of(allowed, [&](AllowLists lists) {
+    return is_of_type(media_type, "image/*") && std::erase(lists.types, "image/*") > 0 &&
+           !lists_type(lists.types, media_type);
+  });
+}
+
+bool FilePolicy::admits_name(std::string_view name) const {
+  const std::string plain = usual_spelling(formats::plain_name_of(name));
+  return std::ranges::all_of(allowed, [&](const AllowLists& lists) {
+    return lists.extensions.empty() ||
+           std::ranges::any_of(lists.extensions, [&](const std::string& one) {
+             return one.empty() ? !plain.contains('.') : plain.ends_with(usual_spelling('.' + one));
+           });
+  });
+}
+
+bool is_of_type(std::string_view media_type, const std::string& pattern) {
   const std::string type = detected_name_of(std::string(media_type));
-  const auto is_met = [&](const std::string& pattern) {
-    return matches(detected_name_of(pattern), type);
-  };
-  return std::ranges::none_of(denied_types, is_met) &&
-         (allowed_types.empty() || std::ranges::any_of(allowed_types, is_met)) &&
-         (ticket_types.empty() || std::ranges::any_of(ticket_types, is_met));
+  return detected_name_of(pattern) == type || pattern == "*/*" ||
+         (pattern.ends_with("/*") && cut(pattern, '/').first == cut(type, '/').first);
+}
+
+formats::Findings findings_named(std::string_view name) {
+  using enum formats::Finding;
+  if (name == kPreset) {
+    return formats::Findings(kMacro) | kScript | kProgram | kExternalContent | kNameMismatch;
+  }
+  const auto* found = std::ranges::find(formats::kFindingNames, name);
+  return found == formats::kFindingNames.end()
+             ? formats::Findings()
+             : static_cast<formats::Finding>(found - formats::kFindingNames.begin());
+}
+
+std::vector<std::string_view> names_of_findings() {
+  std::vector<std::string_view> names(formats::kFindingNames.begin(), formats::kFindingNames.end());
+  names.push_back(kPreset);
+  return names;
+}
+
+Result<json::Array> read_finding_names(const json::Input& input) {
+  AID_LET(items, input.is_null()             ? std::vector<json::Input>()
+                 : input.value().is_string() ? input.one_or_more(1)
+                                             : input.list(kLongestList));
+  json::Array names;
+  for (const json::Input& item : items) {
+    AID_LET(name, item.one_of(names_of_findings()));
+    names.emplace_back(name);
+  }
+  return names;
+}
+
+Result<json::Array> read_extensions(const json::Input& input) {
+  AID_LET(items, input.is_null() ? std::vector<json::Input>() : input.list(kLongestList));
+  json::Array extensions;
+  for (const json::Input& item : items) {
+    std::string extension = to_lower(item.label(32).value_or(item.value() == "" ? "" : "?"));
+    const bool is_none = extension.empty();
+    extension.erase(0, extension.starts_with("*.") ? 2 : extension.starts_with('.') ? 1 : 0);
+    if (!is_none && (extension.empty() || extension.ends_with('.') ||
+                     extension.find_first_of("*?/\\ ,;") != std::string::npos)) {
+      return item.refuse(
+          R"(must be like "pdf" or "tar.gz", or "" for a name without an extension)");
+    }
+    extensions.emplace_back(extension);
+  }
+  return extensions;
 }
 
 Result<std::string> read_media_type(const json::Input& input) {
@@ -70,8 +166,7 @@ Result<std::string> read_media_type(const json::Input& input) {
 }
 
 Result<json::Array> read_media_types(const json::Input& input) {
-  constexpr std::size_t kMostTypes = 200;
-  AID_LET(items, input.is_null() ? std::vector<json::Input>() : input.list(kMostTypes));
+  AID_LET(items, input.is_null() ? std::vector<json::Input>() : input.list(kLongestList));
   json::Array types;
   for (const json::Input& item : items) {
     AID_LET(type, read_media_type(item));

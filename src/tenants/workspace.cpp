@@ -22,9 +22,18 @@ constexpr std::string_view kLanguages =
     "nep nld nor oci ori pan pol por pus que ron rus san sin slk slv snd spa spa_old sqi srp "
     "srp_latn sun swa swe syr tam tat tel tgk tha tir ton tur uig ukr urd uzb uzb_cyrl vie yid yor";
 
-Result<json::Value> read_types(const json::Input& input) {
-  AID_LET(types, read_media_types(input));
-  return json::Value(types);
+template <Result<json::Array> (*kRead)(const json::Input&)>
+Result<json::Value> read_list(const json::Input& input) {
+  AID_LET(list, kRead(input));
+  return json::Value(list);
+}
+
+Result<json::Value> read_pixels(const json::Input& input) {
+  const std::int64_t* number = input.value().if_int64();
+  if (!input.is_null() && (number == nullptr || *number <= 0)) {
+    return input.refuse("must be a whole number above zero");
+  }
+  return number == nullptr ? json::Value(formats::kUsualMostPixels) : json::Value(*number);
 }
 
 // Each as a browser writes it in the header Origin.
@@ -79,8 +88,13 @@ Result<json::Value> read_languages(const json::Input& input) {
 
 using Read = Result<json::Value> (*)(const json::Input&);
 constexpr auto kMembers = std::to_array<std::pair<std::string_view, Read>>({
-    {"allowed_types", read_types},
-    {"denied_types", read_types},
+    {"allowed_types", read_list<read_media_types>},
+    {"denied_types", read_list<read_media_types>},
+    {"allowed_extensions", read_list<read_extensions>},
+    {"refuse", read_list<read_finding_names>},
+    {"check_members", read_flag},
+    {"max_pixels", read_pixels},
+    {"accept_passwords", read_flag},
     {"max_upload_size", read_size},
     {"allowed_origins", read_origins},
     {"extract_text", read_flag},

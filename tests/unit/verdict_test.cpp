@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "scan/answer.h"
+#include "scan/policy.h"
 
 namespace aid::scan {
 namespace {
@@ -65,7 +66,7 @@ TEST(Verdict, AListedFileTakesOnlyItsOwnPartsWithIt) {
 TEST(Policy, RefusesAfterTheScanAndHidesNoThreat) {
   const auto refused = [](Part part) {
     part.size = 1;
-    return apply({.admits = [](std::string_view) { return false; }}, {.parts = {part}});
+    return apply({.admits_type = [](std::string_view) { return false; }}, {.parts = {part}}, {});
   };
   EXPECT_EQ(told(refused({})), "type_not_allowed");
   EXPECT_EQ(told(refused({.threat = "T"})), "T");

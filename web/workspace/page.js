@@ -1,8 +1,9 @@
 import {byId, element, reconcile, showDialog} from "./dom.js";
+import {editPolicy} from "./policy.js";
 import {drawRow} from "./rows.js";
 import {keepFresh, requestJson} from "./session.js";
 import {acceptFiles} from "./uploads.js";
-import {plainName, stateOf} from "./wording.js";
+import {FINDINGS, plainName, stateOf} from "./wording.js";
 
 const PAGE_SIZE = 25;
 
@@ -12,6 +13,9 @@ let unfinished = new Set();
 
 async function readDocuments() {
   const filter = {q: byId("query").value.trim(), security_status: byId("status").value};
+  if (byId("finding").value) {
+    filter.finding = byId("finding").value;
+  }
   const items = new Map();
   let cursor = "";
   for (let page = 0; page < pages && cursor !== null; ++page) {
@@ -19,7 +23,7 @@ async function readDocuments() {
     answer.items.forEach((item) => items.set(item.document_id, item));
     cursor = answer.next_cursor;
   }
-  return {items: [...items.values()], hasMore: cursor !== null, isFiltered: filter.q || filter.security_status};
+  return {items: [...items.values()], hasMore: cursor !== null, isFiltered: Object.values(filter).some(Boolean)};
 }
 
 // For those who cannot see a row change.
@@ -60,6 +64,10 @@ byId("query").addEventListener("input", () => {
   typing = setTimeout(startOver, 200);
 });
 byId("status").addEventListener("change", startOver);
+byId("finding").append(...Object.entries(FINDINGS).map(([value, words]) => element("option", {value}, words)));
+byId("finding").addEventListener("change", startOver);
+byId("edit-policy").addEventListener("click", () => editPolicy((saved) => (workspace = saved))
+  .catch((error) => showDialog("The policy cannot be read", element("p", {class: "notice warn"}, error.message))));
 byId("search").addEventListener("submit", (event) => {
   event.preventDefault();
   startOver();
@@ -81,4 +89,4 @@ byId("turn-text-on").addEventListener("click", async () => {
 acceptFiles(() => {
   byId("search").reset();
   return refresh();
-});
+}, () => workspace?.accept_passwords);

@@ -1,7 +1,8 @@
 import {byId, element, showDialog} from "./dom.js";
 import {moment, size} from "./format.js";
 import {request, requestJson} from "./session.js";
-import {plainName, stateOf} from "./wording.js";
+import {showTree} from "./tree.js";
+import {FINDINGS, plainName, stateOf} from "./wording.js";
 
 const HAS_PREVIEW = /^image\/|pdf$|officedocument|opendocument/;
 
@@ -43,7 +44,8 @@ function partThatDecided(where) {
 
 function labels(item) {
   const fields = Object.entries(item.fields).map(([name, value]) => `${name}: ${value}`);
-  return [item.type, ...fields, ...item.tags, item.assignee]
+  const kinds = new Set(item.latest_version.findings?.map(({kind}) => FINDINGS[kind] ?? kind));
+  return [...kinds, item.type, ...fields, ...item.tags, item.assignee]
     .filter(Boolean)
     .map((label) => element("span", {class: "pill label"}, label));
 }
@@ -108,5 +110,7 @@ export function drawRow(item, refresh) {
       labels(item).length > 0 && element("div", {class: "row"}, labels(item))),
     element("div", {class: "row actions"},
       version.downloadable && [action("Download", item, download), action("Text", item, showText, "quiet")],
+      (state.where?.length > 1 || version.findings?.length > 0) &&
+        action("Contents", item, () => showTree(version), "quiet"),
       action("Delete", item, () => confirmDeletion(item, refresh), "quiet")));
 }

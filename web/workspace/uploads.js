@@ -1,6 +1,6 @@
 import {byId, element} from "./dom.js";
 import {size} from "./format.js";
-import {authorization} from "./session.js";
+import {authorization, requestJson} from "./session.js";
 import {plainName} from "./wording.js";
 
 // A browser has six connections to a server, and the list needs some.
@@ -14,22 +14,55 @@ function detailOf(request) {
   return detail ?? (request.status ? `The server answered ${request.status}.` : null);
 }
 
+function showRow(...children) {
+  const row = element("li", {}, children);
+  byId("uploads").append(row);
+  byId("uploads").hidden = false;
+  return row;
+}
+
+function removeRow(row) {
+  row.remove();
+  byId("uploads").hidden = !byId("uploads").firstChild;
+}
+
+// The file goes again as a new version of its document, so that the list keeps one row for it.
+async function askForPasswordIfLocked(file, version, page, hasTriedOne) {
+  while (!version.scan) {
+    // Not a long wait, which would hold one of the browser's few connections.
+    await new Promise((resume) => setTimeout(resume, 500));
+    version = await requestJson(`../v1/versions/${version.version_id}`);
+  }
+  if (version.reason !== "encrypted") {
+    return;
+  }
+  const input = element("input", {type: "password", required: "", autocomplete: "off",
+    "aria-label": `Password of ${plainName(file.name)}`});
+  const submit = (event) => {
+    event.preventDefault();
+    removeRow(row);
+    enqueue(file, page, {documentId: version.document_id, password: input.value});
+  };
+  const row = showRow(
+    element("p", {role: "alert"}, element("bdi", {}, plainName(file.name)),
+      hasTriedOne ? " did not open with that password." : " is protected by a password."),
+    element("form", {class: "row", submit}, input,
+      element("button", {class: "primary"}, "Send again"),
+      element("button", {type: "button", class: "quiet", click: () => removeRow(row)}, "Dismiss")));
+}
+
 // Its row shows at once. It returns the function that sends the file.
-function prepare(file, onStored) {
+function prepare(file, page, again) {
   const request = new XMLHttpRequest();
   const progress = element("progress", {max: file.size || 1, value: 0, "aria-label": "Sent so far"});
-  const row = element("li");
   const remove = () => {
     request.abort();
-    row.remove();
-    byId("uploads").hidden = !byId("uploads").firstChild;
+    removeRow(row);
   };
   const button = element("button", {class: "quiet", click: remove}, "Cancel");
   const title = element("span", {}, element("bdi", {}, plainName(file.name)), " ",
     element("span", {class: "faint small"}, size(file.size)));
-  row.append(element("div", {class: "row spread"}, title, button), progress);
-  byId("uploads").append(row);
-  byId("uploads").hidden = false;
+  const row = showRow(element("div", {class: "row spread"}, title, button), progress);
 
   return () => new Promise((done) => {
     if (!row.isConnected) {
@@ -38,7 +71,9 @@ function prepare(file, onStored) {
     request.upload.addEventListener("progress", (event) => (progress.value = event.loaded));
     request.addEventListener("loadend", () => {
       if (request.status === 201) {
-        onStored().finally(remove);
+        page.onStored().finally(remove);
+        // The list shows the verdict whatever happens here.
+        page.acceptsPasswords() && askForPasswordIfLocked(file, request.response, page, Boolean(again)).catch(() => {});
       } else {
         const why = detailOf(request) ?? "It could not be sent. Is it a folder, or is the server away?";
         progress.replaceWith(element("p", {class: "notice bad small", role: "alert"}, why));
@@ -46,10 +81,12 @@ function prepare(file, onStored) {
       }
       done();
     });
-    request.open("POST", `../v1/documents?name=${encodeURIComponent(file.name.toWellFormed?.() ?? file.name)}`);
+    const path = again ? `../v1/documents/${again.documentId}/versions` : "../v1/documents";
+    request.open("POST", `${path}?name=${encodeURIComponent(file.name.toWellFormed?.() ?? file.name)}`);
     request.responseType = "json";
     request.setRequestHeader("Authorization", authorization());
     request.setRequestHeader("Content-Type", "application/octet-stream");
+    again && request.setRequestHeader("Aid-Password", encodeURIComponent(again.password));
     request.send(file);
   });
 }
@@ -62,13 +99,13 @@ async function sendWaiting() {
   }
 }
 
-export function acceptFiles(onStored) {
-  const add = (files) => {
-    for (const file of files) {
-      waiting.push(prepare(file, onStored));
-      sendWaiting();
-    }
-  };
+function enqueue(file, page, again) {
+  waiting.push(prepare(file, page, again));
+  sendWaiting();
+}
+
+export function acceptFiles(onStored, acceptsPasswords) {
+  const add = (files) => [...files].forEach((file) => enqueue(file, {onStored, acceptsPasswords}));
   byId("choose").addEventListener("click", () => byId("files").click());
   byId("files").addEventListener("change", (event) => {
     add(event.target.files);

@@ -9,7 +9,20 @@ const REASONS = {
   too_deep: "It has too many archives inside each other.",
   too_many_members: "It holds too many files.",
   type_not_allowed: "Files of this type are not accepted here.",
+  content_not_allowed: "It holds something that is not accepted here.",
 };
+
+export const FINDINGS = {
+  macro: "Macro",
+  script: "Script",
+  program: "Program",
+  embedded_file: "Embedded file",
+  external_content: "External content",
+  name_mismatch: "Misleading name",
+  unsafe_path: "Link or unsafe path",
+  huge_picture: "Huge picture",
+};
+export const ACTIVE_CONTENT = ["macro", "script", "program", "external_content", "name_mismatch"];
 
 const whyUnscannable = (reason) => REASONS[reason] ?? `The scanner could not read all of it (${reason}).`;
 
@@ -30,14 +43,23 @@ export function stateOf(version) {
   return {
     pending: {label: "Waiting", tone: "", why: "It waits for its scan."},
     scanning: {label: "Scanning", tone: "", why: "A scanner is reading it."},
-    clean: {label: "Clean", tone: "good"},
+    clean: {
+      label: "Clean",
+      tone: "good",
+      why: version.recheckable ? undefined : "It was scanned with its password. Later scans cannot look inside.",
+    },
     malicious: {
       label: "Malicious",
       tone: "bad",
       why: `The scanner found ${scan?.threat ?? "a threat"}.`,
       where: scan?.where,
     },
-    unscannable: {label: "Not scannable", tone: "warn", why: whyUnscannable(version.reason), where: scan?.where},
+    unscannable: {
+      label: version.reason?.endsWith("_not_allowed") ? "Refused" : "Not scannable",
+      tone: "warn",
+      why: (version.reason === "content_not_allowed" && version.message) || whyUnscannable(version.reason),
+      where: scan?.where,
+    },
     failed: {label: "Failed", tone: "warn", why: `Every attempt to scan it failed. ${again}`},
     timed_out: {label: "Timed out", tone: "warn", why: `Its scan took too long each time. ${again}`},
   }[version.security_status];

@@ -29,6 +29,7 @@ BEGIN
     'uploaded_name', version.uploaded_name,
     'size', version.size,
     'media_type', version.media_type,
+    'findings', jsonb_path_query_array(version.findings, '$[*].kind'),
     'created_at', version.created_at,
     'text', (SELECT array_to_string(passages, '')
              FROM aid.version_text

@@ -15,7 +15,7 @@ CREATE OR REPLACE FUNCTION aid.commit_uploads(
   p_blob_ids uuid[], p_sizes bigint[], p_sha256s bytea[], p_generations text[],
   p_key_sha256s bytea[], p_request_sha256s bytea[], p_correlation_ids text[],
   p_references text[], p_ticket_sha256s bytea[], p_are_bulk boolean[],
-  p_block_digests bytea[] DEFAULT NULL)
+  p_block_digests bytea[] DEFAULT NULL, p_sealed_passwords bytea[] DEFAULT NULL)
 RETURNS TABLE (outcome text, version_id uuid, version_number integer, created_at text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
@@ -29,7 +29,8 @@ BEGIN
              p_version_ids[place], p_names[place],
              p_blob_ids[place], p_sizes[place], p_sha256s[place], p_generations[place],
              p_key_sha256s[place], p_request_sha256s[place], p_correlation_ids[place],
-             p_references[place], p_ticket_sha256s[place], p_are_bulk[place], p_block_digests[place]
+             p_references[place], p_ticket_sha256s[place], p_are_bulk[place], p_block_digests[place],
+             p_sealed_passwords[place]
            )::aid.upload) AS uploads
     FROM unnest(p_workspace_ids) WITH ORDINALITY AS input (workspace_id, place)
     GROUP BY workspace_id

@@ -20,7 +20,7 @@ BEGIN
 
   INSERT INTO aid.document_version
     (version_id, workspace_id, document_id, version_number, blob_id, size, content_sha256,
-     is_bulk, allowed_types)
+     is_bulk, allowed_types, ticket_policy)
   SELECT version_id, workspace_id, document_id,
          row_number() OVER (PARTITION BY document_id ORDER BY place)
            + CASE WHEN starts_document THEN 0 ELSE (
@@ -31,12 +31,20 @@ BEGIN
          blob_id, size, sha256, is_bulk,
          CASE WHEN ticket_sha256 IS NOT NULL THEN
            (SELECT allowed_types FROM aid.pass WHERE token_sha256 = ticket_sha256)
+         END,
+         CASE WHEN ticket_sha256 IS NOT NULL THEN
+           (SELECT ticket_policy FROM aid.pass WHERE token_sha256 = ticket_sha256)
          END
   FROM unnest(p_uploads) AS upload;
 
   INSERT INTO aid.version_name (version_id, workspace_id, name)
   SELECT version_id, workspace_id, name
   FROM unnest(p_uploads);
+
+  INSERT INTO aid.sealed_password (version_id, workspace_id, sealed)
+  SELECT version_id, workspace_id, sealed_password
+  FROM unnest(p_uploads)
+  WHERE sealed_password IS NOT NULL;
 
   INSERT INTO aid.block_digests (blob_id, workspace_id, digests)
   SELECT blob_id, workspace_id, block_digests

@@ -29,6 +29,14 @@ BEGIN
       WHERE term_id = first_term AND document_id < below AND aid.passes_filter(document_id, p_filter)
       ORDER BY document_id DESC
       LIMIT p_limit);
+  ELSIF p_filter ? 'findings' THEN
+    page := ARRAY(
+      SELECT DISTINCT document_id
+      FROM aid.document_version
+      WHERE workspace_id = p_workspace_id AND finding_kinds <> '{}' AND document_id < below
+        AND aid.passes_filter(document_id, p_filter)
+      ORDER BY document_id DESC
+      LIMIT p_limit);
   ELSIF status IS NOT NULL THEN
     page := ARRAY(
       SELECT DISTINCT document_id

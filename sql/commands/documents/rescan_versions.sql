@@ -37,10 +37,11 @@ BEGIN
 
     INSERT INTO aid.document_version
       (version_id, workspace_id, document_id, version_number, rescan_number, rescan_of,
-       blob_id, size, content_sha256, allowed_types)
+       blob_id, size, content_sha256, allowed_types, ticket_policy)
     VALUES (successor, origin.workspace_id, origin.document_id, origin.version_number,
             origin.rescan_number + 1, origin.version_id,
-            origin.blob_id, origin.size, origin.content_sha256, origin.allowed_types);
+            origin.blob_id, origin.size, origin.content_sha256, origin.allowed_types,
+            origin.ticket_policy);
 
     INSERT INTO aid.version_name (version_id, workspace_id, name, uploaded_name)
     SELECT successor, workspace_id, name, uploaded_name

@@ -7,7 +7,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
   subjects jsonb[] := array_fill(NULL::jsonb, ARRAY[cardinality(p_outcomes)]);
   entered uuid;
-  policy jsonb := '{}';
+  policy jsonb;
   granted record;
 BEGIN
   FOR entered IN
@@ -16,14 +16,27 @@ BEGIN
     WHERE outcome IN ('granted', 'granted_again')
   LOOP
     PERFORM aid.enter_workspace(entered);
-    IF p_with_policy THEN
-      policy := (aid.read_workspace(entered)).policy;
+    policy := (aid.read_workspace(entered)).policy;
+    IF NOT p_with_policy THEN
+      policy := jsonb_build_object('max_pixels', policy -> 'max_pixels');
     END IF;
 
     FOR granted IN
       SELECT place,
-             (SELECT jsonb_build_object('blob_id', blob_id, 'size', size,
-                                        'ticket_types', CASE WHEN p_with_policy THEN allowed_types END)
+             (SELECT jsonb_build_object(
+                       'blob_id', blob_id,
+                       'size', size,
+                       'name', (SELECT coalesce(uploaded_name, name)
+                                FROM aid.version_name
+                                WHERE version_id = claim.version_id),
+                       'ticket_types', CASE WHEN p_with_policy THEN allowed_types END,
+                       'ticket_policy', CASE WHEN p_with_policy THEN ticket_policy END,
+                       'password', CASE WHEN policy @> '{"accept_passwords": true}' THEN
+                                     (SELECT jsonb_build_object('version_id', version_id,
+                                                                'sealed', encode(sealed, 'hex'))
+                                      FROM aid.sealed_password
+                                      WHERE version_id = claim.version_id)
+                                   END)
               FROM aid.document_version
               WHERE version_id = claim.version_id) AS version
       FROM unnest(p_outcomes) AS claim

@@ -2,7 +2,8 @@
 -- result such as
 --
 --   {"status": "clean", "sha256": "...", "engine": "...", "signatures": "...",
---    "media_type": "...", "reason": null, "threat": null, "where": null}
+--    "media_type": "...", "reason": null, "threat": null, "where": null,
+--    "findings": [], "members": null, "message": null, "was_unlocked": false}
 --
 -- sha256 is the digest of what the engine read, if it read to the end. For a file that is not clean,
 -- "where" lists the members that lead to the part that decided.

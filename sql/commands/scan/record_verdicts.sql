@@ -14,6 +14,7 @@ DECLARE
   fact_types text[];
   judged_correlation_ids text[];
   blocked_ids uuid[];
+  detailed_ids uuid[];
   rehashed_blobs uuid[];
 BEGIN
   PERFORM aid.enter_workspace(p_workspace_id);
@@ -33,29 +34,40 @@ BEGIN
   WITH judged AS (
     UPDATE aid.document_version AS version
     SET (security_status, reason, scanned_sha256, media_type,
-         scan_engine, scan_signatures, scan_threat) = (
+         scan_engine, scan_signatures, scan_threat, finding_kinds, was_unlocked) = (
           SELECT verdict ->> 'status',
                  left(verdict ->> 'reason', 64),
                  decode(verdict ->> 'sha256', 'hex'),
                  left(verdict ->> 'media_type', 255),
                  left(verdict ->> 'engine', 64),
                  left(verdict ->> 'signatures', 200),
-                 left(verdict ->> 'threat', 200)
+                 left(verdict ->> 'threat', 200),
+                 aid.finding_kinds_of(verdict),
+                 verdict @> '{"was_unlocked": true}'
           FROM (SELECT verdicts[array_position(ended, version.version_id)]) AS own (verdict)),
         scan_finished_at = clock_timestamp()
     WHERE version_id = ANY (ended) AND security_status = 'scanning'
-    RETURNING version_id, security_status, blob_id, rescan_number
+    RETURNING version_id, security_status, blob_id, rescan_number, finding_kinds
   )
   -- From the stored status, so that a fact cannot disagree with its version.
   SELECT array_agg(version_id), array_agg('document_version.' || security_status),
          array_agg(correlation_ids[array_position(ended, version_id)]),
          array_agg(version_id) FILTER (WHERE security_status IN ('malicious', 'unscannable')),
+         array_agg(version_id)
+           FILTER (WHERE security_status IN ('malicious', 'unscannable') OR finding_kinds <> '{}'),
          array_agg(blob_id) FILTER (WHERE security_status = 'clean' AND rescan_number > 0)
-  INTO judged_ids, fact_types, judged_correlation_ids, blocked_ids, rehashed_blobs
+  INTO judged_ids, fact_types, judged_correlation_ids, blocked_ids, detailed_ids, rehashed_blobs
   FROM judged;
 
   PERFORM aid.record_deciding_part(version_id, false, verdicts[array_position(ended, version_id)])
   FROM unnest(blocked_ids) AS version_id;
+
+  IF detailed_ids IS NOT NULL THEN
+    PERFORM aid.record_scan_detail(version_id, verdicts[array_position(ended, version_id)])
+    FROM unnest(detailed_ids) AS version_id;
+  END IF;
+
+  DELETE FROM aid.sealed_password WHERE version_id = ANY (ended);
 
   -- A clean rescan has read the uploaded bytes, so any damage has been repaired.
   IF rehashed_blobs IS NOT NULL THEN

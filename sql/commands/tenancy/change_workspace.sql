@@ -9,9 +9,12 @@ BEGIN
 
   UPDATE aid.workspace
   SET (allowed_types, denied_types, max_upload_size, extract_text, ocr_languages,
-       allowed_origins) = (
+       allowed_origins, refuse, allowed_extensions, check_members, max_pixels,
+       accept_passwords) = (
         SELECT changed.allowed_types, changed.denied_types, changed.max_upload_size,
-               changed.extract_text, changed.ocr_languages, changed.allowed_origins
+               changed.extract_text, changed.ocr_languages, changed.allowed_origins,
+               changed.refuse, changed.allowed_extensions, changed.check_members,
+               changed.max_pixels, changed.accept_passwords
         FROM jsonb_populate_record(workspace, p_changes) AS changed)
   WHERE workspace_id = p_workspace_id;
 

@@ -9,7 +9,12 @@ BEGIN
                             'max_upload_size', max_upload_size,
                             'extract_text', extract_text,
                             'ocr_languages', ocr_languages,
-                            'allowed_origins', allowed_origins)
+                            'allowed_origins', allowed_origins,
+                            'refuse', refuse,
+                            'allowed_extensions', allowed_extensions,
+                            'check_members', check_members,
+                            'max_pixels', max_pixels,
+                            'accept_passwords', accept_passwords)
   FROM aid.workspace
   WHERE workspace_id = p_workspace_id;
 END

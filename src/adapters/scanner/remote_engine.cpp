@@ -283,6 +283,8 @@ Result<ScanReport> report_of_threat(std::string_view name) {
   constexpr auto kAlerts = std::to_array<Alert>({
       {"Heuristics.Encrypted.PDF", "encrypted", StoppedAt::kEncryptedPdf},
       {"Heuristics.Encrypted.OLE2", "encrypted", StoppedAt::kEncryptedOffice},
+      {"Heuristics.Encrypted.Zip", "encrypted", StoppedAt::kEncryptedArchive},
+      {"Heuristics.Encrypted.7Zip", "encrypted", StoppedAt::kEncryptedArchive},
       {"Heuristics.Encrypted.", "encrypted"},
       {"Heuristics.Limits.Exceeded.MaxRecursion", "too_deep", StoppedAt::kUnpackingLimit},
       {"Heuristics.Limits.Exceeded.MaxFiles", "too_many_members", StoppedAt::kUnpackingLimit},

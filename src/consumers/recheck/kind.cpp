@@ -32,7 +32,7 @@ scan::ScanConsumer::OnSignatures signature_reporter(db::Database& database, Dura
 MadeConsumer make_recheck_consumer(Services& services) {
   const bool has_signatures = services.engine().name() != "development";
   return std::make_unique<scan::ScanConsumer>(
-      "recheck", services.blobs(), services.inspector(), services.engine(),
+      "recheck", services.blobs(), services.inspector(), services.engine(), "",
       has_signatures ? signature_reporter(services.database(),
                                           services.settings().duration("AID_RECHECK_RECENT"))
                      : nullptr);

@@ -1,5 +1,6 @@
 #include "consumers/kinds.h"
 #include "consumers/scan/scan_consumer.h"
+#include "documents/password.h"
 
 namespace aid::consumers {
 
@@ -11,8 +12,9 @@ Kind scan_kind() {
           .scans = true,
           .metrics_port = 9473,
           .make_consumer = [](Services& services) -> MadeConsumer {
-            return std::make_unique<scan::ScanConsumer>("scan", services.blobs(),
-                                                        services.inspector(), services.engine());
+            AID_LET(key, documents::password_key(services.settings().text("AID_PASSWORD_KEY")));
+            return std::make_unique<scan::ScanConsumer>(
+                "scan", services.blobs(), services.inspector(), services.engine(), key);
           }};
 }
 

@@ -2,11 +2,12 @@
 
 #include <array>
 
-#include "base/json.h"
+#include "base/encoding.h"
 #include "base/metrics.h"
 #include "base/text.h"
+#include "documents/password.h"
 #include "scan/examine.h"
-#include "scan/verdict.h"
+#include "scan/policy.h"
 #include "tenants/file_policy.h"
 
 namespace aid::scan {
@@ -18,14 +19,37 @@ constexpr metrics::Histogram kUploadToVerdict{
     "aid_upload_to_verdict_seconds", "From an upload's commit to its verdict's, whatever that is.",
     kBounds};
 
+Policy policy_of(const tenants::FilePolicy& stored) {
+  return {.refused = stored.refused,
+          .admits_type = [&](std::string_view type) { return stored.admits_type(type); },
+          .admits_script_in = [&](std::string_view type) { return stored.admits_script_in(type); },
+          .admits_name = [&](std::string_view name) { return stored.admits_name(name); },
+          .checks_members = stored.checks_members};
+}
+
+json::Array first_members(const Report& report) {
+  constexpr std::size_t kMostKept = 100;
+  json::Array members;
+  for (std::size_t index = 1; index < report.parts.size() && members.size() < kMostKept; ++index) {
+    if (const Part& part = report.parts[index]; part.is_member && !part.name.empty()) {
+      const std::vector<std::string> path = path_to(report, index);
+      members.push_back({{"where", json::Array(path.begin(), path.end())},
+                         {"size", part.size},
+                         {"media_type", json::string_or_null(unless_empty(part.media_type))}});
+    }
+  }
+  return members;
+}
+
 }  // namespace
 
 ScanConsumer::ScanConsumer(std::string kind, BlobStore& blobs, Inspector& inspector,
-                           ScanEngine& engine, OnSignatures on_signatures)
+                           ScanEngine& engine, std::string password_key, OnSignatures on_signatures)
     : kind_(std::move(kind)),
       blobs_(blobs),
       inspector_(inspector),
       engine_(engine),
+      password_key_(std::move(password_key)),
       on_signatures_(std::move(on_signatures)) {
   if (kind_ == "scan") {
     kUploadToVerdict.declare();
@@ -48,6 +72,21 @@ Result<> ScanConsumer::check() {
   return {};
 }
 
+Result<std::string> ScanConsumer::password_in(const json::Object& subject) const {
+  const json::Object& stored = json::object_at(subject, "password");
+  const auto version = VersionId::parse(json::string_at(stored, "version_id"));
+  if (!version) {
+    return "";
+  }
+  auto password = documents::unseal_password(
+      password_key_, *version, from_hex(json::string_at(stored, "sealed")).value_or(""));
+  if (!password) {
+    return fail(Fault::kConflict, "password_key_mismatch",
+                "this worker's AID_PASSWORD_KEY is not the one that the API had");
+  }
+  return std::move(*password);
+}
+
 Result<std::string> ScanConsumer::run(const jobs::Grant& grant) {
   const json::Object subject = json::parse_object(grant.subject).value_or(json::Object());
   const auto blob_id = BlobId::parse(json::string_at(subject, "blob_id"));
@@ -60,11 +99,17 @@ Result<std::string> ScanConsumer::run(const jobs::Grant& grant) {
   }
 
   AID_LET(file, blob->file(grant.deadline));
-  AID_LET(report, examine({.content = *blob, .file = *file}, inspector_, engine_,
-                          {.claimant = grant.claimant()}));
-  const auto types = tenants::FilePolicy::from_stored(subject);
-  const Decision decision =
-      apply({.admits = [&](std::string_view type) { return types.admits(type); }}, report);
+  AID_LET(password, password_in(subject));
+  AID_LET(report, examine({.content = *blob,
+                           .file = *file,
+                           .name = std::string(json::string_at(subject, "name")),
+                           .password = password},
+                          inspector_, engine_, {.claimant = grant.claimant()}));
+  const auto findings = findings_of(
+      report, json::integer_at(subject, "max_pixels").value_or(formats::kUsualMostPixels));
+  const auto stored_policy = tenants::FilePolicy::from_stored(subject);
+  const Decision decision = apply(policy_of(stored_policy), report, findings);
+  const bool is_notable = decision.verdict != Verdict::kClean || !findings.empty();
 
   return json::serialize(json::Object{
       {"status", status_of(decision.verdict)},
@@ -75,6 +120,10 @@ Result<std::string> ScanConsumer::run(const jobs::Grant& grant) {
       {"where", decision.verdict == Verdict::kClean
                     ? json::Value()
                     : json::Array(decision.where.begin(), decision.where.end())},
+      {"findings", findings_as_json(report, findings)},
+      {"members", is_notable ? json::Value(first_members(report)) : json::Value()},
+      {"message", json::string_or_null(decision.message)},
+      {"was_unlocked", report.needed_password()},
       {"by_setting", decision.is_by_setting},
       {"engine", engine_.name()},
       {"signatures", json::string_or_null(report.signatures)}});

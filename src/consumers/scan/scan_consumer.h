@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "base/json.h"
 #include "contracts/blob_store.h"
 #include "jobs/consumer.h"
 #include "scan/inspector.h"
@@ -17,7 +18,7 @@ class ScanConsumer final : public jobs::Consumer {
   using OnSignatures = std::function<void(const std::string&)>;
 
   ScanConsumer(std::string kind, BlobStore& blobs, Inspector& inspector, ScanEngine& engine,
-               OnSignatures on_signatures = {});
+               std::string password_key = {}, OnSignatures on_signatures = {});
 
   [[nodiscard]] std::string_view kind() const override { return kind_; }
   [[nodiscard]] Result<> check() override;
@@ -28,10 +29,13 @@ class ScanConsumer final : public jobs::Consumer {
   void note_end(Duration age) override;
 
  private:
+  [[nodiscard]] Result<std::string> password_in(const json::Object& subject) const;
+
   std::string kind_;
   BlobStore& blobs_;
   Inspector& inspector_;
   ScanEngine& engine_;
+  std::string password_key_;
   OnSignatures on_signatures_;
 };
 

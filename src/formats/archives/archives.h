@@ -47,7 +47,8 @@ void prepare_seven_zip();
 void open_7z(Bytes bytes, Container& container);
 void open_unix_compress(Bytes bytes, Container& container);
 // Writes the one entry of a ZIP archive that is given in pieces.
-[[nodiscard]] Obstacle extract_with_seven_zip(std::initializer_list<Bytes> zip, const Sink& sink);
+[[nodiscard]] Obstacle extract_with_seven_zip(std::initializer_list<Bytes> zip, Bytes password,
+                                              const Sink& sink);
 
 // git_pack.cpp: a repository's objects, as they also lie in a bundle.
 void open_git_pack(Bytes bytes, Container& container);

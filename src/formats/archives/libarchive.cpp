@@ -119,10 +119,15 @@ std::uint64_t read_archive(Archive kind, Bytes bytes, Container& container) {
          status == ARCHIVE_WARN) {
     const std::uint64_t start = is_filter ? 0 : position();
     const Obstacle obstacle = copy_member(reader, entry, container);
-    const bool is_named =
-        !is_filter && (archive_entry_filetype(entry) == AE_IFREG || !container.written().empty());
-    container.end_file(
-        {.name = is_named ? name_of(entry) : "", .obstacle = obstacle, .is_verified = true});
+    const bool is_link =
+        archive_entry_filetype(entry) == AE_IFLNK || archive_entry_hardlink(entry) != nullptr;
+    const bool is_unsafe = !is_filter && (is_link || is_unsafe_path(name_of(entry)));
+    const bool is_named = !is_filter && (archive_entry_filetype(entry) == AE_IFREG ||
+                                         !container.written().empty() || is_unsafe);
+    container.end_file({.name = is_named ? name_of(entry) : "",
+                        .obstacle = obstacle,
+                        .is_verified = true,
+                        .is_unsafe = is_unsafe});
     if (obstacle != Obstacle::kNone || container.is_stopped()) {
       container.note(Opening::kNone);
       return 0;

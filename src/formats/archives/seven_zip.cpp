@@ -1,6 +1,7 @@
 // 7-Zip's own library reads 7z and .Z files, and the ZIP methods that zlib and its like do not
 // have. It comes with no headers, so the little that is used of its COM interface is declared here.
 #include <dlfcn.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <bit>
@@ -44,7 +45,7 @@ struct Variant {
   std::uint64_t value = 0;
 };
 
-enum Property : std::uint8_t { kPath = 3, kIsFolder = 6, kIsEncrypted = 15 };
+enum Property : std::uint8_t { kPath = 3, kIsFolder = 6, kAttributes = 9, kIsEncrypted = 15 };
 
 // Places in an object's table of methods.
 enum Method : std::uint8_t {
@@ -67,6 +68,7 @@ using Object = std::unique_ptr<void, decltype([](void* object) { call(object, kR
 struct Library {
   Status (*create_object)(const Guid*, const Guid*, void**) = nullptr;
   Status (*clear_variant)(Variant*) = nullptr;
+  wchar_t* (*copy_string)(const wchar_t*) = nullptr;
 };
 
 Library& library() {
@@ -88,14 +90,29 @@ class Callback {
   Callback* password_source = nullptr;
 };
 
-class NoPassword : public Callback {
+class Password : public Callback {
  public:
-  virtual Status get_password(wchar_t** /*password*/) {
+  explicit Password(Bytes utf8) {
+    // The library keeps UTF-16 in characters of any width.
+    const std::string wide = utf16_from_utf8(utf8);
+    for (std::size_t at = 0; at < wide.size(); at += 2) {
+      units_ += static_cast<wchar_t>(number_at(wide, at, 2));
+    }
+  }
+
+  virtual Status get_password(wchar_t** password) {
     was_asked = true;
-    return kAborted;
+    if (units_.empty()) {
+      return kAborted;
+    }
+    *password = library().copy_string(units_.c_str());
+    return kOk;
   }
 
   bool was_asked = false;
+
+ private:
+  std::wstring units_;
 };
 
 class OpenProgress : public Callback {
@@ -202,7 +219,8 @@ Obstacle obstacle_of(Status status) {
 
 class Reader {
  public:
-  Reader(const Guid& handler, std::initializer_list<Bytes> pieces) : input_(pieces) {
+  Reader(const Guid& handler, std::initializer_list<Bytes> pieces, Bytes password = {})
+      : input_(pieces), password_(password), has_password_(!password.empty()) {
     void* created = nullptr;
     if (library().create_object != nullptr) {
       library().create_object(&handler, &kInArchive, &created);
@@ -217,22 +235,39 @@ class Reader {
     forbid_threads();
     OpenProgress progress;
     Extraction extraction(sink, on_item);
-    NoPassword password;
-    progress.password_source = &password;
+    progress.password_source = &password_;
+    // Without one, the library marks each locked item and goes on with the others.
+    extraction.password_source = has_password_ ? &password_ : nullptr;
     const std::uint64_t latest_start = 0;
     Status status = call(archive_.get(), kOpen, &input_, &latest_start, &progress);
     if (status == kOk) {
       status = call(archive_.get(), kExtract, nullptr, UINT32_MAX, 0, &extraction);
     }
-    const Obstacle obstacle = password.was_asked ? Obstacle::kEncrypted : obstacle_of(status);
+    const Obstacle obstacle =
+        password_.was_asked && status != kOk ? Obstacle::kEncrypted : obstacle_of(status);
     extraction.end_item(obstacle);
     return obstacle;
   }
 
-  [[nodiscard]] bool flag(std::uint32_t index, Property property) const {
+  [[nodiscard]] bool has_used_password() const { return has_password_ && password_.was_asked; }
+
+  [[nodiscard]] std::uint32_t number(std::uint32_t index, Property property) const {
     Variant value;
     call(archive_.get(), kGetProperty, index, std::uint32_t{property}, &value);
-    return static_cast<std::uint16_t>(value.value) != 0;
+    return static_cast<std::uint32_t>(value.value);
+  }
+
+  [[nodiscard]] bool flag(std::uint32_t index, Property property) const {
+    return static_cast<std::uint16_t>(number(index, property)) != 0;
+  }
+
+  // Windows has a flag for it. The mode of a Unix file lies in the upper half.
+  [[nodiscard]] bool is_link(std::uint32_t index) const {
+    constexpr std::uint32_t kReparsePoint = 0x400;
+    constexpr std::uint32_t kHasUnixMode = 0x8000;
+    const std::uint32_t attributes = number(index, kAttributes);
+    return (attributes & kHasUnixMode) != 0 ? S_ISLNK(attributes >> 16U)
+                                            : (attributes & kReparsePoint) != 0;
   }
 
   [[nodiscard]] std::string name(std::uint32_t index) const {
@@ -263,6 +298,8 @@ class Reader {
   }
 
   Input input_;
+  Password password_;
+  bool has_password_;
   Object archive_;
 };
 
@@ -282,6 +319,7 @@ void prepare_seven_zip() {
       get_property(kInterfaceType, &has_destructors) != kOk ||
       static_cast<std::uint32_t>(has_destructors.value) != 0 ||
       !function("VariantClear", library().clear_variant) ||
+      !function("SysAllocString", library().copy_string) ||
       !function("CreateObject", library().create_object)) {
     throw std::runtime_error(AID_SEVEN_ZIP
                              " is missing or older than 7-Zip 23: install or upgrade its package");
@@ -289,14 +327,22 @@ void prepare_seven_zip() {
 }
 
 void open_7z(Bytes bytes, Container& container) {
-  Reader reader(k7zHandler, {bytes});
+  Reader reader(k7zHandler, {bytes}, container.password());
   const Obstacle obstacle =
       reader.extract_all(container.sink(), [&](std::uint32_t index, Obstacle of_item) {
+        const std::string name = reader.name(index);
+        const bool is_unsafe = reader.is_link(index) || is_unsafe_path(name);
         const bool is_folder = reader.flag(index, kIsFolder) && container.written().empty();
-        container.end_file(
-            {.name = is_folder ? "" : reader.name(index),
-             .obstacle = reader.flag(index, kIsEncrypted) ? Obstacle::kEncrypted : of_item,
-             .is_verified = true});
+        const bool is_unlocked = reader.has_used_password() && of_item == Obstacle::kNone;
+        if (is_unlocked) {
+          container.note_unlocked();
+        }
+        container.end_file({.name = is_folder && !is_unsafe ? "" : name,
+                            .obstacle = reader.flag(index, kIsEncrypted) && !is_unlocked
+                                            ? Obstacle::kEncrypted
+                                            : of_item,
+                            .is_verified = true,
+                            .is_unsafe = is_unsafe});
         return !container.is_stopped();
       });
   container.note(Opening::kArchive);
@@ -313,12 +359,14 @@ void open_unix_compress(Bytes bytes, Container& container) {
       }));
 }
 
-Obstacle extract_with_seven_zip(std::initializer_list<Bytes> zip, const Sink& sink) {
+Obstacle extract_with_seven_zip(std::initializer_list<Bytes> zip, Bytes password,
+                                const Sink& sink) {
   Obstacle of_entry = Obstacle::kDamaged;
-  const Obstacle obstacle = Reader(kZipHandler, zip).extract_all(sink, [&](auto, Obstacle found) {
-    of_entry = found;
-    return true;
-  });
+  const Obstacle obstacle =
+      Reader(kZipHandler, zip, password).extract_all(sink, [&](auto, Obstacle found) {
+        of_entry = found;
+        return true;
+      });
   return obstacle == Obstacle::kNone ? of_entry : obstacle;
 }
 

@@ -1,5 +1,7 @@
+#include <span>
 #include <string>
 
+#include "base/text.h"
 #include "formats/archives/archives.h"
 #include "formats/archives/zip_entry.h"
 #include "formats/glib_object.h"
@@ -12,31 +14,53 @@ namespace {
 constexpr std::uint64_t kHighestMethod = 99;
 
 // 7-Zip gets an archive of this entry alone, so that it cannot settle for other headers.
-Obstacle decode_rare_method(zip::Entry entry, Bytes data, const Sink& sink) {
+Obstacle decode_alone(zip::Entry entry, Bytes password, const Sink& sink) {
   constexpr std::uint64_t kSizesFollow = 0x08;
-  constexpr std::uint64_t kLargest = UINT32_MAX - 1024;
+  constexpr std::uint64_t kLargest = UINT32_MAX - 0x20000;
   if ((entry.flags & kSizesFollow) != 0 && entry.packed_size == 0) {
     entry.packed_size = entry.size = kLargest;
   }
-  data = slice(data, 0, std::min(entry.packed_size, kLargest));
-  const std::string fields = little_endian(20, 2) + little_endian(entry.flags & ~kSizesFollow, 2) +
-                             little_endian(entry.method, 6) + little_endian(entry.checksum, 4) +
-                             little_endian(data.size(), 4) +
-                             little_endian(std::min(entry.size, kLargest), 4) + little_endian(1, 4);
-  const std::string header = std::string(zip::kEntrySignature) + fields + 'a';
+  const Bytes data = slice(entry.data(), 0, std::min(entry.packed_size, kLargest));
+  // The check of a password uses the time and that flag, and an extra field describes AES.
+  const bool is_locked = entry.is_encrypted();
+  const Bytes extras = is_locked ? zip::extra_field(entry, zip::kAesField) : Bytes();
+  const std::string sizes = little_endian(entry.checksum, 4) + little_endian(data.size(), 4) +
+                            little_endian(std::min(entry.size, kLargest), 4);
+  const std::string fields =
+      little_endian(20, 2) + little_endian(entry.flags & ~(is_locked ? 0 : kSizesFollow), 2) +
+      little_endian(entry.method, 2) + little_endian(number_at(entry.start, 10, 4), 4) + sizes +
+      little_endian(1, 2) + little_endian(extras.size(), 2);
+  const std::string header = std::string(zip::kEntrySignature) + fields + 'a' + std::string(extras);
+  const std::string descriptor =
+      is_locked && (entry.flags & kSizesFollow) != 0 ? "PK\7\b" + sizes : "";
   const std::string directory =
-      "PK\1\2" + little_endian(20, 2) + fields + std::string(14, '\0') + 'a';
+      "PK\1\2" + little_endian(20, 2) + fields + std::string(14, '\0') + 'a' + std::string(extras);
   const std::string end = std::string(zip::kEndSignature) + little_endian(0, 4) +
                           little_endian(0x10001, 4) + little_endian(directory.size(), 4) +
-                          little_endian(header.size() + data.size(), 6);
-  return extract_with_seven_zip({header, data, directory, end}, sink);
+                          little_endian(header.size() + data.size() + descriptor.size(), 6);
+  return extract_with_seven_zip({header, data, descriptor, directory, end}, password, sink);
+}
+
+// 7-Zip checks the result, which is the only way to tell a wrong password.
+Obstacle unlock(const zip::Entry& entry, const zip::Entry& local, Container& container) {
+  if (container.password().empty() || !entry.is_encrypted() || !local.is_encrypted() ||
+      local.method != entry.method) {
+    return Obstacle::kEncrypted;
+  }
+  const Obstacle obstacle = decode_alone(entry, container.password(), container.sink());
+  if (obstacle != Obstacle::kNone) {
+    return std::max(obstacle, Obstacle::kEncrypted);
+  }
+  container.cover(slice(entry.data(), 0, entry.packed_size));
+  container.note_unlocked();
+  return obstacle;
 }
 
 Obstacle extract(const zip::Entry& entry, Container& container) {
   const zip::Entry local = zip::local_entry(entry.start);
   const Bytes data = entry.data();
   if (entry.is_encrypted() || local.is_encrypted()) {
-    return Obstacle::kEncrypted;
+    return unlock(entry, local, container);
   }
   std::uint64_t checksum = 0;
   const Sink sink = [&](Bytes piece) {
@@ -44,7 +68,7 @@ Obstacle extract(const zip::Entry& entry, Container& container) {
     return container.write(piece);
   };
   const auto stream = zip::decode_entry(entry, sink);
-  const Obstacle obstacle = stream ? stream->obstacle() : decode_rare_method(entry, data, sink);
+  const Obstacle obstacle = stream ? stream->obstacle() : decode_alone(entry, {}, sink);
   if (obstacle == Obstacle::kNone) {
     container.cover(slice(data, 0, stream ? stream->consumed : entry.packed_size));
   }
@@ -58,13 +82,47 @@ Obstacle extract(const zip::Entry& entry, Container& container) {
                    local.method == entry.method ? Obstacle::kNone : Obstacle::kUnsupported});
 }
 
-void unpack(const zip::Entry& entry, Container& container) {
+void unpack(const zip::Entry& entry, bool is_internal, Container& container) {
   container.cover(slice(entry.start, 0, zip::kEntrySignature.size()));
   const Obstacle obstacle = extract(entry, container);
   const bool is_folder = entry.name.ends_with('/') && container.written().empty();
   std::string name = utf8_from("UTF-8", entry.name);
   name = name.empty() ? utf8_from("CP437", entry.name) : name;
-  container.end_file({.name = is_folder ? "" : name, .obstacle = obstacle, .is_verified = true});
+  const bool is_unsafe = entry.is_link || is_unsafe_path(entry.name) ||
+                         is_unsafe_path(zip::local_entry(entry.start).name);
+  container.end_file({.name = is_folder && !is_unsafe ? "" : name,
+                      .obstacle = obstacle,
+                      .is_verified = true,
+                      .is_internal = is_internal,
+                      .is_unsafe = is_unsafe});
+}
+
+bool has_entry(std::span<const zip::Entry> entries, Bytes start, Bytes ending = {}) {
+  return std::ranges::any_of(entries, [&](const zip::Entry& entry) {
+    const std::string name = to_lower(entry.name);
+    return ending.empty() ? name == start : name.starts_with(start) && name.ends_with(ending);
+  });
+}
+
+// An OOXML, OpenDocument or EPUB file.
+bool is_package(std::span<const zip::Entry> entries) {
+  return (has_entry(entries, "[content_types].xml") && has_entry(entries, "", ".rels")) ||
+         (has_entry(entries, "mimetype") && has_entry(entries, "meta-inf/", ".xml"));
+}
+
+Findings find_in_directory(std::span<const zip::Entry> entries) {
+  const bool is_program =
+      (has_entry(entries, "meta-inf/manifest.mf") &&
+       (has_entry(entries, "", ".class") || has_entry(entries, "", ".jar"))) ||
+      (has_entry(entries, "androidmanifest.xml") &&
+       (has_entry(entries, "classes", ".dex") || has_entry(entries, "resources.arsc")));
+  // OpenDocument's macros in other languages than Basic.
+  const bool has_scripts =
+      has_entry(entries, "mimetype") && std::ranges::any_of(entries, [](const zip::Entry& entry) {
+        return entry.name.starts_with("Scripts/") && !entry.name.ends_with('/');
+      });
+  return Findings::when(is_program, Finding::kProgram) |
+         Findings::when(has_scripts, Finding::kMacro);
 }
 
 // ODF encrypts inside ordinary entries, and says so in its manifest.
@@ -102,12 +160,14 @@ bool open_directories(Bytes bytes, Container& container) {
       continue;
     }
     container.cover(signature);
+    container.find(find_in_directory(*entries));
+    const bool is_a_package = is_package(*entries);
     for (const zip::Entry& entry : *entries) {
       if (declares_encryption(entry)) {
         container.report(Obstacle::kEncrypted);
       }
       if (!container.is_stopped()) {
-        unpack(entry, container);
+        unpack(entry, is_a_package, container);
       }
     }
     found = found || !entries->empty();
@@ -141,7 +201,7 @@ bool is_zip_entry(Bytes bytes) {
 }
 
 void open_zip_entry(Bytes bytes, Container& container) {
-  unpack(zip::local_entry(bytes), container);
+  unpack(zip::local_entry(bytes), false, container);
 }
 
 }  // namespace aid::formats

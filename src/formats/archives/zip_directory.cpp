@@ -1,16 +1,24 @@
 #include "formats/archives/zip_directory.h"
 
+#include <sys/stat.h>
+
 namespace aid::formats::zip {
 namespace {
 
 constexpr std::uint64_t kSeeZip64 = 0xFFFFFFFF;
 constexpr std::size_t kLocatorSize = 20;
 
-// The fields that overflowed stand in an extra field, in this order.
-void widen(Bytes extras, std::initializer_list<std::uint64_t*> fields) {
-  while (!extras.empty() && number_at(extras, 0, 2) != 1) {
+// From the extra field with this id on.
+Bytes from_field(Bytes extras, std::uint64_t id) {
+  while (!extras.empty() && number_at(extras, 0, 2) != id) {
     extras = slice(extras, 4 + number_at(extras, 2, 2));
   }
+  return extras;
+}
+
+// The fields that overflowed stand in an extra field, in this order.
+void widen(Bytes extras, std::initializer_list<std::uint64_t*> fields) {
+  extras = from_field(extras, 1);
   std::uint64_t offset = 4;
   for (std::uint64_t* field : fields) {
     if (*field == kSeeZip64) {
@@ -38,6 +46,12 @@ Entry local_entry(Bytes start) {
   widen(slice(start, 30 + entry.name.size(), number_at(start, 28, 2)),
         {&entry.size, &entry.packed_size});
   return entry;
+}
+
+Bytes extra_field(const Entry& entry, std::uint64_t id) {
+  const Bytes rest = from_field(
+      slice(entry.start, 30 + number_at(entry.start, 26, 2), number_at(entry.start, 28, 2)), id);
+  return slice(rest, 0, 4 + number_at(rest, 2, 2));
 }
 
 std::optional<std::vector<Entry>> read_directory(Bytes bytes, std::size_t end) {
@@ -70,6 +84,7 @@ std::optional<std::vector<Entry>> read_directory(Bytes bytes, std::size_t end) {
     entry.name = slice(rest, 46, name_size);
     widen(slice(rest, 46 + name_size, extras_size), {&entry.size, &entry.packed_size, &offset});
     entry.start = slice(bytes, offset + shift);
+    entry.is_link = S_ISLNK(number_at(rest, 40, 2));
     if (!rest.starts_with("PK\1\2") || !entry.start.starts_with(kEntrySignature)) {
       return std::nullopt;
     }

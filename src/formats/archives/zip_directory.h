@@ -11,6 +11,7 @@ namespace aid::formats::zip {
 
 inline constexpr Bytes kEntrySignature = "PK\3\4";
 inline constexpr Bytes kEndSignature = "PK\5\6";
+inline constexpr std::uint64_t kAesField = 0x9901;
 
 struct Entry {
   Bytes name;
@@ -21,6 +22,8 @@ struct Entry {
   std::uint64_t packed_size = 0;
   // From its local header to the end of the part.
   Bytes start;
+  // Only the directory says so.
+  bool is_link = false;
 
   [[nodiscard]] bool is_encrypted() const { return (flags & 0x41U) != 0; }
   [[nodiscard]] std::uint64_t header_size() const {
@@ -31,6 +34,9 @@ struct Entry {
 
 // The entry as its own header describes it.
 [[nodiscard]] Entry local_entry(Bytes start);
+
+// One of the extra fields in its own header, with its id and size. Empty if there is none.
+[[nodiscard]] Bytes extra_field(const Entry& entry, std::uint64_t id);
 
 // The entries that the end record at `end` lists. Empty unless the directory is whole and each
 // of them is where it says. Bytes in front of the archive do no harm.

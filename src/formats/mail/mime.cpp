@@ -46,9 +46,11 @@ void copy_part(GMimePart* part, Bytes mail, Container& container) {
          container.write({buffer.data(), static_cast<std::size_t>(size)})) {
   }
   const char* name = g_mime_part_get_filename(part);
+  auto* object = as<GMimeObject>(part, GMIME_TYPE_OBJECT);
   container.end_file(
       {.name = name == nullptr ? "" : name,
-       .obstacle = obstacle_of(as<GMimeObject>(part, GMIME_TYPE_OBJECT), container.written())});
+       .obstacle = obstacle_of(object, container.written()),
+       .is_page = is_of_type(object, "text", "html") || is_of_type(object, "image", "svg+xml")});
   // Readers disagree on what follows base64's padding, so that is left to the search for runs.
   Bytes stored = slice(mail, encoded->bound_start, encoded->bound_end - encoded->bound_start);
   if (g_mime_data_wrapper_get_encoding(content) == GMIME_CONTENT_ENCODING_BASE64) {

@@ -6,9 +6,10 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "formats/findings/findings.h"
 #include "formats/glib_object.h"
 #include "formats/office/ciphers.h"
-#include "formats/office/default_password.h"
+#include "formats/office/encryption.h"
 #include "formats/office/office.h"
 
 namespace aid::formats {
@@ -41,12 +42,30 @@ bool is_workbook(const Entry& entry) {
 }
 
 bool shows_encryption(const Entry& entry, Bytes head) {
-  constexpr std::uint64_t kWordEncrypted = 0x0100;
   constexpr std::uint64_t kPowerPointEncrypted = 0xF3D1C4DF;
   return entry.name == "\tdrmcontent" ||
-         (entry.name == "worddocument" && (number_at(head, 10, 2) & kWordEncrypted) != 0) ||
+         (entry.name == "worddocument" && is_encrypted_document(head)) ||
          (entry.name == "current user" && number_at(head, 12, 4) == kPowerPointEncrypted) ||
          (is_workbook(entry) && is_encrypted_workbook(head));
+}
+
+// What the mere presence of an entry shows. A message's pictures and attachments are ordinary.
+Findings find_by_name(const Entry& entry) {
+  const std::string folder = '/' + to_lower(entry.folder);
+  const bool is_object = entry.is_storage
+                             ? folder.ends_with("/objectpool/") || entry.name.starts_with("mbd")
+                             : entry.name == "\1ole10native";
+  return Findings::when(folder.ends_with("/vba/") && entry.name == "dir", Finding::kMacro) |
+         Findings::when(is_object && !folder.contains("/__attach"), Finding::kEmbeddedFile);
+}
+
+// By its class: a package, a patch or a transform of Windows Installer.
+bool is_installer(Bytes file) {
+  const Bytes root = slice(file, (number_at(file, 48, 4) + 1)
+                                     << std::min<std::uint64_t>(number_at(file, 30, 2), 12));
+  const std::uint64_t kind = number_at(root, 80, 4);
+  return (kind == 0xC1084 || kind == 0xC1086 || kind == 0xC1082) &&
+         has_at(root, 84, "\0\0\0\0\xc0\0\0\0\0\0\0\x46"sv);
 }
 
 class CompoundFile {
@@ -80,6 +99,10 @@ class CompoundFile {
   }
 
   void unpack() {
+    container_.find(Findings::when(is_installer(bytes_), Finding::kProgram));
+    for (const Entry& entry : entries_) {
+      container_.find(find_by_name(entry));
+    }
     if (write_decrypted_copy()) {
       container_.note(Opening::kDecryptedOffice);
       return;
@@ -127,9 +150,38 @@ class CompoundFile {
     return content;
   }
 
-  std::string beside(const Entry& entry, const std::string& name) {
+  const Entry* sibling(const Entry& entry, const std::string& name) {
     const auto place = places_.find(entry.folder + name);
-    return place == places_.end() ? "" : content_of(entries_[place->second], kMiB);
+    return place == places_.end() ? nullptr : &entries_[place->second];
+  }
+
+  std::string beside(const Entry& entry, const std::string& name, std::size_t most = kMiB) {
+    const Entry* found = sibling(entry, name);
+    return found == nullptr ? "" : content_of(*found, most);
+  }
+
+  // The result of `open` with Excel's built-in password, or else with the upload's.
+  auto with_a_password(const auto& open) {
+    auto opened = open(kBuiltInPassword);
+    if (!opened && !container_.password().empty()) {
+      opened = open(container_.password());
+      if (opened) {
+        container_.note_unlocked();
+      }
+    }
+    return opened;
+  }
+
+  Findings find_in_stream(const Entry& entry, Bytes stream) {
+    if (entry.name == "worddocument") {
+      return find_in_word_streams(stream, beside(entry, table_stream_of(stream), SIZE_MAX));
+    }
+    if (entry.name == "powerpoint document") {
+      return find_in_presentation(stream);
+    }
+    const bool is_linked = entry.name == "\1ole" && (number_at(stream, 4, 1) & 1U) != 0;
+    return is_workbook(entry) ? find_in_workbook(stream)
+                              : Findings::when(is_linked, Finding::kExternalContent);
   }
 
   std::string name_of_attachment(const Entry& entry) {
@@ -155,13 +207,18 @@ class CompoundFile {
       container_.end_fragment();
     } else {
       const bool is_encrypted = shows_encryption(entry, container_.written());
-      container_.end_file({.name = entry.path()});
+      const Bytes stream = container_.end_file({.name = entry.path(), .is_internal = true});
       container_.report(is_encrypted ? Obstacle::kEncrypted : Obstacle::kNone);
+      container_.find(is_encrypted ? Findings() : find_in_stream(entry, stream));
+      if (entry.name == "\1ole10native") {
+        open_packaged_file(slice(stream, 4), container_);
+      }
     }
   }
 
   void decrypt_package(const Entry& entry) {
-    const PackageCipher cipher = default_package_cipher(beside(entry, "encryptioninfo"));
+    const PackageCipher cipher = with_a_password(
+        [&](Bytes password) { return package_cipher(beside(entry, "encryptioninfo"), password); });
     if (!cipher) {
       container_.report(Obstacle::kEncrypted);
       return;
@@ -180,16 +237,34 @@ class CompoundFile {
     container_.report(left > 0 ? Obstacle::kDamaged : Obstacle::kNone);
   }
 
-  // A whole file and not only its workbook, because engines find macros only in one.
-  bool write_decrypted_copy() {
+  // The streams of a workbook or a document that a password opens.
+  std::map<const Entry*, std::string> decrypt_streams() {
     std::map<const Entry*, std::string> decrypted;
     for (const Entry& entry : entries_) {
       if (is_workbook(entry) && is_encrypted_workbook(content_of(entry, 64 * kKiB))) {
-        if (auto plain = decrypt_workbook(content_of(entry))) {
+        if (auto plain = with_a_password(
+                [&](Bytes password) { return decrypt_workbook(content_of(entry), password); })) {
           decrypted[&entry] = std::move(*plain);
+        }
+      } else if (entry.name == "worddocument" && is_encrypted_document(content_of(entry, kKiB))) {
+        const std::string table = table_stream_of(content_of(entry, kKiB));
+        if (auto plain = with_a_password([&](Bytes password) {
+              return decrypt_document({content_of(entry), beside(entry, table, SIZE_MAX),
+                                       beside(entry, "data", SIZE_MAX)},
+                                      password);
+            })) {
+          decrypted[&entry] = std::move(plain->document);
+          decrypted[sibling(entry, table)] = std::move(plain->table);
+          decrypted[sibling(entry, "data")] = std::move(plain->data);
         }
       }
     }
+    return decrypted;
+  }
+
+  // A whole file and not only those streams, because engines find macros only in one.
+  bool write_decrypted_copy() {
+    const auto decrypted = decrypt_streams();
     if (decrypted.empty()) {
       return false;
     }

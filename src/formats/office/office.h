@@ -10,6 +10,9 @@ inline constexpr Bytes kCompoundFile = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
 void prepare_compound_files();
 void open_compound_file(Bytes bytes, Container& container);
 
+// packaged_file.cpp: a file of any kind that somebody has dropped into a document.
+void open_packaged_file(Bytes bytes, Container& container);
+
 // rtf.cpp
 void open_rtf_object(Bytes bytes, Container& container);
 // The body of an Outlook message.

@@ -27,7 +27,15 @@ void open_rtf_object(Bytes bytes, Container& container) {
     }
     high = high < 0 ? digit : -1;
   }
-  container.end_file();
+  const Bytes object = container.end_file();
+  // Its version and format, and three strings of which the first is its class.
+  if (to_lower(slice(object, 12, 8)) == "package\0"sv) {
+    Bytes rest = slice(object, 8);
+    for (int string = 0; string < 3; ++string) {
+      rest = slice(rest, 4 + number_at(rest, 0, 4));
+    }
+    open_packaged_file(slice(rest, 4), container);
+  }
   // An object in a skipped group is found by itself.
   container.cover(slice(bytes, 0, std::min(at, slice(bytes, 0, at).find(R"({\*)"))));
 }

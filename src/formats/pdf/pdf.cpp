@@ -6,11 +6,15 @@
 #include <qpdf/QPDF.hh>
 #include <qpdf/QPDFExc.hh>
 #include <qpdf/QPDFWriter.hh>
+#include <qpdf/QUtil.hh>
 #include <set>
 #include <stdexcept>
 
+#include "formats/findings/findings.h"
+#include "formats/pdf/actions.h"
 #include "formats/pdf/pixels.h"
 #include "formats/pdf/syntax.h"
+#include "formats/pictures/pictures.h"
 #include "formats/unpack.h"
 
 namespace aid::formats {
@@ -52,6 +56,7 @@ class Uses {
           visit(item, true);
         }
       } else if (object.isDictionary()) {
+        dictionaries.push_back(object);
         for (const auto& [key, value] : object.getDictAsMap()) {
           visit_member(object, key, value);
         }
@@ -65,6 +70,7 @@ class Uses {
   std::map<QPDFObjGen, std::string> files;
   std::set<QPDFObjGen> not_pictures;
   std::vector<Object> strings;
+  std::vector<Object> dictionaries;
 
  private:
   void visit(const Object& value, bool is_no_picture) {
@@ -93,13 +99,40 @@ class Uses {
   std::vector<Object> open_;
 };
 
-bool is_large_picture(Object dictionary) {
-  constexpr double kMostPixels = 512 * 512;
+// Zero for another stream than a picture.
+std::uint64_t declared_pixels(Object dictionary) {
   const auto side = [&](const char* key) {
-    return dictionary.getKey(key).isNumber() ? dictionary.getKey(key).getNumericValue() : 0;
+    const double length =
+        dictionary.getKey(key).isNumber() ? dictionary.getKey(key).getNumericValue() : 0;
+    return static_cast<std::uint64_t>(std::clamp<double>(length, 0, UINT32_MAX));
   };
-  return dictionary.getKey("/Subtype").isNameAndEquals("/Image") &&
-         side("/Width") * side("/Height") > kMostPixels;
+  return dictionary.getKey("/Subtype").isNameAndEquals("/Image") ? side("/Width") * side("/Height")
+                                                                 : 0;
+}
+
+// Older revisions of the format keep a password in a character set of one byte.
+std::unique_ptr<QPDF> parse(Bytes bytes, Container& container) {
+  // First none: a file that only restricts printing opens so for every reader.
+  std::vector<std::string> passwords{""};
+  if (!container.password().empty()) {
+    const auto spellings = QUtil::possible_repaired_encodings(std::string(container.password()));
+    passwords.insert(passwords.end(), spellings.begin(), spellings.end());
+  }
+  for (std::size_t place = 0;; ++place) {
+    try {
+      auto pdf = std::make_unique<QPDF>();
+      pdf->setSuppressWarnings(true);
+      pdf->processMemoryFile("", bytes.data(), bytes.size(), passwords[place].c_str());
+      if (place > 0) {
+        container.note_unlocked();
+      }
+      return pdf;
+    } catch (const QPDFExc& error) {
+      if (error.getErrorCode() != qpdf_e_password || place + 1 == passwords.size()) {
+        throw;
+      }
+    }
+  }
 }
 
 // A JPEG behind ASCII85 comes out as the JPEG.
@@ -121,19 +154,21 @@ void drop_picture_filter(Object dictionary) {
 
 class Document {
  public:
-  Document(Bytes bytes, Container& container) : bytes_(bytes), container_(container) {
-    pdf_.setSuppressWarnings(true);
-    // Without a password: a file that only restricts printing opens so for every reader.
-    pdf_.processMemoryFile("", bytes.data(), bytes.size());
-    objects_ = pdf_.getAllObjects();
-  }
+  Document(Bytes bytes, Container& container)
+      : bytes_(bytes),
+        container_(container),
+        pdf_(parse(bytes, container)),
+        objects_(pdf_->getAllObjects()) {}
 
   void unpack() {
-    if (pdf_.isEncrypted()) {
+    if (pdf_->isEncrypted()) {
       decrypt();
       return;
     }
-    Uses uses(objects_);
+    std::vector<Object> roots = objects_;
+    roots.push_back(pdf_->getTrailer());
+    Uses uses(std::move(roots));
+    container_.find(pdf::find_in_objects(uses.dictionaries, bytes_));
     for (Object object : objects_) {
       if (object.isStream() && !container_.is_stopped()) {
         unpack_stream(object, uses);
@@ -161,8 +196,8 @@ class Document {
       streams.cover(object.isStream() ? stored_bytes_of(object) : Bytes());
     }
     std::vector<std::size_t> found = pdf::find_encryption(bytes_, streams);
-    if (pdf_.isEncrypted()) {
-      const qpdf_offset_t start = pdf_.getTrailer().getKey("/Encrypt").getParsedOffset();
+    if (pdf_->isEncrypted()) {
+      const qpdf_offset_t start = pdf_->getTrailer().getKey("/Encrypt").getParsedOffset();
       const auto own = std::lower_bound(
           found.begin(), found.end(), static_cast<std::size_t>(std::max<qpdf_offset_t>(start, 0)));
       found.erase(own, own + (own == found.end() ? 0 : 1));
@@ -182,16 +217,16 @@ class Document {
       container_.cover(object.isStream() ? stored_bytes_of(object) : bytes_.substr(0, 0));
     }
     // These would stay in the copy, unreferenced, and look like a revision that is still encrypted.
-    const QPDFObjGen dictionary = pdf_.getTrailer().getKey("/Encrypt").getObjGen();
+    const QPDFObjGen dictionary = pdf_->getTrailer().getKey("/Encrypt").getObjGen();
     for (Object object : objects_) {
       if (object.getObjGen() == dictionary) {
-        pdf_.replaceObject(dictionary, Object::newNull());
+        pdf_->replaceObject(dictionary, Object::newNull());
       } else if (object.isStream()) {
         object.getDict().removeKey("/Encrypt");
       }
     }
     IntoSink output(container_.sink());
-    QPDFWriter writer(pdf_);
+    QPDFWriter writer(*pdf_);
     writer.setOutputPipeline(&output);
     writer.setPreserveEncryption(false);
     writer.setPreserveUnreferencedObjects(true);
@@ -208,18 +243,19 @@ class Document {
     const bool is_file = file != uses.files.end();
     Object dictionary = stream.getDict();
     const Bytes stored = stored_bytes_of(stream);
+    container_.note_pixels(declared_pixels(dictionary));
     if (!is_file) {
       drop_picture_filter(dictionary);
     }
     bool decodes = false;
     stream.pipeStreamData(nullptr, &decodes, 0, kDecodeLevel, true);
     if (!is_file && (!decodes || dictionary.getKey("/Filter").isNull())) {
-      container_.note_picture(stored);
+      container_.note_pixels(pixels_of(stored));
       return;
     }
 
     const bool is_picture = !is_file && uses.not_pictures.count(stream.getObjGen()) == 0 &&
-                            is_large_picture(dictionary);
+                            declared_pixels(dictionary) > std::uint64_t{512} * 512;
     pdf::PixelWriter pixels(container_);
     IntoSink output(is_picture ? [&](Bytes piece) { return pixels.write(piece); }
                                : container_.sink());
@@ -228,7 +264,7 @@ class Document {
     container_.cover(slice(stored, 0, whole ? stored.size() : 1));
     if (!is_file) {
       // Readers show a page as far as it decodes, and that much is what we have.
-      container_.note_picture(container_.end_fragment());
+      container_.note_pixels(pixels_of(container_.end_fragment()));
       return;
     }
     const Obstacle if_whole = decodes || stored.empty() ? Obstacle::kNone : Obstacle::kUnsupported;
@@ -237,7 +273,7 @@ class Document {
 
   Bytes bytes_;
   Container& container_;
-  QPDF pdf_;
+  std::unique_ptr<QPDF> pdf_;
   std::vector<Object> objects_;
 };
 
@@ -273,6 +309,7 @@ void open_document(Bytes bytes, Container& container) {
     container.report(unpack_revisions(bytes, container));
   } catch (const std::exception& error) {
     container.end_fragment();
+    container.find(Findings::when(spells_out_a_script_action(bytes), Finding::kScript));
     // qpdf calls nothing unsupported but a way to encrypt.
     const auto* of_qpdf = dynamic_cast<const QPDFExc*>(&error);
     if (!pdf::find_encryption(bytes, {}).empty() ||

@@ -97,6 +97,10 @@ class Launcher {
     for (int number = 0; number <= kControlDescriptor; ++number) {
       close(number);
     }
+    order.secret.resize(kLongestSecret);
+    const ssize_t size =
+        recv(order.descriptors[kAnswer].get(), order.secret.data(), kLongestSecret, MSG_DONTWAIT);
+    order.secret.resize(std::max(size, ssize_t{0}));
     if (!confinement_.enter(order.caps) && !order.caps.may_run_unconfined) {
       return kExitUnconfined;
     }

@@ -1,0 +1,98 @@
+#include <glib.h>
+
+#include "base/text.h"
+#include "formats/file_names.h"
+#include "formats/findings/findings.h"
+
+namespace aid::formats {
+namespace {
+
+constexpr std::size_t kLongestInstruction = 2048;
+
+// Reads the text of an RTF group, from just behind its control word. Moves `rtf` past what it read.
+std::string take_rtf_text(Bytes& rtf) {
+  std::string text;
+  for (int depth = 0; !rtf.empty() && depth >= 0 && text.size() < kLongestInstruction;) {
+    std::size_t length = 1;
+    const char next = slice(rtf, 1, 1).empty() ? '\0' : rtf[1];
+    if (rtf[0] == '{' || rtf[0] == '}') {
+      depth += rtf[0] == '{' ? 1 : -1;
+    } else if (rtf[0] != '\\') {
+      text.append("\r\n"sv.contains(rtf[0]) || (rtf[0] == ' ' && text.ends_with(' ')) ? 0 : 1,
+                  rtf[0]);
+    } else if (next == '\'' && rtf.size() >= 4) {
+      text += static_cast<char>(g_ascii_xdigit_value(rtf[2]) * 16 + g_ascii_xdigit_value(rtf[3]));
+      length = 4;
+    } else if (!is_alphanumeric(next)) {
+      text.append(next == '\\' ? 1 : 0, next);
+      length = 2;
+    } else {
+      const Bytes word = rtf.substr(1, rtf.find_first_of("\\{} ?\r\n", 1) - 1);
+      // A field or a template within is read as one of its own.
+      if (word == "fldinst" || word == "template") {
+        break;
+      }
+      length = 1 + word.size();
+      // A character by its number, which may be negative, and one that stands in for it.
+      if (const auto number = parse_unsigned(slice(word, word.starts_with("u-") ? 2 : 1));
+          word[0] == 'u' && number) {
+        text += static_cast<char>(word[1] == '-' ? 0x10000 - *number : *number);
+        length += has_at(rtf, length, "?") ? 1 : 0;
+      }
+      length += has_at(rtf, length, " ") ? 1 : 0;
+    }
+    rtf = slice(rtf, length);
+  }
+  return text;
+}
+
+}  // namespace
+
+bool is_remote(Bytes location) {
+  const std::string path =
+      replace_all(replace_all(to_lower(trim(location)), "%5c", "/"), "\\", "/");
+  const auto [scheme, rest] = cut(path, ':');
+  if (scheme == "file") {
+    const std::size_t slashes = rest.find_first_not_of('/');
+    return (slashes == 2 || slashes > 3) && !rest.starts_with("//localhost/") &&
+           !has_at(rest, slashes + 1, ":");
+  }
+  // One letter is a drive, and an old Mac puts a colon behind each folder.
+  return path.starts_with("//") ||
+         (scheme.size() > 1 && !scheme.contains('/') && !scheme.contains(' ') &&
+          (rest.starts_with('/') || rest.contains(":/") || scheme.starts_with("ms-")));
+}
+
+Findings find_in_field(Bytes instruction) {
+  const std::string text = to_lower(on_one_line(instruction));
+  const std::string keyword = text.substr(0, text.find_first_of(" \"\\"));
+  const Bytes arguments = trim(slice(text, keyword.size()));
+  const auto is_of_remote = [&](Bytes word) {
+    return is_remote(replace_all(std::string(word), "\"", ""));
+  };
+  // Without \d the picture is stored in the document, as it is for any that was pasted from the
+  // web.
+  const bool fetches_picture = is_among(keyword, " includepicture import ") &&
+                               text.contains(" \\d") &&
+                               std::ranges::any_of(split(arguments, ' '), is_of_remote);
+  return Findings::when(is_among(keyword, " dde ddeauto "), Finding::kScript) |
+         Findings::when(fetches_picture || is_among(keyword, " includetext include link database "),
+                        Finding::kExternalContent);
+}
+
+Findings find_in_rtf(Bytes bytes) {
+  Findings findings = Findings::when(bytes.contains("\\objdata"), Finding::kEmbeddedFile) |
+                      Findings::when(bytes.contains("\\objautlink") || bytes.contains("\\objlink"),
+                                     Finding::kExternalContent);
+  for (const Bytes word : {"\\fldinst"sv, "\\template"sv}) {
+    for (Bytes rest = bytes; !(rest = slice(rest, rest.find(word))).empty();) {
+      rest = slice(rest, word.size());
+      const std::string text = take_rtf_text(rest);
+      findings |= word == "\\fldinst" ? find_in_field(text)
+                                      : Findings::when(is_remote(text), Finding::kExternalContent);
+    }
+  }
+  return findings;
+}
+
+}  // namespace aid::formats

@@ -1,0 +1,38 @@
+// A file with its members, their findings, and the part that is at fault.
+import {element, showDialog} from "./dom.js";
+import {size} from "./format.js";
+import {requestJson} from "./session.js";
+import {FINDINGS, plainName, stateOf} from "./wording.js";
+
+const newNode = () => ({members: new Map(), findings: []});
+
+function nodeAt(root, where) {
+  return where.slice(1).reduce((node, name) => {
+    node.members.has(name) || node.members.set(name, newNode());
+    return node.members.get(name);
+  }, root);
+}
+
+function drawNode(name, node) {
+  return element("li", {},
+    element("div", {class: node.isAtFault ? "row at-fault" : "row"},
+      element("bdi", {}, plainName(name)),
+      node.size > 0 && element("span", {class: "faint small"}, size(node.size)),
+      node.findings.map((kind) => element("span", {class: "pill label"}, FINDINGS[kind] ?? kind)),
+      node.isAtFault && element("span", {class: "pill bad"}, "At fault")),
+    node.members.size > 0 && element("ul", {}, [...node.members].map((entry) => drawNode(...entry))));
+}
+
+export async function showTree(version) {
+  const {items} = await requestJson(`../v1/versions/${version.version_id}/members`);
+  const state = stateOf(version);
+  const root = {...newNode(), size: version.size};
+  items.forEach((member) => (nodeAt(root, member.where).size = member.size));
+  version.findings?.forEach(({kind, where}) => nodeAt(root, where).findings.push(kind));
+  if (state.where) {
+    nodeAt(root, state.where).isAtFault = true;
+  }
+  showDialog(plainName(version.name),
+    element("p", {}, state.why ?? "The scanner found no threat, and this workspace accepts what the file holds."),
+    element("ul", {class: "tree", "aria-label": "What it holds"}, drawNode(version.name, root)));
+}
