@@ -40,6 +40,8 @@ packages_for() {
         c-icap libc-icap-mod-virus-scan pgbouncer strace python3-pil tesseract-ocr-deu \
         chromium chromium-driver python3-selenium python3-jsonschema \
         brotli gcab git libarchive-tools lz4 lzip ncompress openssl qpdf zip zstd
+      echo poppler-utils python3-uno
+      command -v soffice >/dev/null || echo libreoffice-{writer,calc,impress}-nogui
       # A Node.js from elsewhere brings its own npm, and conflicts with Debian's.
       command -v npm >/dev/null || echo nodejs npm ca-certificates
       ;;
@@ -47,7 +49,8 @@ packages_for() {
     lint) echo clang-format-19 clang-tidy-22 shellcheck black python3-flake8 python3-mypy ;;
     fuzz) echo clang-19 libclang-rt-19-dev ;;
     documents)
-      echo clamdscan libreoffice-{writer,calc,impress}-nogui python3-pil zip
+      echo clamdscan fonts-liberation python3-pil zip
+      command -v soffice >/dev/null || echo libreoffice-{writer,calc,impress}-nogui
       ;;
     bench)
       echo procps python3-psycopg time wrk

@@ -324,6 +324,9 @@ CREATE TABLE aid.document_version (
   scan_signatures  text,
   scan_threat      text,
   scan_finished_at timestamptz,
+  ticket_policy    jsonb,
+  finding_kinds    text[],
+  was_unlocked     boolean NOT NULL DEFAULT false,
   CONSTRAINT document_version_pkey
     PRIMARY KEY (version_id, workspace_id),
   CONSTRAINT one_version_per_place
@@ -341,11 +344,17 @@ CREATE TABLE aid.document_version (
 );
 CREATE INDEX document_version_by_status ON aid.document_version (workspace_id, security_status, document_id)
   WHERE version_number > 0;
+CREATE INDEX documents_with_findings ON aid.document_version (workspace_id, document_id)
+  WHERE finding_kinds <> '{}'::text[];
 CREATE INDEX versions_never_released ON aid.document_version (version_id)
   WHERE security_status = ANY (ARRAY['malicious', 'unscannable', 'failed', 'timed_out']);
 CREATE TRIGGER content_is_immutable
   BEFORE UPDATE OF version_id, workspace_id, document_id, version_number, rescan_number, rescan_of, blob_id, size, content_sha256, allowed_types, created_at ON aid.document_version FOR EACH STATEMENT
   EXECUTE FUNCTION aid.refuse_change('the content of a version is immutable');
+CREATE TRIGGER findings_are_written_once
+  BEFORE UPDATE OF finding_kinds, was_unlocked ON aid.document_version FOR EACH ROW
+  WHEN (old.finding_kinds IS NOT NULL)
+  EXECUTE FUNCTION aid.refuse_change('the findings of a version are written once');
 CREATE TRIGGER is_superseded_once
   BEFORE UPDATE OF superseded_by ON aid.document_version FOR EACH ROW
   WHEN (old.superseded_by IS NOT NULL)
@@ -354,6 +363,9 @@ CREATE TRIGGER starts_pending
   BEFORE INSERT ON aid.document_version FOR EACH ROW
   WHEN (new.security_status <> 'pending')
   EXECUTE FUNCTION aid.refuse_change('a version starts as pending');
+CREATE TRIGGER ticket_policy_is_immutable
+  BEFORE UPDATE OF ticket_policy ON aid.document_version FOR EACH STATEMENT
+  EXECUTE FUNCTION aid.refuse_change('the content of a version is immutable');
 CREATE TRIGGER verdict_is_written_once
   BEFORE UPDATE OF security_status, reason, scanned_sha256, media_type, scan_engine, scan_signatures, scan_threat, scan_finished_at ON aid.document_version FOR EACH ROW
   WHEN (NOT (old.security_status = 'pending' AND new.security_status = 'scanning' OR old.security_status = 'scanning' AND new.security_status <> 'pending'))
@@ -455,6 +467,7 @@ CREATE TABLE aid.hold (
     FOREIGN KEY (workspace_id, blob_id) REFERENCES aid.blob(workspace_id, blob_id)
 );
 CREATE INDEX hold_by_version ON aid.hold (version_id);
+CREATE INDEX holds_of_a_workspace ON aid.hold (workspace_id, version_id);
 CREATE TRIGGER is_immutable
   BEFORE UPDATE ON aid.hold FOR EACH STATEMENT
   EXECUTE FUNCTION aid.refuse_change('a hold is immutable');
@@ -542,14 +555,15 @@ CREATE TABLE aid.pass (
   reference     text,
   max_size      bigint,
   allowed_types text[],
+  ticket_policy jsonb,
   CONSTRAINT pass_pkey
     PRIMARY KEY (token_sha256),
   CONSTRAINT pass_key_id_fkey
     FOREIGN KEY (key_id) REFERENCES aid.api_key(key_id),
   CONSTRAINT pass_workspace_id_fkey
     FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id),
-  CONSTRAINT a_link_names_its_version
-    CHECK (purpose = 'upload' OR version_id IS NOT NULL),
+  CONSTRAINT a_link_names_its_subject
+    CHECK (purpose = 'upload' OR num_nonnulls(version_id, document_id) = 1),
   CONSTRAINT pass_purpose_check
     CHECK (purpose = ANY (ARRAY['upload', 'download']))
 );
@@ -671,6 +685,22 @@ ALTER TABLE aid.rule ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
 CREATE POLICY own_workspace ON aid.rule
   USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
 
+CREATE TABLE aid.scan_detail (
+  version_id   uuid NOT NULL,
+  workspace_id uuid NOT NULL,
+  findings     jsonb NOT NULL,
+  members      jsonb NOT NULL,
+  message      text,
+  CONSTRAINT scan_detail_pkey
+    PRIMARY KEY (version_id, workspace_id),
+  CONSTRAINT scan_detail_workspace_id_version_id_fkey
+    FOREIGN KEY (workspace_id, version_id) REFERENCES aid.version_name(workspace_id, version_id) ON DELETE CASCADE
+);
+ALTER TABLE aid.scan_detail ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.scan_detail
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+GRANT SELECT ON aid.scan_detail TO aid_api;
+
 CREATE TABLE aid.schema_migration (
   name       text NOT NULL,
   checksum   text NOT NULL,
@@ -679,6 +709,19 @@ CREATE TABLE aid.schema_migration (
     PRIMARY KEY (name)
 );
 GRANT SELECT ON aid.schema_migration TO aid_api, aid_dispatcher, aid_reporter, aid_worker;
+
+CREATE TABLE aid.sealed_password (
+  version_id   uuid NOT NULL,
+  workspace_id uuid NOT NULL,
+  sealed       bytea NOT NULL,
+  CONSTRAINT sealed_password_pkey
+    PRIMARY KEY (version_id, workspace_id),
+  CONSTRAINT sealed_password_workspace_id_version_id_fkey
+    FOREIGN KEY (workspace_id, version_id) REFERENCES aid.version_name(workspace_id, version_id) ON DELETE CASCADE
+);
+ALTER TABLE aid.sealed_password ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.sealed_password
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
 
 CREATE TABLE aid.search_entry (
   version_id   uuid NOT NULL,
@@ -802,19 +845,26 @@ CREATE POLICY own_workspace ON aid.webhook
   USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
 
 CREATE TABLE aid.workspace (
-  workspace_id    uuid NOT NULL DEFAULT aid.new_id(),
-  name            text NOT NULL,
-  allowed_types   text[] NOT NULL DEFAULT '{}'::text[],
-  denied_types    text[] NOT NULL DEFAULT '{}'::text[],
-  max_upload_size bigint,
-  created_at      timestamptz NOT NULL DEFAULT now(),
-  extract_text    boolean NOT NULL DEFAULT false,
-  ocr_languages   text[] NOT NULL DEFAULT '{eng}'::text[],
-  deleted_at      timestamptz,
-  deleted_up_to   uuid,
-  allowed_origins text[] NOT NULL DEFAULT '{}'::text[],
+  workspace_id       uuid NOT NULL DEFAULT aid.new_id(),
+  name               text NOT NULL,
+  allowed_types      text[] NOT NULL DEFAULT '{}'::text[],
+  denied_types       text[] NOT NULL DEFAULT '{}'::text[],
+  max_upload_size    bigint,
+  created_at         timestamptz NOT NULL DEFAULT now(),
+  extract_text       boolean NOT NULL DEFAULT false,
+  ocr_languages      text[] NOT NULL DEFAULT '{eng}'::text[],
+  deleted_at         timestamptz,
+  deleted_up_to      uuid,
+  allowed_origins    text[] NOT NULL DEFAULT '{}'::text[],
+  refuse             text[] NOT NULL DEFAULT '{}'::text[],
+  allowed_extensions text[] NOT NULL DEFAULT '{}'::text[],
+  check_members      boolean NOT NULL DEFAULT false,
+  max_pixels         bigint NOT NULL DEFAULT 80000000,
+  accept_passwords   boolean NOT NULL DEFAULT false,
   CONSTRAINT workspace_pkey
     PRIMARY KEY (workspace_id),
+  CONSTRAINT workspace_max_pixels_check
+    CHECK (max_pixels > 0),
   CONSTRAINT workspace_max_upload_size_check
     CHECK (max_upload_size > 0)
 );
@@ -857,6 +907,9 @@ CREATE VIEW aid.document_detail WITH (security_invoker=true) AS
     version.hold_where,
     version.damaged_at,
     version.is_released,
+    version.findings,
+    version.message,
+    version.was_unlocked,
     document.revision,
     aid.rfc3339(document.created_at) AS document_created_at,
     ( SELECT jsonb_build_object('type', max(term.name) FILTER (WHERE own.kind = 'type'), 'assignee', max(term.name) FILTER (WHERE own.kind = 'person'), 'tags', COALESCE(jsonb_agg(term.name ORDER BY term.name_key) FILTER (WHERE own.kind = 'tag'), '[]'::jsonb), 'fields', COALESCE(jsonb_object_agg(term.name, COALESCE(own.value, ( SELECT to_jsonb(term_1.name) AS to_jsonb
@@ -916,6 +969,9 @@ CREATE VIEW aid.outgoing_delivery AS
     version_detail.hold_where,
     version_detail.damaged_at,
     version_detail.is_released,
+    version_detail.findings,
+    version_detail.message,
+    version_detail.was_unlocked,
     NULL::uuid AS event_id,
     NULL::text AS event_type,
     NULL::text AS happened_at,
@@ -1015,6 +1071,9 @@ CREATE VIEW aid.search_hit AS
     document_detail.hold_where,
     document_detail.damaged_at,
     document_detail.is_released,
+    document_detail.findings,
+    document_detail.message,
+    document_detail.was_unlocked,
     document_detail.revision,
     document_detail.document_created_at,
     document_detail.metadata,
@@ -1065,7 +1124,22 @@ CREATE VIEW aid.version_detail WITH (security_invoker=true) AS
             ELSE NULL::jsonb
         END AS hold_where,
     aid.rfc3339(version.damaged_at) AS damaged_at,
-    version.is_released
+    version.is_released,
+        CASE
+            WHEN version.finding_kinds = '{}'::text[] THEN '[]'::jsonb
+            WHEN version.finding_kinds IS NOT NULL THEN ( SELECT jsonb_agg(jsonb_build_object('kind', listed.finding -> 'kind', 'where', to_jsonb(ARRAY[named.name]) || (listed.finding -> 'where')) ORDER BY listed.place) AS jsonb_agg
+               FROM aid.scan_detail,
+                LATERAL jsonb_array_elements(scan_detail.findings) WITH ORDINALITY listed(finding, place)
+              WHERE scan_detail.version_id = version.version_id)
+            ELSE NULL::jsonb
+        END AS findings,
+        CASE
+            WHEN version.security_status = 'unscannable' THEN ( SELECT scan_detail.message
+               FROM aid.scan_detail
+              WHERE scan_detail.version_id = version.version_id)
+            ELSE NULL::text
+        END AS message,
+    version.was_unlocked
    FROM aid.version_with_hold version
      LEFT JOIN LATERAL ( SELECT version_name.version_id,
             version_name.workspace_id,
@@ -1099,6 +1173,9 @@ CREATE VIEW aid.version_with_hold WITH (security_invoker=true) AS
     version.scan_signatures,
     version.scan_threat,
     version.scan_finished_at,
+    version.ticket_policy,
+    version.finding_kinds,
+    version.was_unlocked,
     hold.created_at AS held_at,
     hold.version_id AS hold_version_id,
     hold.engine AS hold_engine,
@@ -1159,7 +1236,8 @@ CREATE TYPE aid.upload AS (
   reference       text,
   ticket_sha256   bytea,
   is_bulk         boolean,
-  block_digests   bytea
+  block_digests   bytea,
+  sealed_password bytea
 );
 
 CREATE OR REPLACE PROCEDURE aid.admit_worker(IN job_kind text)
@@ -1339,6 +1417,7 @@ GRANT EXECUTE ON FUNCTION aid.list_keys TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.list_kinds TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.list_runs TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_terms TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.list_withdrawn TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_workspaces TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.measure_backlogs TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.open_content TO aid_api;
@@ -1364,6 +1443,7 @@ GRANT EXECUTE ON FUNCTION aid.read_block_digests TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_document TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_erasure TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_health TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.read_members TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_quota TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_rules TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_scan_limit TO aid_api;
@@ -1394,3 +1474,4 @@ GRANT EXECUTE ON FUNCTION aid.search_documents TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.send_messages TO aid_dispatcher, aid_worker;
 GRANT EXECUTE ON FUNCTION aid.set_quota TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.store_block_digests TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.version_to_serve TO aid_api;

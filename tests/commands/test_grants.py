@@ -89,6 +89,7 @@ READS = {
         "hold",
         "version_name",
         "deciding_part",
+        "scan_detail",
         "term",
         "document_term",
         "document_reference",

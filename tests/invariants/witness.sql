@@ -132,7 +132,14 @@ BEGIN
     FROM version
     WHERE is_erased
       AND (blob_id IN (SELECT blob_id FROM aid.block_digests)
-           OR version_id IN (SELECT version_id FROM aid.deciding_part))
+           OR version_id IN (SELECT version_id FROM aid.deciding_part)
+           OR version_id IN (SELECT version_id FROM aid.scan_detail))
+
+    UNION ALL
+    SELECT 'a password has outlived its verdict', version_id
+    FROM aid.sealed_password
+    JOIN aid.document_version USING (version_id)
+    WHERE scan_finished_at IS NOT NULL
 
     UNION ALL
     SELECT 'a clean verdict names a part that decided it', version_id

@@ -8,7 +8,7 @@
 #include "formats/archives/zip_reduce.h"
 #include "formats/compression/streams.h"
 #include "formats/mail/mail.h"
-#include "formats/office/default_password.h"
+#include "formats/office/encryption.h"
 #include "formats/office/office.h"
 #include "formats/pdf/pdf.h"
 #include "formats/pdf/pixels.h"
@@ -117,14 +117,15 @@ bool check_office(Bytes bytes) {
   }
   // The stream EncryptionInfo of "agile" encryption.
   if (has_at(bytes, 2, "\4\0"sv)) {
-    const PackageCipher cipher = default_package_cipher(bytes);
+    const PackageCipher cipher = package_cipher(bytes, kBuiltInPassword);
     require(!cipher || cipher(0, bytes).size() <= bytes.size(), "decryption adds no bytes");
     return static_cast<bool>(cipher);
   }
   if (has_at(bytes, 8, "LZFu")) {
     return !checked_open(bytes, open_compressed_rtf).contents.empty();
   }
-  if (const auto plain = is_encrypted_workbook(bytes) ? decrypt_workbook(bytes) : std::nullopt) {
+  if (const auto plain =
+          is_encrypted_workbook(bytes) ? decrypt_workbook(bytes, kBuiltInPassword) : std::nullopt) {
     require(plain->size() == bytes.size(), "each record of a workbook keeps its place");
     return true;
   }

@@ -8,13 +8,13 @@ from pathlib import Path
 from harness import AID, PATIENCE, environment
 
 
-def reports_of(files, **settings):
+def reports_of(files, *flags, **settings):
     """What `--json` says of each, by name. A file is its bytes, or a function that makes them."""
     with tempfile.TemporaryDirectory(prefix="aid-test-") as folder:
         for name, body in files.items():
             Path(folder, name).write_bytes(body() if callable(body) else body)
         result = subprocess.run(
-            [AID, "scan", "--json", folder],
+            [AID, "scan", "--json", *flags, folder],
             env=environment(settings),
             capture_output=True,
             text=True,

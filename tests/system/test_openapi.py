@@ -10,6 +10,7 @@ from api_client import Client
 from harness import EICAR, ROOT
 from office_work import TEXT, furnish, rule, set_field
 from receivers import Receiver
+from samples import zip_of
 from samples.readable import INVOICE, written_pdf
 
 SETTINGS = {"AID_WEBHOOK_ALLOWED_HOSTS": "127.0.0.1"}
@@ -148,6 +149,9 @@ def test_every_operation_answers_as_described(stack, client, description, runnin
     for path in (
         f"{own}/text",
         f"{own}/preview",
+        f"{own}/members",
+        f"{document}/content",
+        "documents?finding=macro",
         "runs",
         "workspace",
         "documents?q=total&type=invoice",
@@ -155,7 +159,10 @@ def test_every_operation_answers_as_described(stack, client, description, runnin
         client.get(f"/v1/{path}")
     client.get("/openapi.json"), client.content(version), client.content(version, Range="bytes=1-2")
     client.change(document, tags=["a"], assignee="Clerk", fields={"state": "Open"})
+    client.create(f"{document}/links"), client.change("workspace", refuse=["active_content"])
+    client.get(f"/v1/versions/{client.scanned(zip_of({'a.bat': 'a'}))['version_id']}/members")
     stack.withdraw(version)
+    assert client.items("withdrawn-versions", limit=1)
     client.verdict(version), client.scanned(path=f"/v1/{document}/versions"), client.document(
         version
     )

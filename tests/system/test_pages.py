@@ -11,6 +11,7 @@ from api_client import Client
 from browser import Browser
 from harness import EICAR, PROGRAMS, ROOT, aid, environment, until
 from office_work import TEXT, furnish, rule, set_field
+from samples import pdfs, zip_of
 from samples.readable import INVOICE, page, saved, written_pdf
 from selenium.common.exceptions import JavascriptException
 from selenium.webdriver import Keys
@@ -48,6 +49,43 @@ def row(browser, *texts):
         )
     )
     return browser.one("#documents li", texts[0])
+
+
+def test_the_policy_is_edited_and_a_refusal_shows_the_part_at_fault(client, opened):
+    opened.one("#edit-policy").click()
+    opened.one("dialog button", "Refuse all active content").click()
+    opened.one("[name=allowed_extensions]").send_keys("zip a/b", Keys.ENTER)
+    opened.one("dialog [role=alert]", "allowed_extensions[1]")
+    opened.keep_picture("policy")
+    opened.one("[name=allowed_extensions]").send_keys(Keys.BACKSPACE * 3, ".pdf", Keys.ENTER)
+    until(lambda: client.get("/v1/workspace").json["allowed_extensions"] == ["zip", "pdf"])
+    assert client.get("/v1/workspace").json["refuse"] == ["active_content"]
+
+    inner = zip_of({"notes.txt": "Notes", f"{MARKUP}.bat": "echo"})
+    opened.drop({"cv.zip": zip_of({"more.zip": inner, "letter.txt": "Dear reader"})})
+    refused = row(opened, "cv.zip", "Refused", "Script", "inside more.zip, inside cv.zip")
+    opened.keep_picture("refused")
+    refused.find_element("xpath", ".//button[.='Contents']").click()
+    opened.one(".tree", "letter.txt", "notes.txt")
+    opened.one(".tree ul ul .at-fault", f"{MARKUP}.bat", "Script")
+    opened.keep_picture("tree")
+    opened.one("#dialog-close").click()
+    opened.one("#finding").send_keys("Macro")
+    opened.one("#nothing", "No document matches")
+
+
+def test_the_page_asks_for_a_password_and_sends_again(start_on, clamd, browser):
+    client = start_on(clamd.address).client
+    client.change("workspace", accept_passwords=True)
+    browser.get(f"{client.url}/ui/#key={client.key}")
+    browser.one("#nothing", "No documents")
+    browser.drop({"payslip.pdf": pdfs.locked(written_pdf(INVOICE), "Grüße")})
+    for asked, typed in (("is protected by a password", "wrong"), ("did not open", "Grüße")):
+        browser.one("#uploads li", "payslip.pdf", asked)
+        browser.keep_picture("password")
+        browser.one("#uploads input").send_keys(typed, Keys.ENTER)
+    row(browser, "payslip.pdf", "Clean", "scanned with its password")
+    assert len(client.items("documents")) == 1
 
 
 def test_from_a_drop_to_a_search_and_a_download(stack, client, opened, folder, paused_worker):

@@ -129,6 +129,7 @@ def test_what_a_release_has_stored_opens_whole(folder, running, postgres, clamd,
     for path, answer in recorded["answers"].items():
         assert as_far_as(answer, summary_of(client.get(f"/v1/{path}"))) == answer, path
     assert client.verdict(versions["malicious"])["scan"]["where"] is None
+    assert client.verdict(versions["first"])["findings"] is None
     large = client.content(versions["large"]).body
     assert client.content(versions["large"], Range="bytes=5000000-").body == large[5000000:] != b""
     statuses = {role: key.content(versions["first"]).status for role, key in keys.items()}
@@ -160,6 +161,8 @@ def test_what_a_release_has_stored_opens_whole(folder, running, postgres, clamd,
     assert deployment.operate("recheck") == {"count": len(released), "resumed_after": 0}
     deployment.settle_all()
     assert {job[1:] for job in set(postgres.sql(rechecks)) - earlier} == set(released)
+    assert client.verdict(versions["first"])["findings"] == []
+    assert client.verdict(added)["findings"] == [{"kind": "name_mismatch", "where": ["new.pdf"]}]
     assert client.content(versions["wrongly clean"]).problem == (403, "content-blocked")
     (told,) = [e["data"] for e in receiver.events(1) if e["type"].endswith("withdrawn")]
     assert told["version_id"] == versions["wrongly clean"]["version_id"]

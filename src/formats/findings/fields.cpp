@@ -54,8 +54,10 @@ bool is_remote(Bytes location) {
   const auto [scheme, rest] = cut(path, ':');
   if (scheme == "file") {
     const std::size_t slashes = rest.find_first_not_of('/');
-    return (slashes == 2 || slashes > 3) && !rest.starts_with("//localhost/") &&
-           !has_at(rest, slashes + 1, ":");
+    // Word for the Mac writes four slashes before a path on its own disk.
+    const Bytes host = cut(slice(rest, slashes), '/').first;
+    return (slashes == 2 || slashes > 3) && !host.ends_with(':') &&
+           !is_among(host, " localhost users volumes private applications library ");
   }
   // One letter is a drive, and an old Mac puts a colon behind each folder.
   return path.starts_with("//") ||

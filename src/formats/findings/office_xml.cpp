@@ -40,6 +40,16 @@ Findings find_in_relationship(pugi::xml_node element) {
                         kExternalContent);
 }
 
+// A data source that only its author's machine knows counts only if it is asked on opening.
+bool is_fetched_from(pugi::xml_node source, Bytes name) {
+  const std::string connection = to_lower(attribute_of(source, "connection"));
+  const bool is_local = name == "textPr"
+                            ? !is_remote(attribute_of(source, "sourceFile"))
+                            : (connection.starts_with("dsn=") && !connection.contains("server")) ||
+                                  connection == "data model connection";
+  return !is_local || is_among(attribute_of(source.parent(), "refreshOnLoad"), " 1 true ");
+}
+
 Findings find_in_ooxml_element(pugi::xml_node element, Bytes name) {
   if (name == "Relationship") {
     return find_in_relationship(element);
@@ -47,10 +57,12 @@ Findings find_in_ooxml_element(pugi::xml_node element, Bytes name) {
   if (name == "fldSimple") {
     return find_in_field(attribute_of(element, "instr"));
   }
+  if (is_among(name, " dbPr olapPr webPr textPr ")) {
+    return Findings::when(is_fetched_from(element, name), kExternalContent);
+  }
   return Findings::when(
-             name == "ddeLink" || attribute_of(element, "action").starts_with("ppaction://program"),
-             kScript) |
-         Findings::when(is_among(name, " dbPr olapPr webPr textPr "), kExternalContent);
+      name == "ddeLink" || attribute_of(element, "action").starts_with("ppaction://program"),
+      kScript);
 }
 
 Findings find_in_open_document_element(pugi::xml_node element, Bytes name) {
