@@ -160,13 +160,13 @@ TEST_F(Dispatching, OneFileBehindAnotherWorkspacesTenThousandGetsTheNextFreePlac
   EXPECT_LE(earlier, 18);
 }
 
-TEST_F(Dispatching, WindowStaysSmallWhileEverySlotIsBusy) {
+TEST_F(Dispatching, WindowStaysSmallWhileAWorkspaceHasItsShareOfTheSlots) {
   flood(workspace, 200);
   const auto worker = new_worker(16);
   while (dispatch().sent > 0) {
     must(worker->claim());
   }
-  EXPECT_EQ(depth("aid-scan"), 16 + 16);
+  EXPECT_EQ(depth("aid-scan"), 12 + 16);
 }
 
 TEST_F(Dispatching, FloodDoesNotSeepThroughWhileWorkersAreDown) {
