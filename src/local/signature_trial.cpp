@@ -52,10 +52,7 @@ std::optional<std::string> complaint_in(std::string_view line,
                        rule_at(folder / file, parse_unsigned(number).value_or(0)), number, file,
                        what);
   }
-  return line.contains("failed to parse or load") || !line.contains("yara") ||
-                 line.contains("empty database")
-             ? std::nullopt
-             : std::optional(std::string(line));
+  return line.contains("LibClamAV Error") ? std::optional(std::string(line)) : std::nullopt;
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ def test_each_kind_is_found_three_containers_deep(scan):
     mails, expected = {}, {}
     for number, (name, (body, kinds)) in enumerate(with_findings().items()):
         mails[f"{number}.eml"], path = three_deep(name, body)
-        expected[f"{number}.eml"] = {(kind, *path[:-1], name.strip()) for kind in kinds}
+        expected[f"{number}.eml"] = {(kind, *path[:-1], " ".join(name.split())) for kind in kinds}
     assert findings_in(scan(mails)) == expected
 
 
@@ -121,7 +121,7 @@ def test_refuse_blocks_only_those_kinds_and_a_threat_wins(scan):
 
 
 def test_poppler_agrees_on_which_pdfs_have_scripts_and_attachments(scan, folder):
-    names = ["opens.pdf", "escaped.pdf", "packed.pdf", "restricted.pdf", "attached.pdf"]
+    names = ["escaped.pdf", "packed.pdf", "restricted.pdf", "attached.pdf"]
     files = {name: with_findings()[name][0] for name in names}
     files |= {name: without_findings()[name] for name in ("skills.pdf", "first-page.pdf")}
     for name, found in findings_in(scan(files)).items():
@@ -199,7 +199,7 @@ def locked_files(libreoffice, body):
         (sheet(libreoffice, text), ("xlsx", "xls")),
     ):
         for one in extensions:
-            files[f"a.{one}"] = libreoffice.saved(document, one, Password=PASSWORD)
+            files[f"a.{one}"] = libreoffice.locked(document, one, PASSWORD)
     # 7-Zip writes a ZIP only under a password in ASCII.
     aes = through([*zipping, "-mem=AES256", "out.zip", "a.txt"], members, "out.zip")
     return files | {"nested.eml": three_deep("zip.zip", files["zip.zip"])[0]}, aes

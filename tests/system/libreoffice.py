@@ -56,3 +56,11 @@ class LibreOffice(Server):
         path = self.folder / f"saved.{extension}"
         document.storeToURL(path.as_uri(), properties(FilterName=FILTERS[extension], **options))
         return path.read_bytes()
+
+    def locked(self, document, extension, password):
+        if not extension.endswith("x"):
+            return self.saved(document, extension, Password=password)
+        values = {"CryptoType": "Standard", "OOXPassword": password}.items()
+        named = tuple(uno.createUnoStruct("com.sun.star.beans.NamedValue", *one) for one in values)
+        data = uno.Any("[]com.sun.star.beans.NamedValue", named)
+        return self.saved(document, extension, EncryptionData=data)

@@ -43,9 +43,9 @@ def test_one_line_of_policy_refuses_what_an_allow_list_lets_through(start_on, cl
     versions = [client.scanned(body, name) for name, body in files.items()]
     assert {outcome(version) for version in versions} == {REFUSED}
     assert {client.content(version).status for version in versions} == {403}
-    assert [version["message"].split(".")[-3:-1] for version in versions[1:2]] == [
-        ["zip, is a program or holds one", " Please leave it out"]
-    ]
+    assert versions[1]["message"] == (
+        "viewer.exe, inside cv.zip, is a program or holds one. Please leave it out."
+    )
     assert all(name in version["message"] for name, version in zip(files, versions))
     for name, body in without_findings().items():
         assert outcome(client.scanned(body, name)) == CLEAN, name
@@ -87,7 +87,7 @@ def test_a_recheck_fills_in_the_findings_of_an_older_version_and_refuses_nothing
     assert read(client, version)["findings"] is None
     client.change("workspace", refuse=["macro"])
     stack.operate("recheck")
-    stack.settle_all()
+    stack.settle(client)
     assert read(client, version) == version
 
 
@@ -96,7 +96,7 @@ def test_an_allow_list_refuses_false_names_and_pictures_with_scripts(client):
     assert outcome(client.scanned(svg(b"<rect/>"), "a.svg")) == CLEAN
     assert outcome(client.scanned(jpeg(), "a.png")) == CLEAN
     assert outcome(client.scanned(ACTIVE["element.svg"], "a.svg")) == REFUSED
-    assert outcome(client.scanned(PROSE, "a.pdf")) == REFUSED
+    assert outcome(client.scanned(b"Some notes.\n", "a.pdf")) == REFUSED
     client.change("workspace", allowed_types=["image/*", "image/svg+xml"])
     assert outcome(client.scanned(ACTIVE["element.svg"], "a.svg")) == CLEAN
 
@@ -175,7 +175,7 @@ def test_a_password_is_sealed_gone_with_the_verdict_and_told_to_nobody(start_on,
     assert by_ticket(client, marked, "a.pdf", header)["security_status"] == "malicious"
     assert client.scanned(PROSE, "a.txt", header)["recheckable"]
     stack.operate("recheck")
-    stack.settle_all()
+    stack.settle(client)
     assert read(client, version) == version
 
     logs = b"".join(path.read_bytes() for path in (stack.folder / "logs").iterdir())

@@ -40,6 +40,15 @@ Findings find_in_relationship(pugi::xml_node element) {
                         kExternalContent);
 }
 
+Findings find_in_formula(Bytes formula) {
+  const std::string lower = to_lower(formula);
+  // The last is how OpenDocument names a cell of another file.
+  return Findings::when(lower.contains("=dde("), kScript) |
+         Findings::when(
+             lower.contains("webservice(") || (lower.contains("['") && lower.contains("'#")),
+             kExternalContent);
+}
+
 // A data source that only its author's machine knows counts only if it is asked on opening.
 bool is_fetched_from(pugi::xml_node source, Bytes name) {
   const std::string connection = to_lower(attribute_of(source, "connection"));
@@ -54,6 +63,9 @@ Findings find_in_ooxml_element(pugi::xml_node element, Bytes name) {
   if (name == "Relationship") {
     return find_in_relationship(element);
   }
+  if (name == "f") {
+    return find_in_formula(element.text().get());
+  }
   if (name == "fldSimple") {
     return find_in_field(attribute_of(element, "instr"));
   }
@@ -67,6 +79,9 @@ Findings find_in_ooxml_element(pugi::xml_node element, Bytes name) {
 
 Findings find_in_open_document_element(pugi::xml_node element, Bytes name) {
   const Bytes link = trim(attribute_of(element, "href"));
+  if (name == "table-cell") {
+    return find_in_formula(attribute_of(element, "formula"));
+  }
   if (name == "event-listener") {
     return Findings::when(link.contains("script:") || !attribute_of(element, "macro-name").empty(),
                           kMacro) |
@@ -136,9 +151,9 @@ Findings find_in_office_xml(Bytes xml) {
       !xml.contains("<Relationship");
   const char* names =
       is_open_document
-          ? "(?-i)[<:](?:dde-|module|source-code|event-listener|database-source)|href"
+          ? "(?-i)[<:](?:dde-|module|source-code|event-listener|database-source)|href|formula="
           : R"((?-i)[<:](?:Relationship|instrText|fldSimple|ddeLink|(?:db|olap|web|text)Pr)\b)"
-            R"(|action\s*=\s*["'](?:ppaction://program|[^"']*&#))";
+            R"(|WEBSERVICE\(|action\s*=\s*["'](?:ppaction://program|[^"']*&#))";
   const bool is_office =
       is_open_document || xml.contains("schemas.") || xml.contains("purl.oclc.org");
   if (!is_office || !matches(xml, names)) {

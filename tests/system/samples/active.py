@@ -29,6 +29,12 @@ def running(script: bytes) -> bytes:
     return pdf_with(b"/OpenAction<</S/JavaScript/JS%s>>" % pdfs._string(script))
 
 
+def naming(script: bytes, key: bytes = b"/JS") -> bytes:
+    """A script of the whole document."""
+    action = b"<</S/JavaScript%s%s>>" % (key, pdfs._string(script))
+    return pdf_with(b"/Names<</JavaScript<</Names[(a) 6 0 R]>>>>", action)
+
+
 def formatting(script: bytes) -> bytes:
     field = b"<</FT/Tx/T(a)/AA<</F<</S/JavaScript/JS%s>>>>>>" % pdfs._string(script)
     return pdf_with(b"/AcroForm<</Fields[6 0 R]>>", field)
@@ -102,15 +108,13 @@ def with_findings() -> dict[str, tuple[bytes, set[str]]]:
             "vba.doc": compound_file({"WordDocument": bytes(1024), "Macros": _VBA}),
             "sheet.xlsm": related("xlMacrosheet", "sheet1.xml", "Internal"),
             "sheet.xls": workbook((0x85, b"\0\0\0\0\0\1\1\0a")),
-            "python.odt": office.odt(b"Text", {"Scripts/python/a.py": b"print(1)"}),
         },
+        "macro script": {"python.odt": office.odt(b"Text", {"Scripts/python/a.py": b"print(1)"})},
         "script": {
             "opens.pdf": running(alert),
-            "escaped.pdf": running(alert)
-            .replace(b"/JavaScript/JS(", b"/J#61vaScript/#4aS(")
-            .replace(b"/OpenAction", b"/Op#65nAction"),
-            "packed.pdf": pdfs.rewritten(running(alert), "--object-streams=generate"),
-            "restricted.pdf": pdfs.locked(running(alert), ""),
+            "escaped.pdf": naming(alert, b"/#4a#53"),
+            "packed.pdf": pdfs.rewritten(naming(alert), "--object-streams=generate"),
+            "restricted.pdf": pdfs.locked(naming(alert), ""),
             "stream.pdf": pdf_with(b"/OpenAction<</S/JavaScript/JS 6 0 R>>", pdfs._flate(alert)),
             "launch.pdf": pdf_with(b"/OpenAction<</S/Launch/F(calc.exe)>>"),
             "behind-stock.pdf": formatting(b'AFDate_FormatEx("d"); ' + alert),
