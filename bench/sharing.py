@@ -65,9 +65,8 @@ def call(pipeline: Pipeline, method: str, path: str, body: bytes = b"") -> tuple
     return reply.status, reply.read()
 
 
-def milliseconds_for_a_note(quiet: Pipeline, chance: random.Random, wants_text: bool) -> float:
-    note = prose(chance, 600).encode()
-    time.sleep(chance.uniform(0.01, 0.05))
+def milliseconds_for(quiet: Pipeline, note: bytes, wants_text: bool) -> float:
+    time.sleep(random.uniform(0.01, 0.05))
     began = time.monotonic()
     version = json.loads(call(quiet, "POST", "/v1/documents?name=a.txt&wait=600", note)[1])
     if version["security_status"] != "clean":
@@ -111,13 +110,19 @@ def measure(
         call(workspace, "PATCH", "/v1/workspace", b'{"extract_text": true}')
 
     def waits() -> list[float]:
-        return [milliseconds_for_a_note(quiet, chance, wants_text) for _ in range(UPLOADS)]
+        return [
+            milliseconds_for(quiet, prose(chance, 600).encode(), wants_text) for _ in range(UPLOADS)
+        ]
+
+    def wait_for_a_page() -> float:
+        pages = [saved(scanned_page(chance), "JPEG") for _ in range(3 if wants_text else 0)]
+        return statistics.median([milliseconds_for(quiet, page, True) for page in pages] or [1])
 
     def open_jobs(of_kind: str) -> int:
         query = f"SELECT count(*) FROM aid.background_job WHERE is_open AND kind = '{of_kind}'"
         return int(loud.sql(query))
 
-    idle = waits()
+    idle, idle_page = waits(), wait_for_a_page()
     worker = stack.described["pids"]["text_worker" if wants_text else "worker"]
     memory = MemoryWatch(worker, scanner.server.process.pid)
     stack.operate("job", "pause", kind)
@@ -126,7 +131,7 @@ def measure(
     until(lambda: not wants_text or open_jobs("scan") == 0, PATIENCE)
     stack.operate("job", "resume", kind)
     memory.start()
-    flooded = waits()
+    flooded, flooded_page = waits(), wait_for_a_page()
     memory.is_over.set()
     memory.join()
     if open_jobs(kind) < 10:
@@ -142,6 +147,8 @@ def measure(
         f" {slowest:.0f} ms at the 99th percentile; {memory.peak:.0f} MiB",
         flush=True,
     )
+    if wants_text:
+        print(f"  and a scanned page takes {flooded_page / idle_page:.1f} times its idle time")
 
 
 def main(program: str) -> None:

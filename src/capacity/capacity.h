@@ -26,7 +26,7 @@ struct Capacity : Pinned {
                      .most = SIZE_MAX}),
         memory(given.memory, largest_step),
         scanner({.for_short = given.scans - given.scans / 4,
-                 .for_others = given.scans - given.scans / 4,
+                 .for_others = given.scans - (given.scans + 2) / 4,
                  .most = given.scans}),
         // A short step spends part of its time waiting to be started and to be heard.
         cores({.for_short = given.cores + (given.cores + 1) / 2,

@@ -14,82 +14,118 @@ constexpr metrics::Counter kWaits{"aid_memory_waits_total",
 
 }  // namespace
 
-MemoryBudget::MemoryBudget(std::uint64_t total, std::uint64_t largest_step)
-    : reserve_(std::min(largest_step, total / 4 * 3)), free_(total - reserve_) {
+MemoryBudget::MemoryBudget(std::uint64_t total, std::uint64_t largest_step) {
+  total = std::max(total, kLeastTotal);
+  largest_step_ = std::min(largest_step, total / 4 * 3);
+  small_.free = std::max(total / 8, 2 * kSmallStep);
+  large_.free = total - small_.free;
   kBudget.set(total);
   kWaits.add(0);
 }
 
-std::uint64_t MemoryBudget::pooled_by(const std::string& party) const {
-  const auto found = pooled_.find(party);
-  return found == pooled_.end() ? 0 : found->second;
+std::uint64_t MemoryBudget::Pool::held_by(const std::string& party) const {
+  const auto found = held.find(party);
+  return found == held.end() ? 0 : found->second;
 }
 
-bool MemoryBudget::try_to_grant(Allowance& allowance, std::uint64_t size) {
-  if (has_reserve_ != &allowance) {
-    const std::uint64_t more = size - allowance.size_;
-    if (pooled_by(allowance.claimant_.party) + 2 * more <= free_) {
-      pooled_[allowance.claimant_.party] += more;
-      free_ -= more;
-    } else if (has_reserve_ == nullptr) {
-      leave_pool(allowance);
-      has_reserve_ = &allowance;
-    } else {
-      return false;
-    }
-  }
+// Several steps of one party leave a third of what they could have.
+bool MemoryBudget::Pool::admits(const std::string& party, std::uint64_t own,
+                                std::uint64_t size) const {
+  const std::uint64_t more = size - own;
+  const std::uint64_t of_party = held_by(party);
+  return more <= free && (of_party == own || of_party + more <= 2 * (free - more));
+}
+
+void MemoryBudget::Pool::add(Allowance& allowance, std::uint64_t size) {
+  held[allowance.claimant_.party] += size;
+  free -= size;
   allowance.size_ = size;
-  return true;
 }
 
-void MemoryBudget::leave_pool(const Allowance& allowance) {
+void MemoryBudget::Pool::remove(Allowance& allowance) {
   const std::string& party = allowance.claimant_.party;
-  free_ += allowance.size_;
-  if ((pooled_[party] -= allowance.size_) == 0) {
-    pooled_.erase(party);
+  free += allowance.size_;
+  if ((held[party] -= std::exchange(allowance.size_, 0)) == 0) {
+    held.erase(party);
   }
 }
 
-void MemoryBudget::grant_waiters() {
-  // The sort is stable, so within a party the oldest request comes first.
-  waiters_.sort([this](const Waiter* one, const Waiter* other) {
-    return pooled_by(one->allowance.claimant_.party) < pooled_by(other->allowance.claimant_.party);
-  });
-  // A step that moves to the reserve makes room for those before it.
-  while (waiters_.remove_if([this](Waiter* waiter) {
-    const bool is_granted = try_to_grant(waiter->allowance, waiter->size);
-    if (is_granted) {
-      waiter->request.grant();
+void MemoryBudget::Pool::grant_waiters() {
+  const auto party_of = [](const Waiter* waiter) -> const std::string& {
+    return waiter->allowance.claimant_.party;
+  };
+  while (true) {
+    // What becomes free is saved up for a party that has nothing, or a large step would starve.
+    auto next = std::ranges::find_if(
+        waiters, [&](const Waiter* one) { return held_by(party_of(one)) == 0; });
+    if (next == waiters.end()) {
+      next = std::ranges::find_if(
+          waiters, [&](const Waiter* one) { return admits(party_of(one), 0, one->size); });
     }
-    return is_granted;
-  }) > 0) {
+    if (next == waiters.end() || (*next)->size > free) {
+      return;
+    }
+    Waiter* served = *next;
+    waiters.erase(next);
+    std::ranges::stable_partition(
+        waiters, [&](const Waiter* one) { return party_of(one) != party_of(served); });
+    add(served->allowance, served->size);
+    served->request.grant();
   }
 }
 
 Allowance::~Allowance() {
   const std::lock_guard lock(budget_.mutex_);
-  if (budget_.has_reserve_ == this) {
-    budget_.has_reserve_ = nullptr;
-  } else {
-    budget_.leave_pool(*this);
-  }
-  budget_.grant_waiters();
+  MemoryBudget::Pool& pool = budget_.pool_for(size_);
+  pool.remove(*this);
+  pool.grant_waiters();
 }
 
-Result<> Allowance::grow_to(std::uint64_t size, const BeforeWaiting& before_waiting) {
-  MemoryBudget::Waiter waiter{.allowance = *this,
-                              .size = std::max(size_, std::min(size, budget_.reserve_))};
+Result<> Allowance::take(std::uint64_t size, const BeforeWaiting& before_waiting) {
+  MemoryBudget::Waiter waiter{.allowance = *this, .size = std::min(size, budget_.largest_step_)};
+  MemoryBudget::Pool& pool = budget_.pool_for(waiter.size);
   std::unique_lock lock(budget_.mutex_);
-  budget_.waiters_.push_back(&waiter);
-  budget_.grant_waiters();
+  // A party that has no other waiter has not been served lately, and goes before those that hold
+  // some.
+  const auto holds_some = [&](const MemoryBudget::Waiter* one) {
+    return pool.held_by(one->allowance.claimant_.party) > 0;
+  };
+  const bool is_newcomer = pool.held_by(claimant_.party) == 0 &&
+                           std::ranges::none_of(pool.waiters, [&](const auto* one) {
+                             return one->allowance.claimant_.party == claimant_.party;
+                           });
+  pool.waiters.insert(
+      is_newcomer ? std::ranges::find_if(pool.waiters, holds_some) : pool.waiters.end(), &waiter);
+  pool.grant_waiters();
   Result<> granted = waiter.request.await(lock, claimant_, [&] {
     kWaits.add(1);
     if (before_waiting) {
       before_waiting();
     }
   });
-  budget_.waiters_.remove(&waiter);
+  if (pool.waiters.remove(&waiter) > 0) {
+    pool.grant_waiters();
+  }
   return granted;
+}
+
+bool Allowance::grow_to(std::uint64_t size) {
+  size = std::max(size_, std::min(size, budget_.largest_step_));
+  const std::lock_guard lock(budget_.mutex_);
+  MemoryBudget::Pool& from = budget_.pool_for(size_);
+  MemoryBudget::Pool& to = budget_.pool_for(size);
+  const bool is_being_saved_up =
+      &from != &to && std::ranges::any_of(to.waiters, [&](const auto* one) {
+        return to.held_by(one->allowance.claimant_.party) == 0;
+      });
+  if (size != size_ &&
+      (is_being_saved_up || !to.admits(claimant_.party, &from == &to ? size_ : 0, size))) {
+    return false;
+  }
+  from.remove(*this);
+  to.add(*this, size);
+  from.grant_waiters();
+  return true;
 }
 
 }  // namespace aid::capacity

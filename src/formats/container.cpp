@@ -60,7 +60,7 @@ Bytes Container::end_file(const Extracted& extracted) {
                          .obstacle = counted(extracted.obstacle),
                          .is_internal = extracted.is_internal,
                          .is_page = extracted.is_page,
-                         .of_listing = Findings::when(extracted.is_unsafe, Finding::kUnsafePath)});
+                         .of_listing = extracted.of_listing});
 }
 
 Bytes Container::end_fragment() {

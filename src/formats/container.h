@@ -25,8 +25,8 @@ struct Extracted {
   bool is_internal = false;
   // Its container says that it is HTML or SVG.
   bool is_page = false;
-  // For a member of an archive: see is_unsafe_path.
-  bool is_unsafe = false;
+  // What is wrong with the way that an archive lists it. See is_unsafe_path.
+  Findings of_listing;
 };
 
 // Whether a program that extracts a member of this name could write outside its folder.

@@ -8,6 +8,13 @@
 // The endings of names, as Windows and browsers read them. Both a child and its parent use these.
 namespace aid::formats {
 
+inline constexpr std::string_view kScriptExtensions =
+    " bat cmd ps1 psm1 psd1 js jse mjs vbs vbe vb wsf wsh wsc sct hta lnk url scf website reg msc "
+    "application appref-ms settingcontent-ms library-ms search-ms desktop command applescript scpt "
+    "php phtml phar jsp jspx aspx ashx jnlp iqy dqy oqy rqy ";
+inline constexpr std::string_view kProgramExtensions =
+    " exe scr pif dll cpl ocx xll msi msp msix appx jar apk ";
+
 // In lower case, without its folder, and without the dots, spaces and stream name that Windows
 // drops.
 [[nodiscard]] inline std::string plain_name_of(std::string_view path) {

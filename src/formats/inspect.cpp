@@ -1,6 +1,10 @@
 #include "formats/inspect.h"
 
+#include <map>
+#include <vector>
+
 #include "base/deadline.h"
+#include "formats/archives/zip_directory.h"
 #include "formats/office/office.h"
 #include "formats/part_tree.h"
 #include "formats/pictures/pictures.h"
@@ -14,11 +18,24 @@ namespace {
 constexpr std::size_t kMostPiecesTyped = 1000;
 constexpr Duration kLongestTyping = std::chrono::seconds(10);
 
-bool is_member(const Part& part, const Part& parent) {
+// What is listed like a document, and is none, is an archive like any other.
+bool is_member(const Part& part, const Part& parent, bool is_in_plain_zip) {
   // The content of a compressed file has no name of its own.
   return part.name.empty() ? !part.is_guess && parent.opening == Opening::kArchive &&
                                  !parent.bytes.starts_with(kCompoundFile)
-                           : !part.is_internal;
+                           : !part.is_internal || is_in_plain_zip;
+}
+
+// An encrypted .docx file has the type of the document that comes out of it.
+std::map<std::uint32_t, Bytes> decrypted_packages(const std::deque<Part>& parts) {
+  std::map<std::uint32_t, Bytes> packages;
+  for (const Part& part : parts) {
+    if (parts[part.parent].opening == Opening::kDecryptedOffice && part.name.empty() &&
+        !part.is_guess && part.bytes.starts_with(zip::kEntrySignature)) {
+      packages.try_emplace(part.parent, part.bytes);
+    }
+  }
+  return packages;
 }
 
 }  // namespace
@@ -37,9 +54,12 @@ std::string inspect(const TypeDetector& detector, const sandbox::Order& order) {
       request.most_bytes == 0 && tree.parts().front().obstacle != Obstacle::kNone;
   std::string answer;
   std::size_t typed = 0;
+  const auto packages = decrypted_packages(tree.parts());
+  std::vector<bool> is_plain_zip;
   const Instant start = now();
   for (const Part& part : tree.parts()) {
-    const bool is_a_member = !answer.empty() && is_member(part, tree.parts()[part.parent]);
+    const bool is_a_member =
+        !answer.empty() && is_member(part, tree.parts()[part.parent], is_plain_zip[part.parent]);
     const bool needs_type =
         answer.empty()
             ? !is_passed_on
@@ -47,7 +67,13 @@ std::string inspect(const TypeDetector& detector, const sandbox::Order& order) {
                   (!tree.is_stopped() || request.finds_every_type) &&
                   since(start) < kLongestTyping &&
                   (is_a_member || (request.finds_every_type && ++typed <= kMostPiecesTyped));
-    const std::string type = needs_type ? detector.type_of(part.bytes).substr(0, kLongestType) : "";
+    const auto package = packages.find(static_cast<std::uint32_t>(is_plain_zip.size()));
+    const std::string type =
+        needs_type ? detector.type_of(package == packages.end() ? part.bytes : package->second)
+                         .substr(0, kLongestType)
+                   : "";
+    is_plain_zip.push_back((answer.empty() || is_a_member) && type == "application/zip" &&
+                           package == packages.end());
     const PartRecord record{.offset = scratch.offset_of(part.bytes),
                             .size = part.bytes.size(),
                             .pixels = std::max(part.pixels, pixels_of(part.bytes)),

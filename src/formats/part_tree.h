@@ -30,7 +30,6 @@ struct Part {
   bool is_unlocked = false;
   // What it holds, apart from what its own parts do.
   Findings findings;
-  // What is wrong with the way that its container lists it.
   Findings of_listing;
 };
 

@@ -7,6 +7,7 @@ namespace aid::jobs {
 namespace {
 
 constexpr std::size_t kMostLeasesPerSlot = 4;
+constexpr Duration kJustNow = std::chrono::seconds(1);
 
 }  // namespace
 
@@ -26,6 +27,7 @@ std::size_t Attempts::free_slots() const {
 std::vector<std::size_t> Attempts::share_out(std::span<const WorkspaceId> wanting) const {
   struct Share {
     std::size_t held = 0;
+    std::size_t just_ended = 0;
     std::deque<std::size_t> places;
   };
   std::map<WorkspaceId, Share> shares;
@@ -39,18 +41,25 @@ std::vector<std::size_t> Attempts::share_out(std::span<const WorkspaceId> wantin
       ++share->second.held;
     }
   }
+  for (const auto& [moment, workspace] : freed_) {
+    if (const auto share = shares.find(workspace);
+        share != shares.end() && since(moment) < kJustNow) {
+      ++share->second.just_ended;
+    }
+  }
   std::vector<std::size_t> chosen;
-  for (; !shares.empty(); --free) {
+  while (!shares.empty()) {
     const auto next = std::ranges::min_element(shares, {}, [](const auto& entry) {
       return std::pair(entry.second.held, entry.second.places.front());
     });
     Share& share = next->second;
-    if (!slots_.admit(share.held++, free)) {
-      break;
+    const bool is_admitted = slots_.admit(share.held++, free, share.just_ended);
+    if (is_admitted) {
+      chosen.push_back(share.places.front());
+      share.places.pop_front();
+      --free;
     }
-    chosen.push_back(share.places.front());
-    share.places.pop_front();
-    if (share.places.empty()) {
+    if (!is_admitted || share.places.empty()) {
       shares.erase(next);
     }
   }
@@ -89,6 +98,10 @@ AttemptPtr Attempts::start_next() {
 void Attempts::free_slot(const AttemptPtr& attempt) {
   const std::lock_guard lock(mutex_);
   std::erase(in_slots_, attempt);
+  freed_.emplace_back(now(), attempt->grant.workspace);
+  if (freed_.size() > slots_.in_all) {
+    freed_.pop_front();
+  }
 }
 
 void Attempts::end(const AttemptPtr& attempt, Result<std::string> result) {

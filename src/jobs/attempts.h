@@ -80,6 +80,8 @@ class Attempts {
   std::vector<AttemptPtr> leased_;
   std::vector<AttemptPtr> renewed_;
   std::vector<EndedAttempt> ended_;
+  // When the last slots became free, and whose they were.
+  std::deque<std::pair<Instant, WorkspaceId>> freed_;
 };
 
 }  // namespace aid::jobs

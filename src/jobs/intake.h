@@ -26,8 +26,8 @@ class Intake {
          Duration lease)
       : inbox_(inbox), commands_(commands), attempts_(attempts), breaker_(breaker), lease_(lease) {}
 
-  // Claims for the free slots only: a lease that waited for a slot would be charged for a crash
-  // that it had no part in. After a fault, the next pass repeats the same claims.
+  // Claims only what gets a slot, since each lease is charged for a crash. After a fault, the next
+  // pass repeats the same claims.
   [[nodiscard]] Result<IntakeCounts> run_pass();
 
   // Gives back the messages in hand, and receives no more. Passes still resolve a claim whose

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "base/units.h"
 #include "local/clamd.h"
 #include "service/wiring.h"
 #include "settings/store_places.h"
@@ -50,9 +49,9 @@ Result<Settings> stack_settings(Settings settings, const std::string& scanner,
   }
   AID_TRY(service::api_options(settings));
   // Three workers parse files here, beside PostgreSQL and maybe clamd.
-  settings.set_unless_given(
-      "AID_WORKER_MEMORY",
-      std::to_string(std::max(capacity::Machine::measure().memory / 4, 64 * kMiB)));
+  settings.set_unless_given("AID_WORKER_MEMORY",
+                            std::to_string(std::max(capacity::Machine::measure().memory / 4,
+                                                    capacity::MemoryBudget::kLeastTotal)));
   // Here the settings of this start hold, and not what an earlier one stored.
   for (const auto* stored : {"AID_MAX_ATTEMPTS", "AID_RETRY_BACKOFF", "AID_ATTEMPT_TIMEOUT"}) {
     settings.set(stored, settings.text(stored));

@@ -38,8 +38,8 @@ std::optional<std::uint64_t> anonymous_memory_of(pid_t process) {
 
 }  // namespace
 
-Result<> RunningChild::wait_for_room() {
-  AID_TRY(memory_.grow_to(kHeadroom));
+Result<> RunningChild::wait_for_room(std::uint64_t memory) {
+  AID_TRY(memory_.take(memory));
   return turn_.take(Length::kShort);
 }
 
@@ -79,6 +79,12 @@ Result<std::optional<int>> RunningChild::await_end() {
   return read_number();
 }
 
+Result<> RunningChild::end() {
+  signal(SIGKILL);
+  AID_TRY(await_end());
+  return {};
+}
+
 Result<std::optional<int>> RunningChild::read_number() {
   int number = 0;
   if (!await(status_, POLLIN, claimant_.deadline)) {
@@ -97,13 +103,12 @@ Result<bool> RunningChild::look_after() {
   if (in_use > largest_step_) {
     return false;
   }
-  if (in_use + kHeadroom > memory_.size()) {
-    AID_TRY(memory_.grow_to(in_use + in_use / 4 + kHeadroom, [this] {
-      pause();
-      turn_.give_back();
-    }));
+  if (in_use + kHeadroom > memory_.size() && !memory_.grow_to(in_use + in_use / 4 + kHeadroom)) {
+    // It doubles, so that a child starts again only a few times.
+    memory_wanted_ = 2 * std::max(memory_.size(), in_use);
+    return false;
   }
-  if (is_paused_ || now() >= turn_ends_at_) {
+  if (now() >= turn_ends_at_) {
     AID_TRY(turn_.take(++further_turns_ <= kMediumTurns ? Length::kMedium : Length::kLong,
                        [this] { pause(); }));
     turn_ends_at_ = now() + kFurtherTurn;

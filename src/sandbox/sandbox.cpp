@@ -81,8 +81,21 @@ Result<> Sandbox::start(bool is_waived, const std::function<Result<>()>& trial) 
 
 Result<std::optional<std::string>> Sandbox::run(const Task& task,
                                                 const capacity::Claimant& claimant) {
-  RunningChild child(capacity_, claimant);
-  AID_TRY(child.wait_for_room());
+  for (std::uint64_t memory = capacity::MemoryBudget::kSmallStep;;) {
+    RunningChild child(capacity_, claimant);
+    AID_TRY(child.wait_for_room(memory));
+    auto answer = run_as(child, task);
+    const auto wanted = child.memory_wanted();
+    if (!wanted) {
+      return answer;
+    }
+    memory = *wanted;
+    // Nothing may write to the scratch file once the next child has it.
+    AID_TRY(child.end());
+  }
+}
+
+Result<std::optional<std::string>> Sandbox::run_as(RunningChild& child, const Task& task) {
   AID_LET(answer_ends, connected_ends(SOCK_STREAM));
   AID_LET(status_ends, connected_ends(SOCK_STREAM));
   if (!task.secret.empty() && !write_all(answer_ends.ours, task.secret.substr(0, kLongestSecret))) {

@@ -14,6 +14,8 @@
 
 namespace aid::sandbox {
 
+class RunningChild;
+
 struct Task {
   std::string request;
   // All that the child can reach: a file opened only for reading, and one that it may write.
@@ -46,6 +48,7 @@ class Sandbox : Pinned {
                                                        const capacity::Claimant& claimant);
 
  private:
+  [[nodiscard]] Result<std::optional<std::string>> run_as(RunningChild& child, const Task& task);
   // Returns the launcher's id.
   [[nodiscard]] Result<pid_t> submit(const Task& task, std::span<const int, kSlots> descriptors);
   [[nodiscard]] Result<> start_launcher();

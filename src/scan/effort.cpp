@@ -6,7 +6,7 @@ namespace aid::scan {
 namespace {
 
 // ClamAV decodes each picture for its fuzzy hash, and gives up on one of more than 512 MiB.
-constexpr std::uint64_t kBytesPerPixel = 6;
+constexpr std::uint64_t kBytesPerPixel = 8;
 constexpr std::uint64_t kLargestDecoded = 128 * kMiB;
 
 }  // namespace

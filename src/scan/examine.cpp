@@ -52,7 +52,9 @@ Result<Report> examine(const Subject& subject, Inspector& inspector, ScanEngine&
                                          .is_page = formats::is_name_of_a_page(subject.name),
                                          .finds_every_type = options.describes_parts,
                                          .claimant = options.claimant}));
-  Report report{.name = subject.name, .parts = std::move(inspection.parts)};
+  Report report{.name = subject.name,
+                .parts = std::move(inspection.parts),
+                .had_password = !subject.password.empty()};
   // A bomb would keep the engine busy for as long as its own limits allow.
   if (!report.is_past_a_limit()) {
     const std::span<const Extent> extents = inspection.extents;

@@ -13,13 +13,17 @@ using formats::Findings;
 
 std::vector<Found> findings_of(const Report& report, std::uint64_t most_pixels) {
   std::set<Found> found;
+  const bool is_past_a_limit = report.is_past_a_limit();
   for (std::size_t index = 0; index < report.parts.size(); ++index) {
     const Part& part = report.parts[index];
     const bool is_a_file = index == 0 || part.is_member;
     Findings own = part.findings | Findings::when(part.pixels > most_pixels, Finding::kHugePicture);
-    if (part.size > 0 && !is_clutter(part)) {
-      own |= is_a_file ? find_in_name(name_of_member(report, index), part.media_type)
-                       : find_in_name(part.name, "");
+    // Unpacking that has stopped short may have left the file without its type.
+    const bool has_own_type = is_a_file && !is_clutter(part) &&
+                              (!is_past_a_limit || part.media_type != "application/octet-stream");
+    if (part.size > 0) {
+      own |= find_in_name(is_a_file ? name_of_member(report, index) : part.name,
+                          has_own_type ? part.media_type : "");
     }
     std::size_t holder = index;
     while (holder > 0 && (!report.parts[holder].is_member || report.parts[holder].name.empty())) {
@@ -64,7 +68,7 @@ std::string name_of_member(const Report& report, std::size_t part) {
 bool is_clutter(const Part& member) {
   const std::string name = formats::plain_name_of(member.name);
   const bool is_unknown = member.media_type == "application/octet-stream";
-  return member.findings.empty() &&
+  return member.findings.empty() && find_in_name(name, "").empty() &&
          ((name.starts_with("._") && (is_unknown || member.media_type.contains("appledouble"))) ||
           (name == ".ds_store" && is_unknown) ||
           (name == "thumbs.db" && member.media_type.contains("cdfv2")));

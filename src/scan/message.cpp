@@ -44,6 +44,8 @@ const Words& words_for(std::string_view cause) {
       {"empty", {"is empty", "Please check the file and send it again."}},
       {"encrypted",
        {"is protected by a password, so it could not be checked", "Please send it without one."}},
+      {"wrong_password",
+       {"did not open with that password", "Please check the password, or send it without one."}},
       {"damaged", {"is damaged or cut short", "Please save it again and send the new copy."}},
       {"unsupported",
        {"is packed in a way that cannot be checked",
@@ -59,9 +61,11 @@ const Words& words_for(std::string_view cause) {
   return found == kWords.end() ? kOther : found->second;
 }
 
-// An override of the direction of writing would turn the rest of the sentence around.
+// A control of the direction of writing could turn the rest of the sentence around.
 std::string shown(std::string name) {
-  for (const char* control : {"\xe2\x80\xad", "\xe2\x80\xae"}) {
+  for (const char* control :
+       {"\xe2\x80\xaa", "\xe2\x80\xab", "\xe2\x80\xac", "\xe2\x80\xad", "\xe2\x80\xae",
+        "\xe2\x81\xa6", "\xe2\x81\xa7", "\xe2\x81\xa8", "\xe2\x81\xa9"}) {
     name = replace_all(std::move(name), control, "\ufffd");
   }
   return name;
@@ -77,7 +81,8 @@ std::string message_about(const Report& report, std::size_t part, std::string_vi
     }
   }
   const bool is_inside = !message.empty();
-  const Words& words = words_for(cause);
+  const Words& words =
+      words_for(cause == "encrypted" && report.had_password ? "wrong_password" : cause);
   message += report.name.empty() ? "The file" : shown(report.name);
   return message.append(is_inside ? ", " : " ")
       .append(words.fault)

@@ -41,18 +41,13 @@ constexpr auto kPromises = std::to_array<Promise>({
     {" docx docm dotx xlsx xlsm xlsb xltx pptx pptm ppsx odt ods odp odg ", kOffice},
     {" txt csv tsv md log json xml htm html eml ", kText | kDrawing | kUnknown},
     {" msg ", kOffice | kText | kUnknown},
-    {" zip ", kZip | kArchive | kOffice},
+    {" zip ", kZip | kArchive},
     {" 7z rar tar gz tgz bz2 xz zst ", kZip | kArchive | kUnknown},
     {" mp3 mp4 m4a m4v mov avi mkv webm wav ogg flac wmv ", kMedia | kUnknown},
 });
 
-constexpr std::string_view kScripts =
-    " bat cmd ps1 psm1 psd1 js jse mjs vbs vbe vb wsf wsh wsc sct hta lnk url scf website reg msc "
-    "application appref-ms settingcontent-ms library-ms search-ms desktop command applescript scpt "
-    "php phtml phar jsp jspx aspx ashx ";
 // Also the ends of ordinary names, as in "offer from example.pl".
 constexpr std::string_view kScriptsIfText = " sh bash zsh py pyw pl rb asp cgi ";
-constexpr std::string_view kPrograms = " exe scr pif dll cpl ocx xll msi msp msix appx jar apk ";
 
 bool has_any(std::string_view type, std::initializer_list<std::string_view> words) {
   return std::ranges::any_of(words, [&](std::string_view word) { return type.contains(word); });
@@ -105,13 +100,14 @@ Findings find_in_name(std::string_view name, std::string_view media_type) {
   const std::string plain = formats::plain_name_of(name);
   const std::string extension = formats::extension_of(plain);
   const Content content = content_of(media_type);
-  const bool is_script = is_among(extension, kScripts) || (is_among(extension, kScriptsIfText) &&
-                                                           (content & (kText | kUnknown)) != 0);
+  const bool is_script =
+      is_among(extension, formats::kScriptExtensions) ||
+      (is_among(extension, kScriptsIfText) && (content & (kText | kUnknown)) != 0);
   const bool is_program =
-      is_among(extension, kPrograms) ||
+      is_among(extension, formats::kProgramExtensions) ||
       (extension == "com" && (content == kProgram || media_type.contains("dosexec")));
 
-  // Settings and logs lie beside their programs, as in "report.xml.js", and deceive nobody.
+  // Programmers name a script for what it makes or reads, as in "report.xml.js".
   const std::string before = formats::extension_of(plain.substr(0, plain.rfind('.')));
   const bool is_disguised = (is_script || is_program) && promise_of(trim(before)) != nullptr &&
                             !is_among(before, " json xml md log htm html svg ");

@@ -259,7 +259,7 @@ Result<ScanReport> PartScanner::scan(SizedStream& content, const Effort& effort,
   capacity::Turn at_scanner(capacity_.scanner, claimant_);
   capacity::Turn on_core(capacity_.cores, claimant_);
   if (capacity_.limits.scans > 0) {
-    AID_TRY(memory.grow_to(effort.memory()));
+    AID_TRY(memory.take(effort.memory()));
     AID_TRY(at_scanner.take(effort.length()));
   }
   if (capacity_.limits.scans_use_cores) {

@@ -18,7 +18,11 @@ std::optional<Refusal> refusal_of(const Policy& policy, const Report& report,
     return index == 0 ||
            (policy.checks_members && part.is_member && part.size > 0 && !is_clutter(part));
   };
-  if (!policy.admits_type(report.parts.front().media_type)) {
+  // A locked .docx file does not show its type, and a password is what its sender must know about.
+  const Part& file = report.parts.front();
+  const bool hides_type =
+      file.obstacle == Obstacle::kEncrypted && file.media_type == "application/encrypted";
+  if (!hides_type && !policy.admits_type(file.media_type)) {
     return Refusal{.cause = "type_not_allowed"};
   }
   for (const auto [kind, part] : findings) {
@@ -28,11 +32,10 @@ std::optional<Refusal> refusal_of(const Policy& policy, const Report& report,
     }
   }
   for (std::size_t index = 0; index < report.parts.size(); ++index) {
-    // What is locked has no type yet, and a password is what its sender must know about.
     if (!is_checked(index) || (index > 0 && report.parts[index].obstacle != Obstacle::kNone)) {
       continue;
     }
-    if (!policy.admits_type(report.parts[index].media_type)) {
+    if (index > 0 && !policy.admits_type(report.parts[index].media_type)) {
       return Refusal{.part = index, .cause = "type_not_allowed"};
     }
     if (const std::string name = name_of_member(report, index);

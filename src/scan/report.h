@@ -55,6 +55,7 @@ struct Report {
   // The file itself comes first.
   std::vector<Part> parts;
   std::optional<std::string> signatures;
+  bool had_password = false;
 
   // Then nobody can read all of it again without the password.
   [[nodiscard]] bool needed_password() const {

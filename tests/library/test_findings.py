@@ -1,8 +1,12 @@
 """What `aid scan` says that a file holds, and what it opens with a password."""
 
 import gzip
+import io
+import struct
 import subprocess
 import tempfile
+import zipfile
+import zlib
 
 import pytest
 from libreoffice import LibreOffice
@@ -99,6 +103,27 @@ def test_a_name_counts_wherever_it_is_kept(scan):
         "twins.zip": {("script", "a.htm")},
         "dropped.rtf": {("embedded_file",), ("script", "run.cmd")},
         "dropped.docx": {("embedded_file",), ("script", "word/embeddings/a.bin", "run.cmd")},
+    }
+
+
+def test_a_member_cannot_hide_behind_another_name(scan):
+    member = zipfile.ZipInfo("cv.txt")
+    member.extra = struct.pack("<HHBI", 0x7075, 11, 1, zlib.crc32(b"cv.txt")) + b"cv.bat"
+    with gzip.GzipFile("cv.bat", "wb", fileobj=(renamed := io.BytesIO())) as stream:
+        stream.write(PROSE)
+    files = {
+        "unicode.zip": zip_of({member: PROSE}),
+        "local.zip": zip_of({"cv.txt": PROSE}).replace(b"cv.txt", b"cv.bat", 1),
+        "cv.txt.gz": renamed.getvalue(),
+        "clutter.zip": zip_of({"._cv.bat": b"rem \0\1\2\r\necho"}),
+        "package.zip": zip_of({"[Content_Types].xml": "x", "_rels/.rels": "x", "cv.pdf": PROSE}),
+    }
+    assert findings_in(scan(files)) == {
+        "unicode.zip": {("name_mismatch", "cv.txt")},
+        "local.zip": {("name_mismatch", "cv.txt")},
+        "cv.txt.gz": {("script", "cv.bat")},
+        "clutter.zip": {("script", "._cv.bat")},
+        "package.zip": {("name_mismatch", "cv.pdf")},
     }
 
 

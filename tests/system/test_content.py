@@ -8,6 +8,7 @@ from urllib.parse import quote
 import pytest
 from api_client import Client
 from harness import EICAR, aid, outcome, until
+from libreoffice import LibreOffice
 from office_work import rule
 from receivers import Receiver
 from samples import MARKED, PROSE, pdf_of, pdfs, write_signatures, zip_of
@@ -20,6 +21,7 @@ CLEAN, REFUSED = ("clean", None), ("unscannable", "content_not_allowed")
 ACTIVE = {name: body for name, (body, _) in with_findings().items()}
 IN_A_ZIP = zip_of({"cv.pdf": pdf_of(b"CV"), "offer.docm": ACTIVE["vba.docm"]})
 PASSWORD = "Grüße 7%"
+WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 
 def by_ticket(client, body, name, headers=None, **terms):
@@ -111,8 +113,7 @@ def test_extensions_and_types_can_hold_for_members(client):
     client.change("workspace", check_members=True)
     assert client.scanned(IN_A_ZIP, "cv.zip")["scan"]["where"] == ["cv.zip", "offer.docm"]
     assert outcome(client.scanned(without_findings()["from-a-mac.zip"], "cv.zip")) == CLEAN
-    word = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-    client.change("workspace", allowed_extensions=None, allowed_types=["application/zip", word])
+    client.change("workspace", allowed_extensions=None, allowed_types=["application/zip", WORD])
     letter = zip_of({"a.docx": without_findings()["hyperlink.docx"]})
     assert outcome(client.scanned(letter, "a.zip")) == CLEAN
     assert outcome(client.scanned(zip_of({"a.txt": PROSE}), "a.zip")) == REFUSED
@@ -159,7 +160,7 @@ def test_a_password_is_sealed_gone_with_the_verdict_and_told_to_nobody(start_on,
     client.change("workspace", accept_passwords=True)
     assert client.post(locked, "a.pdf", {"Aid-Password": "%ff"}).problem == (400, "invalid-header")
     wrong = client.scanned(locked, "a.pdf", {"Aid-Password": "another"})
-    assert outcome(wrong) == ("unscannable", "encrypted") and "password" in wrong["message"]
+    assert outcome(wrong) == ("unscannable", "encrypted") and "did not open" in wrong["message"]
 
     stack.pause("worker")
     waiting = client.upload(locked, "a.pdf", header)
@@ -185,6 +186,15 @@ def test_a_password_is_sealed_gone_with_the_verdict_and_told_to_nobody(start_on,
         name: open(f"/proc/{pid}/environ").read() for name, pid in stack.described["pids"].items()
     }
     assert {name for name, text in environments.items() if key in text} == {"api", "worker"}
+
+
+def test_a_locked_office_file_has_the_type_of_its_document(start_on, clamd, folder, running):
+    libreoffice, client = running(LibreOffice(folder)), start_on(clamd.address).client
+    locked = libreoffice.locked(libreoffice.new("swriter"), "docx", PASSWORD)
+    client.change("workspace", accept_passwords=True, allowed_types=[WORD])
+    assert outcome(client.scanned(locked, "cv.docx")) == ("unscannable", "encrypted")
+    version = client.scanned(locked, "cv.docx", {"Aid-Password": quote(PASSWORD)})
+    assert (outcome(version), version["media_type"]) == (CLEAN, WORD)
 
 
 @pytest.mark.parametrize("told_by", ["own.ign2", "own.fp"])

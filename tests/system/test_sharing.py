@@ -37,17 +37,18 @@ def test_a_flood_of_files_that_never_finish_keeps_nobody_out(start_on, clamd):
 def needing_memory(size):
     """An LZMA stream whose decoder keeps all that it has made."""
     packed = lzma.compress(bytes(size), lzma.FORMAT_ALONE, preset=0)
-    return packed[:1] + struct.pack("<I", 128 * MIB) + packed[5:]
+    return packed[:1] + struct.pack("<I", 256 * MIB) + packed[5:]
 
 
 @pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer's own memory would count")
 def test_files_take_turns_for_memory_and_one_that_needs_more_is_too_large(start_on, clamd):
-    stack = start_on(clamd.address, AID_WORKER_MEMORY="64MiB", AID_MAX_SCAN_SIZE="100MiB")
-    fitting, too_large = needing_memory(25 * MIB), needing_memory(90 * MIB)
+    clamd.restart(StreamMaxLength="200M", MaxFileSize="200M", MaxScanSize="800M")
+    stack = start_on(clamd.address, AID_WORKER_MEMORY="192MiB", AID_MAX_SCAN_SIZE="200MiB")
+    fitting, too_large = needing_memory(70 * MIB), needing_memory(190 * MIB)
     stack.operate("job", "pause", "scan")
-    versions = [stack.client.upload(body) for body in [fitting] * 4 + [too_large]]
+    versions = [stack.client.upload(body) for body in [fitting] * 3 + [too_large]]
     stack.operate("job", "resume", "scan")
     outcomes = [outcome(stack.client.verdict(version)) for version in versions]
-    assert outcomes == [("clean", None)] * 4 + [("unscannable", "too_large")]
-    assert stack.metric("aid_memory_budget_bytes") == 64 * MIB
+    assert outcomes == [("clean", None)] * 3 + [("unscannable", "too_large")]
+    assert stack.metric("aid_memory_budget_bytes") == 192 * MIB
     assert stack.metric("aid_memory_waits_total") > 0

@@ -88,32 +88,38 @@ TEST(Turns, AnAbandonedStepStopsWaiting) {
   EXPECT_EQ(code_of(waiting.get()), "attempt_abandoned");
 }
 
-TEST(MemoryBudget, AFloodStaysWithinItAndLeavesRoomForAnotherParty) {
-  MemoryBudget budget(1000, 400);
+TEST(MemoryBudget, AFloodLeavesRoomForAnotherPartyAndForItsOwnSmallSteps) {
+  MemoryBudget budget(1024 * kMiB, 512 * kMiB);
   const Claimant loud = impatient("loud");
   const Claimant quiet = impatient("quiet");
   std::list<Allowance> held;
-  std::uint64_t granted = 0;
-  while (held.emplace_back(budget, loud).grow_to(100)) {
-    granted += 100;
+  while (held.emplace_back(budget, loud).take(100 * kMiB)) {
   }
-  EXPECT_EQ(granted, 300 + 100) << "half of the pool, and one step in the reserve";
-  EXPECT_EQ(code_of(Allowance(budget, quiet).grow_to(150)), "ok");
-  EXPECT_EQ(code_of(Allowance(budget, quiet).grow_to(151)), "attempt_timeout");
+  EXPECT_EQ(held.size() - 1, 5);
+  EXPECT_EQ(code_of(Allowance(budget, loud).take(MemoryBudget::kSmallStep)), "ok");
+
+  Allowance growing(budget, quiet);
+  must(growing.take(MemoryBudget::kSmallStep));
+  EXPECT_TRUE(growing.grow_to(396 * kMiB));
+  EXPECT_FALSE(growing.grow_to(397 * kMiB)) << "an eighth is for small steps";
 }
 
-TEST(MemoryBudget, StepsThatAllNeedTheMostFinishOneAfterAnother) {
-  MemoryBudget budget(400, 1000);
-  const Claimant claimant = patient("any");
-  auto first = std::make_unique<Allowance>(budget, claimant);
-  Allowance second(budget, claimant);
-  must(first->grow_to(20));
-  must(second.grow_to(20));
-  must(first->grow_to(5000));
-  EXPECT_EQ(first->size(), 300);
-  auto waiting = once_waiting([&](const auto& then) { return second.grow_to(300, then); });
+TEST(MemoryBudget, PartiesTakeTurnsForStepsThatNeedNearlyAllOfIt) {
+  MemoryBudget budget(256 * kMiB, 512 * kMiB);
+  const Claimant loud = patient("loud");
+  const Claimant quiet = patient("quiet");
+  auto first = std::make_unique<Allowance>(budget, loud);
+  Allowance second(budget, loud);
+  auto other = std::make_unique<Allowance>(budget, quiet);
+  must(first->take(5000 * kMiB));
+  EXPECT_EQ(first->size(), 192 * kMiB);
+  auto seconds = once_waiting([&](const auto& then) { return second.take(5000 * kMiB, then); });
+  auto others = once_waiting([&](const auto& then) { return other->take(50 * kMiB, then); });
   first.reset();
-  EXPECT_EQ(code_of(waiting.get()), "ok");
+  EXPECT_EQ(code_of(others.get()), "ok");
+  EXPECT_EQ(seconds.wait_for(0s), std::future_status::timeout);
+  other.reset();
+  EXPECT_EQ(code_of(seconds.get()), "ok");
 }
 
 Machine machine_with(const std::map<std::string, std::string>& files) {
@@ -157,6 +163,8 @@ TEST(Slots, AWorkspaceAloneLeavesAQuarterOfThem) {
     return held;
   };
   EXPECT_EQ(taken_of({48}), 36);
+  EXPECT_EQ(taken_of({.in_all = 48, .at_first = 12}), 12);
+  EXPECT_TRUE((jobs::Slots{.in_all = 48, .at_first = 12}.admit(12, 36, 1)));
   EXPECT_EQ(taken_of({4}), 3);
   EXPECT_EQ(taken_of({2}), 2);
   EXPECT_EQ(taken_of({.in_all = 6, .for_a_workspace = 2}), 2);

@@ -15,7 +15,15 @@ Kind scan_kind() {
             AID_LET(key, documents::password_key(services.settings().text("AID_PASSWORD_KEY")));
             return std::make_unique<scan::ScanConsumer>(
                 "scan", services.blobs(), services.inspector(), services.engine(), key);
-          }};
+          },
+          .slots =
+              [](const Settings& settings) {
+                const std::size_t in_all = settings.number("AID_WORKER_SLOTS");
+                return jobs::Slots{.in_all = in_all,
+                                   .at_first = std::max<std::size_t>(
+                                       {in_all / 4, 2 * capacity::Machine::measure().cores,
+                                        settings.number("AID_SCANNER_CONNECTIONS")})};
+              }};
 }
 
 }  // namespace aid::consumers

@@ -27,7 +27,7 @@ Kind text_kind() {
             // Each attempt can keep a core busy for minutes, and its deadline runs while it waits.
             const std::size_t cores = capacity::Machine::measure().cores;
             return jobs::Slots{
-                .in_all = std::min<std::size_t>(3 * cores, settings.number("AID_WORKER_SLOTS")),
+                .in_all = std::min<std::size_t>(2 * cores + 1, settings.number("AID_WORKER_SLOTS")),
                 .for_a_workspace = cores};
           }};
 }

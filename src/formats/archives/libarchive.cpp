@@ -127,7 +127,7 @@ std::uint64_t read_archive(Archive kind, Bytes bytes, Container& container) {
     container.end_file({.name = is_named ? name_of(entry) : "",
                         .obstacle = obstacle,
                         .is_verified = true,
-                        .is_unsafe = is_unsafe});
+                        .of_listing = Findings::when(is_unsafe, Finding::kUnsafePath)});
     if (obstacle != Obstacle::kNone || container.is_stopped()) {
       container.note(Opening::kNone);
       return 0;

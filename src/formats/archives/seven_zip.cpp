@@ -342,7 +342,7 @@ void open_7z(Bytes bytes, Container& container) {
                                             ? Obstacle::kEncrypted
                                             : of_item,
                             .is_verified = true,
-                            .is_unsafe = is_unsafe});
+                            .of_listing = Findings::when(is_unsafe, Finding::kUnsafePath)});
         return !container.is_stopped();
       });
   container.note(Opening::kArchive);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "formats/archives/archives.h"
 #include "formats/archives/zip_entry.h"
+#include "formats/file_names.h"
 #include "formats/glib_object.h"
 
 // Not through libarchive, which believes declared sizes and skips the data of entries that call
@@ -23,7 +24,8 @@ Obstacle decode_alone(zip::Entry entry, Bytes password, const Sink& sink) {
   const Bytes data = slice(entry.data(), 0, std::min(entry.packed_size, kLargest));
   // The check of a password uses the time and that flag, and an extra field describes AES.
   const bool is_locked = entry.is_encrypted();
-  const Bytes extras = is_locked ? zip::extra_field(entry, zip::kAesField) : Bytes();
+  const Bytes extras =
+      is_locked ? zip::extra_field(zip::local_entry(entry.start), zip::kAesField) : Bytes();
   const std::string sizes = little_endian(entry.checksum, 4) + little_endian(data.size(), 4) +
                             little_endian(std::min(entry.size, kLargest), 4);
   const std::string fields =
@@ -82,19 +84,37 @@ Obstacle extract(const zip::Entry& entry, Container& container) {
                    local.method == entry.method ? Obstacle::kNone : Obstacle::kUnsupported});
 }
 
+// An entry has up to four names, and programs differ in which one they take.
+Findings find_in_names(const zip::Entry& entry) {
+  // The names may be in different character sets.
+  const auto ending_of = [](Bytes name) {
+    std::string extension = extension_of(name);
+    return std::ranges::all_of(extension, is_alphanumeric) ? extension : "";
+  };
+  const zip::Entry local = zip::local_entry(entry.start);
+  Findings findings = Findings::when(entry.is_link, Finding::kUnsafePath);
+  for (const Bytes name :
+       {entry.name, local.name, slice(zip::extra_field(entry, zip::kUnicodePathField), 9),
+        slice(zip::extra_field(local, zip::kUnicodePathField), 9)}) {
+    findings |= Findings::when(is_unsafe_path(name), Finding::kUnsafePath) |
+                Findings::when(!ending_of(name).empty() && ending_of(name) != ending_of(entry.name),
+                               Finding::kNameMismatch);
+  }
+  return findings;
+}
+
 void unpack(const zip::Entry& entry, bool is_internal, Container& container) {
   container.cover(slice(entry.start, 0, zip::kEntrySignature.size()));
   const Obstacle obstacle = extract(entry, container);
   const bool is_folder = entry.name.ends_with('/') && container.written().empty();
   std::string name = utf8_from("UTF-8", entry.name);
   name = name.empty() ? utf8_from("CP437", entry.name) : name;
-  const bool is_unsafe = entry.is_link || is_unsafe_path(entry.name) ||
-                         is_unsafe_path(zip::local_entry(entry.start).name);
-  container.end_file({.name = is_folder && !is_unsafe ? "" : name,
+  const Findings of_listing = find_in_names(entry);
+  container.end_file({.name = is_folder && of_listing.empty() ? "" : name,
                       .obstacle = obstacle,
                       .is_verified = true,
                       .is_internal = is_internal,
-                      .is_unsafe = is_unsafe});
+                      .of_listing = of_listing});
 }
 
 bool has_entry(std::span<const zip::Entry> entries, Bytes start, Bytes ending = {}) {

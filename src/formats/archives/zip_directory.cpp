@@ -43,14 +43,13 @@ Entry local_entry(Bytes start) {
   Entry entry = common_fields(slice(start, 6));
   entry.start = start;
   entry.name = slice(start, 30, number_at(start, 26, 2));
-  widen(slice(start, 30 + entry.name.size(), number_at(start, 28, 2)),
-        {&entry.size, &entry.packed_size});
+  entry.extras = slice(start, 30 + entry.name.size(), number_at(start, 28, 2));
+  widen(entry.extras, {&entry.size, &entry.packed_size});
   return entry;
 }
 
 Bytes extra_field(const Entry& entry, std::uint64_t id) {
-  const Bytes rest = from_field(
-      slice(entry.start, 30 + number_at(entry.start, 26, 2), number_at(entry.start, 28, 2)), id);
+  const Bytes rest = from_field(entry.extras, id);
   return slice(rest, 0, 4 + number_at(rest, 2, 2));
 }
 
@@ -82,7 +81,8 @@ std::optional<std::vector<Entry>> read_directory(Bytes bytes, std::size_t end) {
     std::uint64_t offset = number_at(rest, 42, 4);
     Entry entry = common_fields(slice(rest, 8));
     entry.name = slice(rest, 46, name_size);
-    widen(slice(rest, 46 + name_size, extras_size), {&entry.size, &entry.packed_size, &offset});
+    entry.extras = slice(rest, 46 + name_size, extras_size);
+    widen(entry.extras, {&entry.size, &entry.packed_size, &offset});
     entry.start = slice(bytes, offset + shift);
     entry.is_link = S_ISLNK(number_at(rest, 40, 2));
     if (!rest.starts_with("PK\1\2") || !entry.start.starts_with(kEntrySignature)) {

@@ -11,6 +11,7 @@ namespace aid::formats::zip {
 
 inline constexpr Bytes kEntrySignature = "PK\3\4";
 inline constexpr Bytes kEndSignature = "PK\5\6";
+inline constexpr std::uint64_t kUnicodePathField = 0x7075;
 inline constexpr std::uint64_t kAesField = 0x9901;
 
 struct Entry {
@@ -22,6 +23,8 @@ struct Entry {
   std::uint64_t packed_size = 0;
   // From its local header to the end of the part.
   Bytes start;
+  // Of the header that describes it.
+  Bytes extras;
   // Only the directory says so.
   bool is_link = false;
 
@@ -35,7 +38,7 @@ struct Entry {
 // The entry as its own header describes it.
 [[nodiscard]] Entry local_entry(Bytes start);
 
-// One of the extra fields in its own header, with its id and size. Empty if there is none.
+// One of the extra fields of an entry, with its id and size. Empty if there is none.
 [[nodiscard]] Bytes extra_field(const Entry& entry, std::uint64_t id);
 
 // The entries that the end record at `end` lists. Empty unless the directory is whole and each

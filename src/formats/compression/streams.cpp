@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/units.h"
+#include "formats/file_names.h"
 
 namespace aid::formats {
 namespace {
@@ -65,6 +66,20 @@ bool decodes_as(Codec codec, Bytes bytes, Container& container) {
           (trial.consumed >= kBeyondChance && made / kBeyondChance < trial.consumed));
 }
 
+// Most programs name the content after the file, but some use the name in its header.
+std::string stored_name_that_runs(Bytes gzip) {
+  constexpr std::uint64_t kHasExtraField = 0x04;
+  constexpr std::uint64_t kHasName = 0x08;
+  const std::uint64_t flags = number_at(gzip, 3, 1);
+  const Bytes rest =
+      slice(gzip, 10 + ((flags & kHasExtraField) != 0 ? 2 + number_at(gzip, 10, 2) : 0), 64 * kKiB);
+  const Bytes name = rest.substr(0, (flags & kHasName) != 0 ? rest.find('\0') : 0);
+  const std::string extension = extension_of(name);
+  return is_among(extension, kScriptExtensions) || is_among(extension, kProgramExtensions)
+             ? std::string(name)
+             : "";
+}
+
 }  // namespace
 
 bool is_bzip2(Bytes bytes) {
@@ -106,7 +121,8 @@ void open_stream(Codec codec, Bytes bytes, Container& container) {
     container.cover(slice(rest, 0, stream.whole ? stream.consumed : 0));
     rest = concatenates ? skip_padding(codec, slice(rest, stream.consumed)) : Bytes();
   }
-  container.end_file({.is_verified = obstacle == Obstacle::kNone});
+  container.end_file({.name = codec == Codec::kGzip ? stored_name_that_runs(bytes) : "",
+                      .is_verified = obstacle == Obstacle::kNone});
   container.note(Opening::kArchive);
   container.report(obstacle);
 }

@@ -9,13 +9,24 @@ namespace {
 
 constexpr std::size_t kLongestInstruction = 2048;
 
+// A short group that readers do not show, such as a bookmark. Empty if it holds further groups.
+Bytes hidden_group(Bytes rtf) {
+  const Bytes start = slice(rtf, 0, 256);
+  const Bytes group = start.substr(0, start.find_first_of("{}", 1) + 1);
+  return group.ends_with('}') && !group.contains("\\fldinst") && !group.contains("\\template")
+             ? group
+             : Bytes();
+}
+
 // Reads the text of an RTF group, from just behind its control word. Moves `rtf` past what it read.
 std::string take_rtf_text(Bytes& rtf) {
   std::string text;
   for (int depth = 0; !rtf.empty() && depth >= 0 && text.size() < kLongestInstruction;) {
     std::size_t length = 1;
     const char next = slice(rtf, 1, 1).empty() ? '\0' : rtf[1];
-    if (rtf[0] == '{' || rtf[0] == '}') {
+    if (rtf.starts_with("{\\*") && !hidden_group(rtf).empty()) {
+      length = hidden_group(rtf).size();
+    } else if (rtf[0] == '{' || rtf[0] == '}') {
       depth += rtf[0] == '{' ? 1 : -1;
     } else if (rtf[0] != '\\') {
       text.append("\r\n"sv.contains(rtf[0]) || (rtf[0] == ' ' && text.ends_with(' ')) ? 0 : 1,

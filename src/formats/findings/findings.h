@@ -18,9 +18,11 @@ void find_all(PartTree& tree);
 // markup.cpp: HTML, SVG and the XML of office documents.
 enum class Markup : std::uint8_t { kAny, kPage, kOfADocument };
 [[nodiscard]] Findings find_in_markup(Bytes bytes, Markup kind);
+// No program writes one, but every parser reads it.
+[[nodiscard]] bool has_escaped_namespace(Bytes xml);
 
 // office_xml.cpp
-[[nodiscard]] Findings find_in_office_xml(Bytes xml);
+[[nodiscard]] Findings find_in_office_xml(Bytes xml, bool is_of_a_document);
 
 // fields.cpp: Word's fields, in each of its formats.
 // Whether a path or a URL names another machine.
@@ -39,6 +41,14 @@ enum class Markup : std::uint8_t { kAny, kPage, kOfADocument };
 // These two look at a PDF's bytes as they are.
 [[nodiscard]] bool spells_out_a_script_action(Bytes pdf);
 [[nodiscard]] bool has_form_script(Bytes xfa);
+
+// Text in one byte or in two for each character, as far as it is ASCII.
+[[nodiscard]] inline std::string without_zeros(Bytes bytes) {
+  std::string text(bytes);
+  text.erase(std::remove(text.begin(), text.end(), '\0'),
+             text.end());  // NOLINT(modernize-use-ranges): C++17.
+  return text;
+}
 
 // patterns.cpp: a regular expression on bytes that ignores case, and takes linear time.
 [[nodiscard]] bool matches(Bytes bytes, const std::string& pattern);

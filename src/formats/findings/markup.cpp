@@ -37,29 +37,43 @@ std::string scheme_pattern(Bytes scheme) {
 }
 
 bool has_script(Bytes page) {
+  // Data for search engines, which shops also put into their mail.
+  constexpr Bytes kDataBlock = R"(<script type="application/ld+json">)";
+  const std::string without_data =
+      page.contains(kDataBlock) ? replace_all(std::string(page), kDataBlock, "<p>") : "";
+  page = without_data.empty() ? page : without_data;
   const std::string link =
       R"((?:(?:[\w.-]+:)?href|src|action|formaction|data|to|from|by|values|content)\s*=\s*["']?)"
-      R"((?:[^"'>]*;(?:\s*url=)?)?(?:[\x00-\x20]|&#x?[0-9a-f]+;?|&tab;|&newline;)*)"
+      R"((?:[^"'>]*;(?:\s*url\s*=\s*["']?)?)?(?:[\x00-\x20]|&#x?[0-9a-f]+;?|&tab;|&newline;)*)"
       "(?:" +
       scheme_pattern("javascript:") + '|' + scheme_pattern("vbscript:") + '|' +
       scheme_pattern("data:text/html") + ')';
   return matches(page, R"(<(?:[^\s/>:]+:)?(?:script|handler)[\s/>]|<hta:application)") ||
          matches(page, kUpToAnAttribute + R"((?:(?:on[a-z]{3,}|srcdoc)\s*=|)" + link + ')') ||
          // An entity can hold a tag or a scheme that no pattern sees in one piece.
-         matches(page, R"(<!ENTITY\s+\S+\s+["'][^"']*(?:&#|script))");
+         matches(
+             page,
+             R"(<!ENTITY\s+\S+\s+["'][^"']*(?:&#0*(?:[1-9]?[0-9]|1[01][0-9]|12[0-7]);|&#x0*[0-7]?[0-9a-f];|script:))");
 }
 
 bool is_page(Bytes text) {
-  if (!text.starts_with("<?xml")) {
+  if (!text.starts_with("<?xml") &&
+      matches(
+          text,
+          R"(<(?:!doctype html|html|head|body|meta|script|div|span|p|a|b|img|iframe|table|form|input|video|object|embed)[\s/>])")) {
     return true;
   }
   // OpenDocument as one file names the namespace of XHTML, and has an element "script" of its own.
-  return matches(text, R"(<(?:[\w.-]+:)?svg[\s/>])") ||
+  return matches(text, R"(<(?:[\w.-]+:)?svg[\s/>])") || has_escaped_namespace(text) ||
          (!matches(text, R"(^<\?xml[^>]*>\s*<office:document\s)") &&
           matches(text, R"(<html[\s/>]|w3\.org/(?:2000/svg|1999/xhtml))"));
 }
 
 }  // namespace
+
+bool has_escaped_namespace(Bytes xml) {
+  return xml.contains("&#") && matches(xml, R"(xmlns[^\s=]*\s*=\s*["'][^"']*&#)");
+}
 
 Findings find_in_markup(Bytes bytes, Markup kind) {
   const bool is_wide = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff") ||
@@ -71,9 +85,13 @@ Findings find_in_markup(Bytes bytes, Markup kind) {
   const bool has_external_entity =
       text.contains("<!ENTITY") &&
       matches(text, R"(<!ENTITY\s+(?:%\s+)?\S+\s+(?:SYSTEM|PUBLIC)\s)");
+  const bool has_remote_style =
+      text.contains("<?xml-stylesheet") &&
+      matches(text, R"(<\?xml-stylesheet[^>]*href\s*=\s*["'](?:[a-z]+:)?//)");
   return Findings::when(is_shown && has_script(text), Finding::kScript) |
-         Findings::when(has_external_entity, Finding::kExternalContent) |
-         (text.starts_with('<') ? find_in_office_xml(text) : Findings());
+         Findings::when(has_external_entity || has_remote_style, Finding::kExternalContent) |
+         (text.starts_with('<') ? find_in_office_xml(text, kind == Markup::kOfADocument)
+                                : Findings());
 }
 
 }  // namespace aid::formats

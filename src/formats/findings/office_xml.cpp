@@ -25,6 +25,15 @@ Bytes attribute_of(pugi::xml_node element, Bytes name) {
   return {};
 }
 
+// A comment or a CDATA section cuts it into several nodes.
+std::string text_in(pugi::xml_node element) {
+  std::string text;
+  for (const pugi::xml_node child : element.children()) {
+    text += child.value();
+  }
+  return text;
+}
+
 // How one part of an OOXML package refers to another, or to something outside.
 Findings find_in_relationship(pugi::xml_node element) {
   const Bytes uri = attribute_of(element, "Type");
@@ -64,7 +73,10 @@ Findings find_in_ooxml_element(pugi::xml_node element, Bytes name) {
     return find_in_relationship(element);
   }
   if (name == "f") {
-    return find_in_formula(element.text().get());
+    return find_in_formula(text_in(element));
+  }
+  if (name == "attachedTemplate") {
+    return Findings::when(is_remote(attribute_of(element, "val")), kExternalContent);
   }
   if (name == "fldSimple") {
     return find_in_field(attribute_of(element, "instr"));
@@ -99,7 +111,8 @@ Findings find_in_open_document_element(pugi::xml_node element, Bytes name) {
          Findings::when(is_fetched || name == "database-source-sql", kExternalContent) |
          Findings::when(name == "object-ole" && !leaves_package, kEmbeddedFile) |
          // The first is in a package, and the second in a document that is one XML file.
-         Findings::when(is_among(name, " module source-code ") && !element.text().empty(), kMacro);
+         Findings::when(is_among(name, " module source-code ") && !trim(text_in(element)).empty(),
+                        kMacro);
 }
 
 class OfficeXml final : public pugi::xml_tree_walker {
@@ -109,12 +122,12 @@ class OfficeXml final : public pugi::xml_tree_walker {
   bool for_each(pugi::xml_node& node) override {
     const Bytes name = local_name(node.name());
     if (name == "instrText" && !fields_.empty()) {
-      fields_.back() += node.text().get();
+      fields_.back() += text_in(node);
     } else if (name == "fldChar") {
       follow_field(attribute_of(node, "fldCharType"));
     } else if (node.type() == pugi::node_element) {
-      findings_ |= is_open_document_ ? find_in_open_document_element(node, name)
-                                     : find_in_ooxml_element(node, name);
+      findings_ |= find_in_ooxml_element(node, name) |
+                   (is_open_document_ ? find_in_open_document_element(node, name) : Findings());
     }
     return true;
   }
@@ -144,25 +157,26 @@ class OfficeXml final : public pugi::xml_tree_walker {
 
 }  // namespace
 
-Findings find_in_office_xml(Bytes xml) {
+Findings find_in_office_xml(Bytes xml, bool is_of_a_document) {
   // Most parts have none of these names, and need not be parsed. XML cannot escape a name.
+  const char* of_open_document =
+      "(?-i)[<:](?:dde-|module|source-code|event-listener|database-source)|href|formula\\s*=";
+  const char* of_ooxml =
+      R"((?-i)[<:](?:Relationship|instrText|fldSimple|ddeLink|attachedTemplate|(?:db|olap|web|text)Pr)\b)"
+      R"(|WEBSERVICE\(|action\s*=\s*["'](?:ppaction://program|[^"']*&#))";
   const bool is_open_document =
-      (xml.contains("urn:oasis:names:tc:opendocument:") || xml.contains("openoffice.org/2000/")) &&
-      !xml.contains("<Relationship");
-  const char* names =
-      is_open_document
-          ? "(?-i)[<:](?:dde-|module|source-code|event-listener|database-source)|href|formula="
-          : R"((?-i)[<:](?:Relationship|instrText|fldSimple|ddeLink|(?:db|olap|web|text)Pr)\b)"
-            R"(|WEBSERVICE\(|action\s*=\s*["'](?:ppaction://program|[^"']*&#))";
-  const bool is_office =
-      is_open_document || xml.contains("schemas.") || xml.contains("purl.oclc.org");
-  if (!is_office || !matches(xml, names)) {
+      (xml.contains("urn:oasis:names:tc:opendocument:") || xml.contains("openoffice.org/2000/") ||
+       (is_of_a_document && has_escaped_namespace(xml))) &&
+      matches(xml, of_open_document);
+  const bool may_be_ooxml =
+      is_of_a_document || xml.contains("schemas.") || xml.contains("purl.oclc.org");
+  if (!is_open_document && !(may_be_ooxml && matches(xml, of_ooxml))) {
     return {};
   }
   pugi::xml_document document;
   // What is parsed before a mistake still counts.
   if (document
-          .load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_ws_pcdata_single,
+          .load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_ws_pcdata,
                        pugi::encoding_utf8)
           .status == pugi::status_out_of_memory) {
     std::get_new_handler()();

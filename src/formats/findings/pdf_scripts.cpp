@@ -25,7 +25,8 @@ bool spells_out_a_script_action(Bytes pdf) {
 
 // Adobe's designer puts an empty element of this name into a form's configuration.
 bool has_form_script(Bytes xfa) {
-  return matches(xfa, R"((?-i)<(?:[\w.-]+:)?script(?:\s(?:[^>]*[^/>])?)?>\s*(?:[^<\s]|<!))");
+  return matches(without_zeros(xfa),
+                 R"((?-i)<(?:[\w.-]+:)?script(?:\s(?:[^>]*[^/>])?)?>\s*(?:[^<\s]|<!))");
 }
 
 }  // namespace aid::formats

@@ -4,13 +4,6 @@
 namespace aid::formats {
 namespace {
 
-// Text is stored in one byte or in two for each character.
-std::string without_zeros(Bytes bytes) {
-  std::string text(bytes);
-  std::erase(text, '\0');
-  return text;
-}
-
 // The second of the strings that are associated with a document.
 std::string template_of(Bytes document, Bytes table) {
   constexpr std::uint64_t kPlaceOfAssociations = 0x19A;

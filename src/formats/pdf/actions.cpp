@@ -56,18 +56,18 @@ class Search {
     has_seen_script_ = has_seen_script_ || kind == "/JavaScript";
     // Other dictionaries may have a font or a destination of this name.
     if (Object script = dictionary.getKey("/JS");
-        (script.isString() || script.isStream()) && is_new(script)) {
+        (script.isString() || script.isStream()) && is_new(script, "/JS")) {
       const auto text = text_of(script, kLongestStockScript);
       findings_ |= Findings::when(!text || !is_stock_formatting(*text), Finding::kScript);
     }
     const bool links_to_script =
-        kind == "/URI" &&
+        kind == "/URI" && is_new(dictionary.getKey("/URI"), "/URI") &&
         matches(text_of(dictionary.getKey("/URI"), 0).value_or(""), R"(^\s*javascript:)");
     findings_ |= Findings::when(kind == "/Launch" || links_to_script, Finding::kScript) |
                  Findings::when(dictionary.getKey("/EF").isDictionary(), Finding::kEmbeddedFile);
     look_at_form(dictionary.getKey("/XFA"));
     follow(dictionary.getKey("/OpenAction"));
-    if (Object events = dictionary.getKey("/AA"); events.isDictionary()) {
+    if (Object events = dictionary.getKey("/AA"); events.isDictionary() && is_new(events, "/AA")) {
       for (const char* on_showing : {"/O", "/PO", "/PV"}) {
         follow(events.getKey(on_showing));
       }
@@ -87,17 +87,18 @@ class Search {
   }
 
  private:
-  bool is_new(const Object& object) {
-    return !object.isIndirect() || seen_.insert(object.getObjGen()).second;
+  // Any number of dictionaries may share one object.
+  bool is_new(const Object& object, const char* use) {
+    return !object.isIndirect() || seen_.emplace(object.getObjGen(), use).second;
   }
 
   void look_at_form(Object form) {
-    if (form.isNull() || !is_new(form)) {
+    if (form.isNull() || !is_new(form, "/XFA")) {
       return;
     }
     std::string xml;
     for (const Object& piece : form.isArray() ? form.getArrayAsVector() : std::vector{form}) {
-      const auto text = Object(piece).isStream()
+      const auto text = Object(piece).isStream() && is_new(piece, "piece of /XFA")
                             ? text_of(piece, kLongestForm - std::min(kLongestForm, xml.size()))
                             : "";
       if (!text) {
@@ -114,7 +115,7 @@ class Search {
     for (std::vector<Object> open{first}; !open.empty();) {
       Object action = open.back();
       open.pop_back();
-      if (action.isIndirect() && !followed_.insert(action.getObjGen()).second) {
+      if (!is_new(action, "/Next")) {
         continue;
       }
       if (action.isArray()) {
@@ -131,8 +132,7 @@ class Search {
 
   Findings findings_;
   bool has_seen_script_ = false;
-  std::set<QPDFObjGen> seen_;
-  std::set<QPDFObjGen> followed_;
+  std::set<std::pair<QPDFObjGen, Bytes>> seen_;
 };
 
 }  // namespace
