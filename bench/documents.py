@@ -34,6 +34,8 @@ DOCUMENTED = {"MaxScanSize": "400M", "PCREMatchLimit": 100_000} | dict.fromkeys(
     " MaxScriptNormalize MaxZipTypeRcg".split(),
     "100M",
 )
+# A side that is stopped while its rival runs must not lose its connections.
+PATIENT = {"ReadTimeout": 3600, "CommandReadTimeout": 3600}
 
 
 @dataclass
@@ -79,7 +81,7 @@ class Scanner:
 def scanner_with(signatures: Path) -> Iterator[Scanner]:
     with tempfile.TemporaryDirectory(prefix="aid-bench-") as root:
         shutil.copytree(signatures, Path(root, "clamd", "signatures"))
-        server = Clamd(root, **DOCUMENTED)
+        server = Clamd(root, **DOCUMENTED, **PATIENT)
         try:
             yield Scanner(server)
         finally:

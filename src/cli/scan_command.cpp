@@ -4,9 +4,10 @@
 #include <map>
 
 #include "base/log.h"
-#include "base/text.h"
 #include "cli/commands.h"
+#include "cli/flags.h"
 #include "cli/output.h"
+#include "cli/password_file.h"
 #include "cli/scan_output.h"
 #include "cli/status_line.h"
 #include "client/walk.h"
@@ -26,21 +27,17 @@ struct ScanOptions {
   bool json = false;
   std::vector<std::string> refused;
   std::uint64_t most_pixels = formats::kUsualMostPixels;
-  std::string password_file;
+  PasswordFile password_file;
 
   void declare(CLI::App& command) {
     command.add_option("PATH", paths, "Files, and folders to go through")->required();
     command.add_flag("--json", json, "Print one line of JSON for each file");
     const auto names = tenants::names_of_findings();
-    command.add_option("--refuse", refused, "Kinds of finding that make a file unscannable")
-        ->type_name("KIND,...")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())));
+    add_choices(command, "--refuse", refused, "Kinds of finding that make a file unscannable",
+                {names.begin(), names.end()});
     command.add_option("--max-pixels", most_pixels, "A picture with more is a huge_picture")
         ->check(CLI::PositiveNumber);
-    command.add_option("--password-file", password_file, "Its first line opens protected files")
-        ->check(CLI::ExistingPath);
+    password_file.declare(command);
   }
 };
 
@@ -135,15 +132,13 @@ Result<> run_scan(const Invocation& invocation, const ScanOptions& options) {
   log::configure("scan",
                  settings.is_given("AID_LOG_LEVEL") ? settings.text("AID_LOG_LEVEL") : "error");
   AID_LET(files, client::list_files(options.paths));
-  AID_LET(stored, options.password_file.empty() ? "" : read_small_file(options.password_file));
-  const std::string lines(without_byte_order_mark(stored));
+  AID_LET(password, options.password_file.read());
   AID_LET(scanner, local::FileScanner::start(settings));
 
   const service::StopSignals signals;
   std::stop_source interrupted;
   auto done = std::async(std::launch::async, [&] {
-    return ScanRun(*scanner, options, lines.substr(0, lines.find_first_of("\r\n")))
-        .run(files, interrupted.get_token());
+    return ScanRun(*scanner, options, password).run(files, interrupted.get_token());
   });
   while (done.wait_for(100ms) != std::future_status::ready) {
     if (signals.wait(0ms)) {

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/flags.h"
 #include "cli/output.h"
+#include "cli/password_file.h"
 #include "cli/status_line.h"
 #include "client/local_file.h"
 #include "client/upload.h"
@@ -15,6 +16,7 @@ struct UploadOptions {
   std::string document;
   std::string reference;
   bool no_wait = false;
+  PasswordFile password_file;
 
   void declare(CLI::App& command) {
     command.add_option("FILE", files, "Each becomes a document")->required();
@@ -22,11 +24,13 @@ struct UploadOptions {
         ->check(not_blank());
     command.add_option("--reference", reference, "Your own name for the document");
     command.add_flag("--no-wait", no_wait, "Do not wait for verdicts");
+    password_file.declare(command);
   }
 };
 
 Result<json::Object> upload(client::ApiClient& api, const UploadOptions& options,
-                            const std::string& path, StatusLine& status) {
+                            const std::string& path, const std::string& password,
+                            StatusLine& status) {
   const std::string name = client::presentable(path.substr(path.rfind('/') + 1));
   const auto show = [&](std::uint64_t sent, std::uint64_t size) {
     status.show_transfer(name, sent, size);
@@ -35,6 +39,7 @@ Result<json::Object> upload(client::ApiClient& api, const UploadOptions& options
                                              .name = name,
                                              .document = DocumentId::parse(options.document),
                                              .reference = options.reference,
+                                             .password = password,
                                              .progress = show}));
   if (options.no_wait) {
     return version;
@@ -49,13 +54,14 @@ Result<> run_upload(const Invocation& invocation, const UploadOptions& options) 
     return fail(Fault::kInvalid, "invalid_id", "--document is the UUID of a document");
   }
   AID_LET(server, invocation.server());
+  AID_LET(password, options.password_file.read());
   client::ApiClient api(server);
   StatusLine status;
   std::size_t failed = 0;
   bool any_is_blocked = false;
   for (const std::string& path : options.files) {
     const std::string shown = client::presentable(path);
-    const auto version = upload(api, options, path, status);
+    const auto version = upload(api, options, path, password, status);
     if (version) {
       any_is_blocked |= !options.no_wait && client::status_of(*version) != "clean";
       status.print(stdout, invocation.json ? json::serialize(*version) + '\n'

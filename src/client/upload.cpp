@@ -15,6 +15,9 @@ Result<json::Object> upload_file(ApiClient& api, const Upload& upload) {
                               upload.document ? '/' + upload.document->text() + "/versions" : "",
                               percent_encode(upload.name), percent_encode(upload.reference)),
                   to_hex(random_bytes(16)));
+  if (!upload.password.empty()) {
+    request.headers["aid-password"] = percent_encode(upload.password);
+  }
   request.progress = [&](std::uint64_t sent) { upload.progress(sent, file.size); };
   AID_LET(reply, api.send(request));
   if (!reply.is_ok() || !reply.body.contains("version_id")) {

@@ -16,6 +16,8 @@ struct Upload {
   // Empty for a new one.
   std::optional<DocumentId> document;
   std::string reference;
+  // Empty for none.
+  std::string password;
   std::function<void(std::uint64_t sent, std::uint64_t size)> progress;
 };
 

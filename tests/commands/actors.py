@@ -10,6 +10,7 @@ from uuid import UUID, uuid4
 
 CLEAN, TEXT = "document_version.clean", "document_version.text_extracted"
 FIRST, DIGEST = UUID(int=0), bytes(range(32))
+MACRO = {"kind": "macro", "where": ["a.docm"]}
 SERIAL = count(1)
 READS_BY_LEASE = {
     "text": "open_content_for_text",
@@ -68,6 +69,7 @@ class Upload:
     ticket: bytes = None
     is_bulk: bool = False
     block_digests: bytes = None
+    sealed_password: bytes = None
 
 
 def commit(db, *uploads):
@@ -200,7 +202,9 @@ class Tenant:
         return Job(self.db, upload, "recheck")
 
     def withdraw(self, upload):
-        self.recheck(upload).run(report("malicious", threat="Late", where=["late.exe"]))
+        self.recheck(upload).run(
+            report("malicious", threat="Late", where=["late.exe"], findings=[MACRO])
+        )
         return upload
 
     def rescan(self, upload):
@@ -273,3 +277,4 @@ class Tenant:
         self.delivery = Job(self.db, self.done, "webhook").exhaust().id
         self.withdrawn = self.withdraw(self.scanned())
         self.link = self.lend("download", version_id=self.done.version)
+        self.upload(sealed_password=b"sealed")

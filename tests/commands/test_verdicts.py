@@ -1,7 +1,7 @@
 """Verdicts, holds, rescans and the content gate."""
 
 import pytest
-from actors import DIGEST, Job, finish_together, new_id, outcomes, report
+from actors import DIGEST, MACRO, Job, finish_together, new_id, outcomes, report
 
 
 @pytest.mark.parametrize(
@@ -154,6 +154,63 @@ def test_names_of_members_lie_in_one_table_and_are_erased(db, own):
     assert tables_with_the_name() == {"deciding_part"}
     own.erase(infected), own.erase(held)
     assert tables_with_the_name() == set()
+
+
+def test_findings_are_stored_with_the_verdict_or_by_the_first_recheck(db, own):
+    def findings_of(upload):
+        return own.read_version(upload.version)[0].findings
+
+    Job(db, found := own.upload()).run(report(findings=[MACRO], message="Not for a clean file."))
+    Job(db, plain := own.upload()).run(report(findings=[]))
+    older = own.scanned()
+    shown = [{"kind": "macro", "where": ["a.txt", "a.docm"]}]
+    assert [findings_of(one) for one in (found, plain, older)] == [shown, [], None]
+    assert own.read_version(found.version)[0].message is None
+
+    for upload in (plain, older):
+        own.recheck(upload).run(report(findings=[MACRO]))
+    assert [findings_of(one) for one in (plain, older)] == [[], shown]
+    listed = own.list_documents({"findings": ["macro", "script"]}, None, 10)
+    assert [row.version_id for row in listed] == [older.version, found.version]
+    own.erase(found), own.erase(older)
+    assert db.count("scan_detail") == 0
+
+
+def test_a_password_reaches_only_the_scan_and_goes_however_that_ends(db, own):
+    own.change_workspace({"accept_passwords": True})
+    judged, lost, erased = (own.upload(sealed_password=b"\1\2") for _ in range(3))
+    job = Job(db, judged)
+    assert job.ask().subject["password"] == {"version_id": str(judged.version), "sealed": "0102"}
+    job.finish(report(findings=[], was_unlocked=True))
+    Job(db, lost).exhaust(), own.erase(erased)
+    assert db.count("sealed_password") == 0
+
+    recheck = own.recheck(judged)
+    assert recheck.ask().subject["password"] is None
+    recheck.finish(report("unscannable", reason="encrypted"))
+    assert own.is_served(judged)
+    assert not own.is_served(own.withdraw(judged))
+
+
+def test_a_document_serves_its_newest_released_version_and_lists_the_withdrawn(db, own, other):
+    def served(tenant=own):
+        return [row.version_id for row in tenant.version_to_serve(first.document)]
+
+    first = own.scanned()
+    second = own.scanned(first)
+    third = own.scanned(first, status="malicious")
+    assert (served(), served(other)) == ([second.version], [])
+    own.withdraw(second)
+    assert served() == [first.version]
+    own.withdraw(first)
+    assert served() == [third.version]
+
+    for before, expected in ((None, [second, first]), (second.version, [first])):
+        listed = own.list_withdrawn(before, 10)
+        assert [row.version_id for row in listed] == [one.version for one in expected]
+    assert other.list_withdrawn(None, 10) == other.read_members(first.version) == []
+    own.delete(first)
+    assert served() == own.list_withdrawn(None, 10) == []
 
 
 def test_rescan_is_released_though_its_origin_stays_held(db, own):

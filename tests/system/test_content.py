@@ -69,6 +69,7 @@ def test_findings_reach_lists_rules_and_webhooks_and_go_with_the_file(stack, cli
 
     for kinds, count in (("macro", 1), ("script,active_content", 1), ("script", 0)):
         assert len(client.items("documents", finding=kinds)) == count
+    assert stack.metric('aid_findings_total{kind="macro"}') >= 1
     assert client.get("/v1/documents?finding=virus").problem == (400, "invalid-parameter")
     members = client.items(f"versions/{version['version_id']}/members")
     assert [member["where"][1] for member in members] == ["cv.pdf", "offer.docm"]
@@ -152,7 +153,7 @@ def test_a_malformed_policy_is_refused_by_name(client, change):
         assert reply.status == 400 and next(iter(change)) in reply.json["detail"]
 
 
-def test_a_password_is_sealed_gone_with_the_verdict_and_told_to_nobody(start_on, clamd):
+def test_a_password_is_sealed_gone_with_the_verdict_and_told_to_nobody(start_on, clamd, folder):
     stack = start_on(clamd.address, AID_LOG_LEVEL="debug")
     client, header = stack.client, {"Aid-Password": quote(PASSWORD)}
     locked = pdfs.locked(pdfs.flate(PROSE), PASSWORD)
@@ -175,6 +176,9 @@ def test_a_password_is_sealed_gone_with_the_verdict_and_told_to_nobody(start_on,
     marked = pdfs.locked(pdfs.flate(MARKED), PASSWORD)
     assert by_ticket(client, marked, "a.pdf", header)["security_status"] == "malicious"
     assert client.scanned(PROSE, "a.txt", header)["recheckable"]
+    (folder / "a.pdf").write_bytes(locked), (folder / "password").write_text(PASSWORD + "\r\n")
+    flags = ("--password-file", folder / "password", "--data-dir", stack.folder)
+    assert aid("upload", folder / "a.pdf", *flags).stdout.startswith("clean")
     stack.operate("recheck")
     stack.settle(client)
     assert read(client, version) == version

@@ -18,6 +18,15 @@ constexpr auto kBounds = std::to_array<double>(
 constexpr metrics::Histogram kUploadToVerdict{
     "aid_upload_to_verdict_seconds", "From an upload's commit to its verdict's, whatever that is.",
     kBounds};
+constexpr metrics::Counter kFindings{"aid_findings_total", "Scans that found a kind of finding."};
+
+void count(const std::vector<Found>& findings) {
+  for (std::size_t kind = 0; kind < formats::kFindingNames.size(); ++kind) {
+    if (std::ranges::count(findings, static_cast<formats::Finding>(kind), &Found::kind) > 0) {
+      kFindings.add(1, {{"kind", std::string(formats::kFindingNames.at(kind))}});
+    }
+  }
+}
 
 Policy policy_of(const tenants::FilePolicy& stored) {
   return {.refused = stored.refused,
@@ -107,6 +116,7 @@ Result<std::string> ScanConsumer::run(const jobs::Grant& grant) {
                           inspector_, engine_, {.claimant = grant.claimant()}));
   const auto findings = findings_of(
       report, json::integer_at(subject, "max_pixels").value_or(formats::kUsualMostPixels));
+  count(findings);
   const auto stored_policy = tenants::FilePolicy::from_stored(subject);
   const Decision decision = apply(policy_of(stored_policy), report, findings);
   const bool is_notable = decision.verdict != Verdict::kClean || !findings.empty();
