@@ -6,6 +6,7 @@ import textwrap
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
 
@@ -43,7 +44,7 @@ def noise(chance: random.Random, mode: str, size: tuple[int, int]) -> Image.Imag
     return Image.frombytes(mode, size, chance.randbytes(size[0] * size[1] * len(mode)))
 
 
-def saved(picture: Image.Image, kind: str, **options: object) -> bytes:
+def saved(picture: Image.Image, kind: str, **options: Any) -> bytes:
     picture.save(file := io.BytesIO(), kind, **options)
     return file.getvalue()
 

@@ -134,7 +134,7 @@ def write_kind(folder: Path, name: str, count: int) -> list[Path]:
         written.write_bytes(writer(random.Random(path.name)))
     if source:
         profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-        conversion = ["--headless", "--convert-to", paths[0].suffix[1:], "--outdir", folder]
+        conversion = ["--headless", "--convert-to", paths[0].suffix[1:], "--outdir", str(folder)]
         subprocess.run(["soffice", profile, *conversion, *sources], check=True, capture_output=True)
     return paths
 

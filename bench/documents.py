@@ -72,16 +72,16 @@ class Scanner:
     def measure(self, files: int, seconds_taken: Callable[[], float]) -> tuple[float, float]:
         """Files a second, and clamd's milliseconds of CPU for each."""
         self.forget()
-        before = cpu_seconds([self.server.process.pid])
+        before = cpu_seconds([self.server.pid])
         seconds = seconds_taken()
-        return files / seconds, 1000 * (cpu_seconds([self.server.process.pid]) - before) / files
+        return files / seconds, 1000 * (cpu_seconds([self.server.pid]) - before) / files
 
 
 @contextmanager
 def scanner_with(signatures: Path) -> Iterator[Scanner]:
     with tempfile.TemporaryDirectory(prefix="aid-bench-") as root:
         shutil.copytree(signatures, Path(root, "clamd", "signatures"))
-        server = Clamd(root, **DOCUMENTED, **PATIENT)
+        server = Clamd(root, True, **DOCUMENTED, **PATIENT)
         try:
             yield Scanner(server)
         finally:
@@ -128,7 +128,7 @@ def compare_services(program: str, scanner: Scanner, bodies: list[bytes]) -> Non
 
         def bare() -> tuple[float, float]:
             def scan_all() -> None:
-                share_out(bodies, lambda waiting: [scanner.scan(body) for body in waiting])
+                share_out(bodies, lambda waiting: list(map(scanner.scan, waiting)))
 
             aid.settle()
             with aid.paused(), baseline.paused():

@@ -124,7 +124,7 @@ def measure(
 
     idle, idle_page = waits(), wait_for_a_page()
     worker = stack.described["pids"]["text_worker" if wants_text else "worker"]
-    memory = MemoryWatch(worker, scanner.server.process.pid)
+    memory = MemoryWatch(worker, scanner.server.pid)
     stack.operate("job", "pause", kind)
     for number in range(FLOOD // 4 if wants_text else FLOOD):
         call(loud, "POST", "/v1/documents?name=flood", flood(number))

@@ -46,7 +46,7 @@ packages_for() {
       command -v npm >/dev/null || echo nodejs npm ca-certificates
       ;;
     package) echo dpkg-dev file ;;
-    lint) echo clang-format-19 clang-tidy-22 shellcheck black python3-flake8 python3-mypy ;;
+    lint) echo clang-format-19 clang-tidy-22 shellcheck black python3-flake8 python3-mypy python3-typeshed ;;
     fuzz) echo clang-19 libclang-rt-19-dev ;;
     documents)
       echo clamdscan fonts-liberation python3-pil zip

@@ -45,7 +45,8 @@ void MemoryBudget::Pool::add(Allowance& allowance, std::uint64_t size) {
 void MemoryBudget::Pool::remove(Allowance& allowance) {
   const std::string& party = allowance.claimant_.party;
   free += allowance.size_;
-  if ((held[party] -= std::exchange(allowance.size_, 0)) == 0) {
+  held[party] -= std::exchange(allowance.size_, 0);
+  if (held[party] == 0) {
     held.erase(party);
   }
 }
@@ -67,8 +68,9 @@ void MemoryBudget::Pool::grant_waiters() {
     }
     Waiter* served = *next;
     waiters.erase(next);
-    std::ranges::stable_partition(
-        waiters, [&](const Waiter* one) { return party_of(one) != party_of(served); });
+    waiters.sort([&](const Waiter* one, const Waiter* other) {
+      return party_of(one) != party_of(served) && party_of(other) == party_of(served);
+    });
     add(served->allowance, served->size);
     served->request.grant();
   }

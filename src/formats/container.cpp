@@ -32,7 +32,10 @@ bool is_unsafe_path(Bytes path) {
   const std::string steps = replace_all(std::string(path), "\\", "/");
   int depth = 0;
   for (const Bytes step : split(steps, '/')) {
-    if ((depth += step == ".." ? -1 : step == "." ? 0 : 1) < 0) {
+    if (step != ".") {
+      depth += step == ".." ? -1 : 1;
+    }
+    if (depth < 0) {
       return true;
     }
   }

@@ -24,7 +24,10 @@ capacity::Length Effort::length() const {
   using enum capacity::Length;
   constexpr std::uint64_t kSetUpForAPart = 64 * kKiB;
   const std::uint64_t work = bytes + parts * kSetUpForAPart + largest_picture / 4;
-  return work <= 4 * kMiB ? kShort : work <= 40 * kMiB ? kMedium : kLong;
+  if (work <= 4 * kMiB) {
+    return kShort;
+  }
+  return work <= 40 * kMiB ? kMedium : kLong;
 }
 
 std::uint64_t Effort::memory() const {

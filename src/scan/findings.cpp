@@ -58,9 +58,11 @@ std::string name_of_member(const Report& report, std::size_t part) {
   for (; layers > 0; --layers) {
     const std::string extension = formats::extension_of(name);
     const std::string stem = name.substr(0, name.rfind('.'));
-    name = formats::is_among(extension, " gz bz2 xz zst lz lz4 lzma z br ") ? stem
-           : formats::is_among(extension, " tgz tbz2 txz ")                 ? stem + ".tar"
-                                                                            : "";
+    if (formats::is_among(extension, " tgz tbz2 txz ")) {
+      name = stem + ".tar";
+    } else {
+      name = formats::is_among(extension, " gz bz2 xz zst lz lz4 lzma z br ") ? stem : "";
+    }
   }
   return name;
 }

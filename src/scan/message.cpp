@@ -63,10 +63,10 @@ const Words& words_for(std::string_view cause) {
 
 // A control of the direction of writing could turn the rest of the sentence around.
 std::string shown(std::string name) {
-  for (const char* control :
-       {"\xe2\x80\xaa", "\xe2\x80\xab", "\xe2\x80\xac", "\xe2\x80\xad", "\xe2\x80\xae",
-        "\xe2\x81\xa6", "\xe2\x81\xa7", "\xe2\x81\xa8", "\xe2\x81\xa9"}) {
-    name = replace_all(std::move(name), control, "\ufffd");
+  // U+202A to U+202E, and U+2066 to U+2069.
+  for (const char last : std::string_view("\xaa\xab\xac\xad\xae\xa6\xa7\xa8\xa9")) {
+    const char middle = static_cast<unsigned char>(last) >= 0xAA ? '\x80' : '\x81';
+    name = replace_all(std::move(name), std::string{'\xe2', middle, last}, "\ufffd");
   }
   return name;
 }

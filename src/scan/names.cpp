@@ -85,7 +85,10 @@ Content content_of(std::string_view type) {
                      "cab-compressed"})) {
     return kArchive;
   }
-  return type == "application/pdf" ? kPdf : type == "application/zip" ? kZip : kUnknown;
+  if (type == "application/pdf") {
+    return kPdf;
+  }
+  return type == "application/zip" ? kZip : kUnknown;
 }
 
 const Promise* promise_of(std::string_view extension) {
@@ -114,8 +117,8 @@ Findings find_in_name(std::string_view name, std::string_view media_type) {
   const Promise* promise = promise_of(extension);
   const bool breaks_promise =
       promise != nullptr && !media_type.empty() && (promise->allows & content) == 0;
-  // It makes "cv", this character and "fdp.exe" read as "cvexe.pdf".
-  const bool has_override = name.contains("\xe2\x80\xae");
+  // U+202E makes "cv", itself and "fdp.exe" read as "cvexe.pdf".
+  const bool has_override = name.contains(std::string{'\xe2', '\x80', '\xae'});
   return Findings::when(is_script, Finding::kScript) |
          Findings::when(is_program, Finding::kProgram) |
          Findings::when(is_disguised || breaks_promise || has_override, Finding::kNameMismatch);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
-#include <numeric>
 
 #include "contracts/tar.h"
 #include "scan/blind_spots.h"
@@ -131,11 +130,11 @@ Result<> PartScanner::scan_in_groups(Group items, Form form) {
 Result<> PartScanner::side_by_side(std::size_t calls,
                                    const std::function<Result<>(std::size_t)>& call) const {
   const capacity::Limits& limits = capacity_.limits;
-  const std::size_t width = efforts_.front().length() == capacity::Length::kShort ? 1
-                            : limits.scans_use_cores ? std::min(limits.cores, limits.scans)
-                                                     : limits.scans / 2;
+  const std::size_t most =
+      limits.scans_use_cores ? std::min(limits.cores, limits.scans) : limits.scans / 2;
+  const std::size_t width = efforts_.front().length() == capacity::Length::kShort ? 1 : most;
   std::vector<std::size_t> places(calls);
-  std::iota(places.begin(), places.end(), 0);
+  std::ranges::generate(places, [next = std::size_t{0}]() mutable { return next++; });
   std::atomic<bool> has_failed = false;
   const auto results = map_concurrently<std::size_t>(
       places, std::max<std::size_t>(width, 1), [&](std::size_t place) {
@@ -151,6 +150,22 @@ Result<> PartScanner::side_by_side(std::size_t calls,
   return {};
 }
 
+Result<ScanReport> PartScanner::scan_together(Group items, Form form) {
+  const bool is_archive = form == Form::kFile && items.size() > 1;
+  JoinedStream content;
+  content.add(form == Form::kRaw ? filler() : "");
+  Effort effort;
+  for (const Item& item : items) {
+    effort += form == Form::kFile ? efforts_[item.part] : Effort::of_plain(item.extent.size);
+    content.add(is_archive ? tar_header(item.extent.size) : "");
+    content.add(item.extent);
+    content.add(is_archive ? tar_padding(item.extent.size) : "");
+  }
+  content.add(is_archive ? tar_trailer(0) : "");
+  effort.largest_part = std::max(effort.largest_part, content.size());
+  return scan(content, effort);
+}
+
 Result<> PartScanner::narrow_down(Group group, Form form) {
   std::vector<std::vector<Item>> open{{group.begin(), group.end()}};
   while (!open.empty()) {
@@ -161,19 +176,7 @@ Result<> PartScanner::narrow_down(Group group, Form form) {
     if (items.empty()) {
       continue;
     }
-    const bool is_archive = form == Form::kFile && items.size() > 1;
-    JoinedStream content;
-    content.add(form == Form::kRaw ? filler() : "");
-    Effort effort;
-    for (const Item& item : items) {
-      effort += form == Form::kFile ? efforts_[item.part] : Effort::of_plain(item.extent.size);
-      content.add(is_archive ? tar_header(item.extent.size) : "");
-      content.add(item.extent);
-      content.add(is_archive ? tar_padding(item.extent.size) : "");
-    }
-    content.add(is_archive ? tar_trailer(0) : "");
-    effort.largest_part = std::max(effort.largest_part, content.size());
-    AID_LET(answer, scan(content, effort));
+    AID_LET(answer, scan_together(items, form));
     if (answer.verdict == Verdict::kClean) {
       continue;
     }

@@ -50,6 +50,7 @@ class PartScanner {
   // The calls concern different parts. None starts after a fault.
   [[nodiscard]] Result<> side_by_side(std::size_t calls,
                                       const std::function<Result<>(std::size_t)>& call) const;
+  [[nodiscard]] Result<ScanReport> scan_together(Group items, Form form);
   [[nodiscard]] Result<> narrow_down(Group group, Form form);
   [[nodiscard]] Result<> scan_windows(std::size_t index);
   [[nodiscard]] Result<> look_up_allowed();

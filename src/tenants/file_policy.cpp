@@ -127,9 +127,7 @@ std::vector<std::string_view> names_of_findings() {
 }
 
 Result<json::Array> read_finding_names(const json::Input& input) {
-  AID_LET(items, input.is_null()             ? std::vector<json::Input>()
-                 : input.value().is_string() ? input.one_or_more(1)
-                                             : input.list(kLongestList));
+  AID_LET(items, input.is_null() ? std::vector<json::Input>() : input.list(kLongestList));
   json::Array names;
   for (const json::Input& item : items) {
     AID_LET(name, item.one_of(names_of_findings()));
@@ -144,7 +142,8 @@ Result<json::Array> read_extensions(const json::Input& input) {
   for (const json::Input& item : items) {
     std::string extension = to_lower(item.label(32).value_or(item.value() == "" ? "" : "?"));
     const bool is_none = extension.empty();
-    extension.erase(0, extension.starts_with("*.") ? 2 : extension.starts_with('.') ? 1 : 0);
+    extension.erase(0, extension.starts_with("*.") ? 1 : 0);
+    extension.erase(0, extension.starts_with('.') ? 1 : 0);
     if (!is_none && (extension.empty() || extension.ends_with('.') ||
                      extension.find_first_of("*?/\\ ,;") != std::string::npos)) {
       return item.refuse(

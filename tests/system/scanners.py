@@ -33,7 +33,7 @@ def official_database(version, age_days, signatures, others=None):
 class Clamd(Server):
     """At ClamAV's own limits, with both alerts on, unless `options` say otherwise."""
 
-    def __init__(self, folder, knows_eicar=True, **options):
+    def __init__(self, folder: Path | str, knows_eicar: bool = True, **options: object) -> None:
         self.folder = Path(folder) / "clamd"
         self.signatures = self.folder / "signatures"
         self.socket = self.folder / "socket"

@@ -55,7 +55,11 @@ class Server:
         with socket.create_connection(("127.0.0.1", self.port)):
             return True
 
-    def stop(self):
+    @property
+    def pid(self) -> int:
+        return self.process.pid
+
+    def stop(self) -> None:
         if self.process:
             os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait(PATIENCE)

@@ -18,39 +18,43 @@ Bytes hidden_group(Bytes rtf) {
              : Bytes();
 }
 
+// Adds the character that a control stands for, if any. Returns the control's length.
+std::size_t read_control(Bytes rtf, std::string& text) {
+  const char next = rtf.size() > 1 ? rtf[1] : '\0';
+  if (next == '\'' && rtf.size() >= 4) {
+    text += static_cast<char>(g_ascii_xdigit_value(rtf[2]) * 16 + g_ascii_xdigit_value(rtf[3]));
+    return 4;
+  }
+  if (!is_alphanumeric(next)) {
+    text.append(next == '\\' ? 1 : 0, next);
+    return 2;
+  }
+  const Bytes word = rtf.substr(1, rtf.find_first_of("\\{} ?\r\n", 1) - 1);
+  std::size_t length = 1 + word.size();
+  // A character by its number, which may be negative, and one that stands in for it.
+  if (const auto number = parse_unsigned(slice(word, word.starts_with("u-") ? 2 : 1));
+      word[0] == 'u' && number) {
+    text += static_cast<char>(word[1] == '-' ? 0x10000 - *number : *number);
+    length += has_at(rtf, length, "?") ? 1 : 0;
+  }
+  return length + (has_at(rtf, length, " ") ? 1 : 0);
+}
+
 // Reads the text of an RTF group, from just behind its control word. Moves `rtf` past what it read.
 std::string take_rtf_text(Bytes& rtf) {
   std::string text;
-  for (int depth = 0; !rtf.empty() && depth >= 0 && text.size() < kLongestInstruction;) {
+  // A field or a template within is read as one of its own.
+  for (int depth = 0; !rtf.empty() && depth >= 0 && text.size() < kLongestInstruction &&
+                      !rtf.starts_with("\\fldinst") && !rtf.starts_with("\\template");) {
     std::size_t length = 1;
-    const char next = slice(rtf, 1, 1).empty() ? '\0' : rtf[1];
     if (rtf.starts_with("{\\*") && !hidden_group(rtf).empty()) {
       length = hidden_group(rtf).size();
     } else if (rtf[0] == '{' || rtf[0] == '}') {
       depth += rtf[0] == '{' ? 1 : -1;
-    } else if (rtf[0] != '\\') {
-      text.append("\r\n"sv.contains(rtf[0]) || (rtf[0] == ' ' && text.ends_with(' ')) ? 0 : 1,
-                  rtf[0]);
-    } else if (next == '\'' && rtf.size() >= 4) {
-      text += static_cast<char>(g_ascii_xdigit_value(rtf[2]) * 16 + g_ascii_xdigit_value(rtf[3]));
-      length = 4;
-    } else if (!is_alphanumeric(next)) {
-      text.append(next == '\\' ? 1 : 0, next);
-      length = 2;
-    } else {
-      const Bytes word = rtf.substr(1, rtf.find_first_of("\\{} ?\r\n", 1) - 1);
-      // A field or a template within is read as one of its own.
-      if (word == "fldinst" || word == "template") {
-        break;
-      }
-      length = 1 + word.size();
-      // A character by its number, which may be negative, and one that stands in for it.
-      if (const auto number = parse_unsigned(slice(word, word.starts_with("u-") ? 2 : 1));
-          word[0] == 'u' && number) {
-        text += static_cast<char>(word[1] == '-' ? 0x10000 - *number : *number);
-        length += has_at(rtf, length, "?") ? 1 : 0;
-      }
-      length += has_at(rtf, length, " ") ? 1 : 0;
+    } else if (rtf[0] == '\\') {
+      length = read_control(rtf, text);
+    } else if (!"\r\n"sv.contains(rtf[0]) && (rtf[0] != ' ' || !text.ends_with(' '))) {
+      text += rtf[0];
     }
     rtf = slice(rtf, length);
   }

@@ -18,6 +18,13 @@ bool may_be_markup(Bytes bytes) {
          has_at(wide, wide.find_first_not_of(" \t\r\n\f\0"sv), "<");
 }
 
+Markup markup_of(const Part& part) {
+  if (part.is_page || is_name_of_a_page(part.name)) {
+    return Markup::kPage;
+  }
+  return part.is_internal ? Markup::kOfADocument : Markup::kAny;
+}
+
 // Empty if this program lacks a library for it.
 std::optional<Findings> find_in(const Part& part, Markup kind) {
   const Findings plain = find_in_plain_file(part.bytes, part.is_guess);
@@ -43,9 +50,7 @@ void find_all(PartTree& tree) {
     }
     const Findings opened =
         by_opening.try_emplace({part.bytes.data(), part.bytes.size()}, part.findings).first->second;
-    const Markup kind = part.is_page || is_name_of_a_page(part.name) ? Markup::kPage
-                        : part.is_internal                           ? Markup::kOfADocument
-                                                                     : Markup::kAny;
+    const Markup kind = markup_of(part);
     const auto [found, is_new] =
         by_content.try_emplace({part.bytes.data(), part.bytes.size(), kind, part.is_guess});
     if (is_new) {

@@ -14,6 +14,8 @@ void find_all(PartTree& tree);
 
 // starts.cpp: programs, shortcuts and script files, and formulas in a table of text.
 [[nodiscard]] Findings find_in_plain_file(Bytes bytes, bool is_guess);
+// Text in one byte or in two for each character, as far as it is ASCII.
+[[nodiscard]] std::string without_zeros(Bytes bytes);
 
 // markup.cpp: HTML, SVG and the XML of office documents.
 enum class Markup : std::uint8_t { kAny, kPage, kOfADocument };
@@ -41,14 +43,6 @@ enum class Markup : std::uint8_t { kAny, kPage, kOfADocument };
 // These two look at a PDF's bytes as they are.
 [[nodiscard]] bool spells_out_a_script_action(Bytes pdf);
 [[nodiscard]] bool has_form_script(Bytes xfa);
-
-// Text in one byte or in two for each character, as far as it is ASCII.
-[[nodiscard]] inline std::string without_zeros(Bytes bytes) {
-  std::string text(bytes);
-  text.erase(std::remove(text.begin(), text.end(), '\0'),
-             text.end());  // NOLINT(modernize-use-ranges): C++17.
-  return text;
-}
 
 // patterns.cpp: a regular expression on bytes that ignores case, and takes linear time.
 [[nodiscard]] bool matches(Bytes bytes, const std::string& pattern);

@@ -38,6 +38,12 @@ bool has_dde_formula(Bytes text) {
 
 }  // namespace
 
+std::string without_zeros(Bytes bytes) {
+  std::string text(bytes);
+  std::erase(text, '\0');
+  return text;
+}
+
 Findings find_in_plain_file(Bytes bytes, bool is_guess) {
   const bool is_script = !is_guess && (is_script_file(bytes) || has_dde_formula(bytes));
   // The spreadsheet format SYLK marks a macro sheet with this option.

@@ -35,11 +35,11 @@ std::uint64_t pixels_of_tiff(Bytes bytes) {
     return (bytes[0] == 'M' ? big_endian_at : number_at)(bytes, offset, width);
   };
   // BigTIFF has wider counts and offsets.
-  const unsigned offset_size = read(2, 2) == 43 ? 8 : 4;
-  const unsigned count_size = offset_size == 8 ? 8 : 2;
-  const unsigned entry_size = 4 + 2 * offset_size;
+  const unsigned wide = read(2, 2) == 43 ? 8 : 4;
+  const unsigned count_size = wide == 8 ? 8 : 2;
+  const unsigned entry_size = 4 + 2 * wide;
   std::uint64_t largest = 0;
-  std::uint64_t page = read(offset_size, offset_size);
+  std::uint64_t page = read(wide, wide);
   for (int pages = 0; page != 0 && page < bytes.size() && pages < kMostPages; ++pages) {
     const std::uint64_t entries = std::min<std::uint64_t>(read(page, count_size), 4096);
     std::uint64_t width = 0;
@@ -47,13 +47,14 @@ std::uint64_t pixels_of_tiff(Bytes bytes) {
     std::uint64_t entry = page + count_size;
     for (std::uint64_t i = 0; i < entries; ++i, entry += entry_size) {
       const std::uint64_t type = read(entry + 2, 2);
-      const unsigned size = type == 3 ? 2 : type == 16 ? 8 : 4;
-      const auto value = std::min<std::uint64_t>(read(entry + 4 + offset_size, size), UINT32_MAX);
+      const unsigned longer = type == 16 ? 8 : 4;
+      const unsigned size = type == 3 ? 2 : longer;
+      const auto value = std::min<std::uint64_t>(read(entry + 4 + wide, size), UINT32_MAX);
       width = read(entry, 2) == kWidthTag ? std::max(width, value) : width;
       height = read(entry, 2) == kHeightTag ? std::max(height, value) : height;
     }
     largest = std::max(largest, width * height);
-    page = read(entry, offset_size);
+    page = read(entry, wide);
   }
   return largest;
 }

@@ -203,7 +203,7 @@ def without_findings() -> dict[str, bytes]:
         "styled.svg": b'<!DOCTYPE svg [<!ENTITY a "font:BrushScriptMT&#160;">]><svg/>',
         "job.xml": b'<job online="true"/>',
         "howto.txt": b"Write <script>alert(1)</script> to try it.\n" + PROSE,
-        "record.xml": b'<?xml version="1.0"?><!DOCTYPE a SYSTEM "a.dtd"><a><script>Latn</script></a>',
+        "record.xml": b'<?xml version="1.0"?><!DOCTYPE script SYSTEM "a"><script>Latn</script>',
         "hyperlink.docx": related("hyperlink", "https://example.org/"),
         "own-template.docx": related("attachedTemplate", r"file:///C:\Templates\a.dotx"),
         "mac-template.docx": related("attachedTemplate", "file:////Users/ada/a.dotx"),
