@@ -234,10 +234,12 @@ class DirectoryStore final : public BlobStore {
     if (!open_folder(root_)) {
       return store_error("open AID_BLOB_DIR");
     }
+    // Read before the listing, since another thread may make the first folder just after it.
+    const bool had_held_blobs = has_held_blobs_;
     // Workspaces' folders are never removed, but a lost mount leaves an empty folder behind.
     if (any_workspace_folder(root_) != root_) {
       has_held_blobs_ = true;
-    } else if (has_held_blobs_) {
+    } else if (had_held_blobs) {
       return fail(Fault::kUnavailable, "blob_store_unavailable",
                   "AID_BLOB_DIR has become empty: is it still mounted?");
     }
