@@ -102,7 +102,7 @@ def test_deleted_workspace_is_shut_and_then_emptied(filled, own, other):
     assert db.authenticate_keys([own.key])[0].workspace_id is None
     assert own.create_key(secret(), "late", ["read"]) == []
     assert [row.workspace_id for row in db.list_workspaces()] == [other.id]
-    assert [db.prune("deleted_workspaces", most=5).pruned for _ in range(3)] == [1, 1, 0]
+    assert [db.prune("deleted_workspaces", most=5).pruned for _ in range(4)] == [1, 1, 1, 0]
     own.delete_workspace()
     assert db.prune("deleted_workspaces").next_last is None
     assert not own.is_served(own.done) and db.count("term WHERE workspace_id = %s", own.id) == 0

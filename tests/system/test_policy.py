@@ -42,8 +42,8 @@ def test_allowed_and_denied_types(stack, client):
         ).status
         == 200
     )
-    assert outcome(client.scanned(pdf_of(b"Invoice"))) == ("clean", None)
-    assert outcome(client.scanned(media.png())) == ("clean", None)
+    assert outcome(client.scanned(pdf_of(b"Invoice"), "a.pdf")) == ("clean", None)
+    assert outcome(client.scanned(media.png(), "a.png")) == ("clean", None)
     assert outcome(client.scanned(media.jpeg(), name="a.png")) == REFUSED
     text = client.scanned(b"plain words\n", name="a.pdf")
     assert (outcome(text), client.content(text).status) == (REFUSED, 403)

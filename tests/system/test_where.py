@@ -18,7 +18,7 @@ WHERE = {
     "old-name.zip": (with_raw_name(MARKED, "résumé.txt".encode("cp437")), ["résumé.txt"]),
     "odd-name.zip": (
         zip_of({"<b>\x1b[2J\n" + "é" * 200: MARKED}),
-        ["<b> [2J " + "é" * 123],
+        ["<b> [2J " + "é" * 89 + "…" + "é" * 32],
     ),
     "outlook.msg": (office.outlook_message("Übersicht.xz", xz(MARKED)), ["Übersicht.xz"]),
     "attached.pdf": (pdfs.with_attachment(b"a.zip", zipcrypto(PROSE)), ["a.zip", "note.txt"]),
