@@ -92,13 +92,14 @@ Findings find_in_names(const zip::Entry& entry) {
     return std::ranges::all_of(extension, is_alphanumeric) ? extension : "";
   };
   const zip::Entry local = zip::local_entry(entry.start);
+  const std::string listed_ending = ending_of(entry.name);
   Findings findings = Findings::when(entry.is_link, Finding::kUnsafePath);
   for (const Bytes name :
        {entry.name, local.name, slice(zip::extra_field(entry, zip::kUnicodePathField), 9),
         slice(zip::extra_field(local, zip::kUnicodePathField), 9)}) {
+    const std::string ending = ending_of(name);
     findings |= Findings::when(is_unsafe_path(name), Finding::kUnsafePath) |
-                Findings::when(!ending_of(name).empty() && ending_of(name) != ending_of(entry.name),
-                               Finding::kNameMismatch);
+                Findings::when(!ending.empty() && ending != listed_ending, Finding::kNameMismatch);
   }
   return findings;
 }

@@ -47,8 +47,9 @@ std::string take_rtf_text(Bytes& rtf) {
   for (int depth = 0; !rtf.empty() && depth >= 0 && text.size() < kLongestInstruction &&
                       !rtf.starts_with("\\fldinst") && !rtf.starts_with("\\template");) {
     std::size_t length = 1;
-    if (rtf.starts_with("{\\*") && !hidden_group(rtf).empty()) {
-      length = hidden_group(rtf).size();
+    if (const Bytes hidden = rtf.starts_with("{\\*") ? hidden_group(rtf) : Bytes();
+        !hidden.empty()) {
+      length = hidden.size();
     } else if (rtf[0] == '{' || rtf[0] == '}') {
       depth += rtf[0] == '{' ? 1 : -1;
     } else if (rtf[0] == '\\') {

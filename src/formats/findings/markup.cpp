@@ -42,14 +42,14 @@ bool has_script(Bytes page) {
   const std::string without_data =
       page.contains(kDataBlock) ? replace_all(std::string(page), kDataBlock, "<p>") : "";
   page = without_data.empty() ? page : without_data;
-  const std::string link =
+  static const std::string kLink =
       R"((?:(?:[\w.-]+:)?href|src|action|formaction|data|to|from|by|values|content)\s*=\s*["']?)"
       R"((?:[^"'>]*;(?:\s*url\s*=\s*["']?)?)?(?:[\x00-\x20]|&#x?[0-9a-f]+;?|&tab;|&newline;)*)"
       "(?:" +
       scheme_pattern("javascript:") + '|' + scheme_pattern("vbscript:") + '|' +
       scheme_pattern("data:text/html") + ')';
   return matches(page, R"(<(?:[^\s/>:]+:)?(?:script|handler)[\s/>]|<hta:application)") ||
-         matches(page, kUpToAnAttribute + R"((?:(?:on[a-z]{3,}|srcdoc)\s*=|)" + link + ')') ||
+         matches(page, kUpToAnAttribute + R"((?:(?:on[a-z]{3,}|srcdoc)\s*=|)" + kLink + ')') ||
          // An entity can hold a tag or a scheme that no pattern sees in one piece.
          matches(
              page,

@@ -243,7 +243,8 @@ class Document {
     const bool is_file = file != uses.files.end();
     Object dictionary = stream.getDict();
     const Bytes stored = stored_bytes_of(stream);
-    container_.note_pixels(declared_pixels(dictionary));
+    const std::uint64_t declared = declared_pixels(dictionary);
+    container_.note_pixels(declared);
     if (!is_file) {
       drop_picture_filter(dictionary);
     }
@@ -255,7 +256,7 @@ class Document {
     }
 
     const bool is_picture = !is_file && uses.not_pictures.count(stream.getObjGen()) == 0 &&
-                            declared_pixels(dictionary) > std::uint64_t{512} * 512;
+                            declared > std::uint64_t{512} * 512;
     pdf::PixelWriter pixels(container_);
     IntoSink output(is_picture ? [&](Bytes piece) { return pixels.write(piece); }
                                : container_.sink());
