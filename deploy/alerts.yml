@@ -122,6 +122,14 @@ groups:
           summary: A job kind has been paused for an hour.
           runbook: docs/operations.md#files-stay-pending
 
+      - alert: AidBucketNotScanned
+        expr: max(aid_buckets_in_trouble) > 0
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: A guarded bucket cannot be listed, so its new objects get no tag.
+          runbook: docs/operations.md#a-guarded-bucket-is-not-scanned
+
       - alert: AidTransactionOpen
         expr: max(aid_oldest_open_transaction_age_seconds) > 600
         labels: {severity: ticket}

@@ -104,6 +104,14 @@ services:
       - blobs:/var/lib/aid/blobs:ro
       - /var/tmp
 
+  bucket-worker:
+    <<: *process
+    command: worker --kind bucket
+    environment: *settings
+    volumes:
+      - {<<: *credential, volume: {subpath: bucket_worker.url}}
+      - /var/tmp
+
   automation-worker:
     <<: *process
     command: worker --kind automation

@@ -50,14 +50,27 @@ install_baseline() {
   install_from_npm "$1/baseline"
 }
 
-install_seaweedfs() {
-  if command -v weed >/dev/null || [[ -x $1/seaweedfs/bin/weed ]]; then
+# install_from_conda FOLDER PROGRAM PACKAGE...
+install_from_conda() {
+  if [[ -x $1/bin/$2 ]]; then
     return 0
   elif command -v micromamba >/dev/null; then
-    echo "Installing SeaweedFS from conda-forge into $1"
-    micromamba create --quiet --yes --prefix "$1/seaweedfs" --channel conda-forge seaweedfs=4.18
+    echo "Installing from conda-forge into $1: ${*:3}"
+    micromamba create --quiet --yes --prefix "$1" --channel conda-forge "${@:3}"
   else
-    echo "The S3 tests are SKIPPED: they need SeaweedFS, so micromamba or weed on the PATH." >&2
+    echo "The tests that need $2 are SKIPPED: it is installed with micromamba." >&2
     [[ ${CI:-} != true ]]
   fi
+}
+
+install_seaweedfs() {
+  command -v weed >/dev/null || install_from_conda "$1/seaweedfs" weed seaweedfs=4.18
+}
+
+install_minio() {
+  install_from_conda "$1/minio" minio minio-server=2025.01 minio-client
+}
+
+install_moto() {
+  install_from_conda "$1/moto" moto_server moto=5.1.22 flask flask-cors
 }

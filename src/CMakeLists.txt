@@ -40,6 +40,7 @@ aid_library(aid_documents documents PUBLIC aid_contracts aid_db PRIVATE PkgConfi
 aid_library(aid_metadata metadata PUBLIC aid_documents aid_tenants)
 aid_library(aid_rules rules PUBLIC aid_metadata PRIVATE PkgConfig::re2)
 aid_library(aid_webhooks webhooks PUBLIC aid_documents aid_tenants)
+aid_library(aid_buckets buckets PUBLIC aid_documents)
 aid_library(aid_sandbox sandbox PUBLIC aid_capacity PRIVATE PkgConfig::libseccomp)
 # File by file, so that a confined program loads only the libraries that it uses.
 set_target_properties(aid_base aid_sandbox PROPERTIES UNITY_BUILD OFF)
@@ -67,7 +68,7 @@ aid_library(aid_readers extractor PUBLIC aid_formats PkgConfig::readers)
 
 aid_library(aid_scan scan PUBLIC aid_contracts aid_sandbox)
 aid_library(aid_consumers consumers
-  PUBLIC aid_jobs aid_rules aid_scan aid_settings aid_tenants aid_webhooks)
+  PUBLIC aid_buckets aid_jobs aid_rules aid_scan aid_settings aid_tenants aid_webhooks)
 
 # Builds a program for a sandbox from the further arguments, and has `carrier` carry it.
 function(aid_confined_program name library carrier)

@@ -20,6 +20,7 @@ namespace aid::cli {
   X(add_migrate_command)    \
   X(add_workspace_commands) \
   X(add_key_commands)       \
+  X(add_bucket_commands)    \
   X(add_rescan_command)     \
   X(add_recheck_command)    \
   X(add_doctor_command)     \

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "buckets/guards.h"
 #include "http/pages.h"
 #include "operations/jobs.h"
 #include "operations/reconciler.h"
@@ -89,6 +90,12 @@ Result<json::Object> Console::read(const http::Request& request, std::string_vie
   if (what == "overview") {
     return overview();
   }
+  if (what == "buckets") {
+    return remembered("buckets", [this]() -> Result<json::Object> {
+      AID_LET(items, buckets::list_guards(database_, buckets::Counts::kWith));
+      return json::Object{{"items", items}};
+    });
+  }
   if (what == "chart") {
     return chart(request.parameter("span").value_or("1h"));
   }
@@ -138,18 +145,25 @@ Result<json::Object> Console::chart(std::string_view span) {
   if (!kSpans.contains(span)) {
     return fail(Fault::kInvalid, "invalid_parameter", "span is 10m, 1h or 24h.");
   }
+  return remembered(span, [&]() -> Result<json::Object> {
+    const Duration step = kSpans.at(span) / kStepsOfAChart;
+    AID_LET(points, operations::chart_verdicts(database_, step, kStepsOfAChart));
+    return json::Object{{"step_seconds", step.count() / 1000}, {"points", points}};
+  });
+}
+
+Result<json::Object> Console::remembered(std::string_view name,
+                                         const std::function<Result<json::Object>()>& make) {
   std::unique_lock lock(mutex_);
-  if (const auto known = charts_.find(span);
-      known != charts_.end() && now() < known->second.stale_at) {
-    return known->second.points;
+  if (const auto known = answers_.find(name);
+      known != answers_.end() && now() < known->second.stale_at) {
+    return known->second.body;
   }
   lock.unlock();
   const Instant began = now();
-  const Duration step = kSpans.at(span) / kStepsOfAChart;
-  AID_LET(points, operations::chart_verdicts(database_, step, kStepsOfAChart));
-  json::Object body{{"step_seconds", step.count() / 1000}, {"points", points}};
+  AID_LET(body, make());
   lock.lock();
-  charts_[std::string(span)] = {.points = body, .stale_at = now() + kRest * since(began)};
+  answers_[std::string(name)] = {.body = body, .stale_at = now() + kRest * since(began)};
   return body;
 }
 

@@ -39,10 +39,13 @@ class Console : Pinned {
   [[nodiscard]] Result<json::Object> overview();
   [[nodiscard]] Result<json::Array> jobs(std::vector<std::string> statuses) const;
   [[nodiscard]] Result<json::Object> chart(std::string_view span);
+  // For an answer that is costly to make.
+  [[nodiscard]] Result<json::Object> remembered(std::string_view name,
+                                                const std::function<Result<json::Object>()>& make);
   Duration refresh_inventory();
 
-  struct Chart {
-    json::Object points;
+  struct Answer {
+    json::Object body;
     Instant stale_at;
   };
 
@@ -56,7 +59,7 @@ class Console : Pinned {
   reconcile::Inventory inventory_;
   bool wants_inventory_ = false;
   Instant inventory_stale_at_;
-  std::map<std::string, Chart, std::less<>> charts_;
+  std::map<std::string, Answer, std::less<>> answers_;
 
   Loop inventories_;
 };

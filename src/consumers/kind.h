@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "contracts/blob_store.h"
+#include "contracts/bucket.h"
 #include "contracts/courier.h"
 #include "contracts/scan_engine.h"
 #include "db/database.h"
@@ -24,6 +25,11 @@ class Services : public Interface {
   // The consumer's own connections, so that no attempt can keep a lease from being renewed.
   [[nodiscard]] virtual db::Database& database() = 0;
   [[nodiscard]] virtual Courier& courier() = 0;
+  [[nodiscard]] virtual Clouds& clouds() = 0;
+  // Hands `take` each message that a store posts to AID_BUCKET_EVENTS_LISTEN, for as long as the
+  // result lives. Null if that is not set.
+  [[nodiscard]] virtual Result<std::unique_ptr<Interface>> listen_for_events(
+      std::function<Result<>(std::string_view)> take) = 0;
   // What the consumer's children may use.
   [[nodiscard]] virtual capacity::Limits limits() = 0;
   // Only for a kind that declares `blobs`.

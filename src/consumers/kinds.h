@@ -11,7 +11,8 @@
   KIND(text_kind)               \
   KIND(automation_kind)         \
   KIND(webhook_kind)            \
-  KIND(erasure_kind)
+  KIND(erasure_kind)            \
+  KIND(bucket_kind)
 
 namespace aid::consumers {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/unicode.h"
+#include "buckets/guards.h"
 
 namespace aid::operations {
 
@@ -26,6 +27,7 @@ Result<WorkspaceId> find_workspace(db::Database& database, std::string_view id_o
 Result<std::int64_t> delete_workspace(db::Database& database, WorkspaceId workspace) {
   constexpr int kBatch = 1000;
   AID_TRY(database.call("delete_workspace", {workspace}));
+  AID_TRY(buckets::forget_removed(database));
   std::int64_t documents = 0;
   for (bool has_more = true; has_more;) {
     AID_LET(rows, database.call("prune_deleted_workspaces", {workspace, Duration(), kBatch}));

@@ -16,6 +16,7 @@ Pruning::Pruning(Retention retention, int batch)
               {.name = "idempotency_keys", .retention = retention.idempotency_keys},
               // An upload may go on for long after its ticket's time.
               {.name = "passes", .retention = std::chrono::hours(24)},
+              {.name = "removed_buckets"},
               {.name = "deleted_workspaces"},
               {.name = "kept_copies"},
               {.name = "deleted_documents", .retention = retention.jobs}},

@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "console/console.h"
 #include "http/server.h"
+#include "service/guarded_address.h"
 #include "service/lifecycle.h"
 #include "service/metrics_listener.h"
 #include "service/processes.h"
@@ -13,27 +14,13 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kMostConnections = 256;
 constexpr std::size_t kThreads = 2;
-constexpr std::size_t kShortestToken = 16;
-
-Result<Address> address_of(const Settings& settings) {
-  Address address = Address::parse(settings.text("AID_CONSOLE_LISTEN")).value_or(Address());
-  const bool is_local =
-      address.host == "127.0.0.1" || address.host == "::1" || address.host == "localhost";
-  if (const std::string token = settings.text("AID_CONSOLE_TOKEN");
-      token.empty() ? !is_local : token.size() < kShortestToken) {
-    return fail(Fault::kInvalid, "invalid_setting",
-                "AID_CONSOLE_TOKEN needs at least 16 characters, and may be left out only on "
-                "loopback: the console shows the jobs of every workspace");
-  }
-  return address;
-}
 
 }  // namespace
 
 Result<> run_console(const Settings& settings, const Result<std::string>& database_url,
                      const std::string& data_dir) {
   const StopSignals stop;
-  AID_LET(address, address_of(settings));
+  AID_LET(address, guarded_address(settings, "AID_CONSOLE_LISTEN", "AID_CONSOLE_TOKEN", "the console shows the jobs of every workspace"));
   AID_LET(url, database_url);
   AID_TRY(db::certify(url, db::Principal::kConsole));
   db::Pool database(url, kThreads + 1, 1min);

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "adapters/azure/azure.h"
+#include "adapters/buckets/clouds.h"
 #include "adapters/clamd/clamd_engine.h"
 #include "adapters/development/development_engine.h"
 #include "adapters/directory/directory_store.h"
@@ -76,6 +77,10 @@ Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings,
   return engine == "icap"
              ? adapters::make_icap_engine(options, settings.duration("AID_ICAP_PROBE_EVERY"))
              : adapters::make_clamd_engine(options, settings.text("AID_CLAMD_SIGNATURES"));
+}
+
+std::unique_ptr<Clouds> make_clouds(const Settings& settings) {
+  return adapters::make_clouds(lookup_in(settings), settings.allows_shared_key());
 }
 
 capacity::Limits worker_limits(const Settings& settings) {

@@ -4,6 +4,7 @@
 
 #include "api/options.h"
 #include "contracts/blob_store.h"
+#include "contracts/bucket.h"
 #include "contracts/queue.h"
 #include "contracts/scan_engine.h"
 #include "db/certification.h"
@@ -27,6 +28,7 @@ namespace aid::service {
                                                                  BlobAccess access);
 [[nodiscard]] Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings,
                                                                    bool is_for_a_short_run = false);
+[[nodiscard]] std::unique_ptr<Clouds> make_clouds(const Settings& settings);
 [[nodiscard]] capacity::Limits worker_limits(const Settings& settings);
 [[nodiscard]] Result<std::unique_ptr<scan::Inspector>> start_inspector(const Settings& settings,
                                                                        bool unpacks);

@@ -3,6 +3,7 @@
 #include "jobs/heartbeat.h"
 #include "jobs/worker_service.h"
 #include "operations/logins.h"
+#include "service/event_listener.h"
 #include "service/lifecycle.h"
 #include "service/metrics_listener.h"
 #include "service/processes.h"
@@ -78,6 +79,11 @@ class WorkerProcess final : public consumers::Services {
     }
     return *courier_;
   }
+  Clouds& clouds() override { return *clouds_; }
+  Result<std::unique_ptr<Interface>> listen_for_events(
+      std::function<Result<>(std::string_view)> take) override {
+    return serve_events(settings_, std::move(take));
+  }
   capacity::Limits limits() override { return worker_limits(settings_); }
   BlobStore& blobs() override { return declared(blobs_.get()); }
   ScanEngine& engine() override { return declared(engine_); }
@@ -115,6 +121,7 @@ class WorkerProcess final : public consumers::Services {
   ScanEngine* engine_;
   std::unique_ptr<db::Pool> for_consumer_;
   std::unique_ptr<Courier> courier_;
+  std::unique_ptr<Clouds> clouds_ = make_clouds(settings_);
   std::unique_ptr<BlobStore> blobs_;
   std::unique_ptr<scan::Inspector> inspector_;
 };

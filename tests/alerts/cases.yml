@@ -183,3 +183,14 @@ tests:
         eval_time: 30m
         exp_samples:
           - {labels: '{alertname="AidReconcilerBlind"}', value: 1}
+
+  - name: the guard has lost a bucket
+    interval: 1m
+    input_series:
+      - {series: 'aid_reconcile_last_success_timestamp_seconds', values: 0+60x1500}
+      - {series: 'aid_buckets_in_trouble', values: 1x90}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="AidBucketNotScanned"}', value: 1}

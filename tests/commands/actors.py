@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import astuple, dataclass, field
 from functools import partial
 from itertools import count
+from types import SimpleNamespace
 from uuid import UUID, uuid4
 
 CLEAN, TEXT = "document_version.clean", "document_version.text_extracted"
@@ -77,7 +78,7 @@ def commit(db, *uploads):
 
 
 class Job:
-    """The newest job of a kind for a version, and a worker that has its wake-up."""
+    """The newest job of a kind for a version or an object, and a worker that has its wake-up."""
 
     def __init__(self, db, upload, kind="scan"):
         self.db, self.kind, self.token = db, kind, uuid4()
@@ -85,7 +86,7 @@ class Job:
         self.wakeup = db.sql(
             "SELECT job_id, job.workspace_id, event_id, event_type"
             " FROM aid.background_job AS job JOIN aid.domain_event_outbox USING (job_id)"
-            " WHERE version_id = %s AND job.kind = %s AND event_type ~ 'requested'"
+            " WHERE %s IN (version_id, subject_id) AND job.kind = %s AND event_type ~ 'requested'"
             " ORDER BY job.created_at DESC, job_id LIMIT 1",
             self.version,
             kind,
@@ -162,6 +163,42 @@ def finish_together(*endings):
     job = endings[0][0]
     arrays = by_column((job.id, job.token, result, error, False) for job, result, error in endings)
     return job.db.as_worker(job.kind, "finish_jobs", *arrays)
+
+
+def listed(*keys, written_at_ms=4e12):
+    """Object versions, as the guard's worker reports them. By default they count as new."""
+    same = {"version": "1", "etag": "e", "size": 10, "written_at_ms": int(written_at_ms)}
+    return json.dumps([{"key_hex": key.encode().hex(), **same} for key in keys])
+
+
+class Guard:
+    """A guarded bucket, and a worker that lists it."""
+
+    def __init__(self, tenant):
+        self.db, self.url = tenant.db, f"s3://{new_id()}/"
+        ((_, self.id, _),) = tenant.save_bucket(self.url, "aid", "1h", None)
+
+    def claim_page(self):
+        self.db.sql("UPDATE aid.bucket SET next_page_at = 'epoch' WHERE bucket_id = %s", self.id)
+        assert self.db.claim_page(token := uuid4(), "1h")[0].bucket_id == self.id
+        return token
+
+    def page(self, *keys, marker=""):
+        """Returns the keys of the objects that the worker is asked to look at."""
+        last = keys[-1].encode() if keys else b""
+        rows = self.db.record_page(self.id, self.claim_page(), listed(*keys), last, marker)
+        return sorted(bytes.fromhex(row.object["key_hex"]).decode() for row in rows)
+
+    def row(self, key):
+        wanted = "SELECT * FROM aid.bucket_object WHERE bucket_id = %s AND key = %s"
+        return self.db.sql(wanted, self.id, key.encode())[0]
+
+    def job(self, key, kind="bucket"):
+        return Job(self.db, SimpleNamespace(version=self.row(key).subject_id), kind)
+
+    def note(self, key):
+        self.db.note_objects(self.id, listed(key))
+        return self.job(key)
 
 
 def term(kind, name, **more):
@@ -278,3 +315,4 @@ class Tenant:
         self.withdrawn = self.withdraw(self.scanned())
         self.link = self.lend("download", version_id=self.done.version)
         self.upload(sealed_password=b"sealed")
+        Guard(self).note("a.txt").run(report())

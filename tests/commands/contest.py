@@ -2,7 +2,8 @@
 
 from uuid import uuid4
 
-from actors import DIGEST, Job, Tenant, commit, extraction, new_id, report, secret, term
+from actors import DIGEST, Guard, Job, Tenant, commit, extraction, finish_together, listed
+from actors import new_id, report, secret, term
 
 
 def set_scene(db):
@@ -49,6 +50,17 @@ def set_scene(db):
     leftover = closed.upload()
     Job(db, leftover).exhaust()
     closed.delete_workspace()
+
+    # A guarded bucket whose objects are blocked, being scanned and due, and one that is removed.
+    guard, removed = Guard(other), Guard(other)
+    guard.note("blocked").run(report("unscannable"))
+    scanned = [guard.note(key).start() for key in ("first", "second")]
+    guard.note("due").run(report())
+    db.sql("UPDATE aid.bucket_object SET due = 'bulk' WHERE key = 'due'")
+    audited = [guard.row(key).subject_id for key in ("second", "blocked", "first")]
+    page, abandoned = guard.claim_page(), removed.note("left").start()
+    db.remove_bucket(removed.id)
+    Guard(other)
 
     # What is ready to be pruned.
     old_ticket = other.lend(lifetime="1ms")
@@ -142,6 +154,19 @@ def set_scene(db):
         "prune_passes": lambda: db.prune("passes", "0").pruned,
         "upload_with_old_key": lambda: other.offer(key=b"old"),
         "upload_with_old_ticket": lambda: other.offer(ticket=old_ticket),
+        "add_bucket": lambda: other.save_bucket("s3://new/", "aid", "1h", None)[0].outcome,
+        "add_prefix": lambda: own.save_bucket("s3://new/in/", "aid", "1h", None)[0].outcome,
+        "remove_bucket": lambda: db.remove_bucket(guard.id),
+        "empty_bucket": lambda: db.prune("removed_buckets", "0").pruned,
+        "finish_abandoned": lambda: abandoned.finish(report()),
+        "claim_page": lambda: len(db.claim_page(token, "1h")),
+        "record_page": lambda: len(db.record_page(guard.id, page, listed("new"), b"new", "")),
+        "fail_page": lambda: db.fail_page(guard.id, page, "it is down"),
+        "note_object": lambda: db.note_objects(guard.id, listed("new"))[0].queued,
+        "queue_due": lambda: db.queue_due_objects()[0].queued,
+        "audit": lambda: db.record_audits(guard.id, audited[:2], audited[2:], audited[1:2]),
+        "rescan_objects": lambda: db.rescan_objects(guard.id, ["unscannable"]),
+        "finish_objects": lambda: finish_together(*((x, report(), None) for x in scanned[::-1])),
         "hide": lambda: bool(db.hide_messages("aid-scan", [message], [receipt], ["1h"])[0][0]),
         "delete_message": lambda: db.delete_messages("aid-scan", [message], [receipt]),
     }

@@ -69,6 +69,14 @@ ONLY_FOR = {
         " chart_verdicts read_health list_kinds open_transactions list_kept_copies".split(),
         REPORTERS,
     ),
+    **dict.fromkeys(
+        "read_buckets claim_page record_page fail_page record_audits note_objects"
+        " queue_due_objects".split(),
+        {"bucket_worker"},
+    ),
+    **dict.fromkeys("save_bucket remove_bucket list_objects rescan_objects".split(), {"operator"}),
+    "list_buckets": REPORTERS,
+    "prune_removed_buckets": {"maintenance", "operator"},
     "report_signatures": {"recheck_worker"},
     **dict.fromkeys(["advance_sweep", "prune_deleted_workspaces"], {"maintenance", "operator"}),
     **dict.fromkeys(["find_rescans", "rescan_versions", "begin_sweep"], {"operator"}),

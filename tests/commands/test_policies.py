@@ -9,7 +9,7 @@ from psycopg.errors import InsufficientPrivilege
 
 GLOBAL = {"dispatch_turn", "job_kind", "orphan_deletion", "process_health"}
 OF_BACKGROUND = {"queue_message", "recheck_sweep"}
-OF_JOBS = {"background_job", "domain_event_outbox", "failing_lane"}
+OF_JOBS = {"background_job", "domain_event_outbox", "failing_lane", "bucket"}
 # Commands read them before a workspace is known.
 OPEN_TO_OWNER = {"workspace", "api_key", "quota", "pass", "search_entry"}
 

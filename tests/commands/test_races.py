@@ -35,7 +35,10 @@ GROUPS = [
     "claim_delivery endpoint_gone",
     "hide delete_message",
     "dispatch relay",
-    *"claim sweep receive".split(),
+    "add_bucket add_prefix",
+    "empty_bucket finish_abandoned",
+    "remove_bucket record_page fail_page note_object queue_due audit rescan_objects finish_objects",
+    *"claim sweep receive claim_page".split(),
 ]
 PAIRS = sorted(
     {pair for group in GROUPS for pair in combinations_with_replacement(sorted(group.split()), 2)}

@@ -107,13 +107,26 @@ BEGIN
     FROM job
     LEFT JOIN version USING (version_id)
     LEFT JOIN aid.fact USING (fact_id)
-    WHERE subject_table IS NULL
+    WHERE job.version_id IS NOT NULL
       AND (version.workspace_id IS DISTINCT FROM job.workspace_id OR fact.version_id <> job.version_id)
 
     UNION ALL
     SELECT 'a job has another sort of subject than its kind', job_id
     FROM job
-    WHERE (subject_id IS NULL) <> (subject_table IS NULL)
+    LEFT JOIN aid.fact USING (fact_id)
+    WHERE CASE
+            WHEN fact.subject_id IS NULL THEN (job.subject_id IS NULL) <> (subject_table IS NULL)
+            ELSE job.subject_id IS DISTINCT FROM fact.subject_id
+          END
+
+    UNION ALL
+    SELECT 'a guarded object waits for nothing, or for a job that has ended', object.subject_id
+    FROM aid.bucket_object AS object
+    LEFT JOIN job USING (job_id)
+    WHERE CASE
+            WHEN job_id IS NULL THEN security_status = 'pending' AND due IS NULL
+            ELSE (job.ended_as IS NULL AND job.subject_id = object.subject_id) IS NOT TRUE
+          END
 
     UNION ALL
     SELECT 'something is derived from a version that is erased or not clean', version_id
@@ -167,6 +180,7 @@ BEGIN
           UNION SELECT workspace_id FROM aid.rule
           UNION SELECT workspace_id FROM aid.subscription
           UNION SELECT workspace_id FROM aid.pass
+          UNION SELECT workspace_id FROM aid.bucket WHERE removed_at IS NULL
           UNION SELECT workspace_id FROM aid.api_key WHERE revoked_at IS NULL) AS kept
     JOIN aid.workspace USING (workspace_id)
     WHERE deleted_at IS NOT NULL

@@ -1,3 +1,4 @@
+import {drawBuckets, troublesOfBuckets} from "./buckets.js";
 import {drawLatency, drawThroughput} from "./charts.js";
 import {byId, element, reconcile} from "./dom.js";
 import {explain, withCommands} from "./explanation.js";
@@ -85,18 +86,20 @@ function drawKind([name, kind]) {
 }
 
 const refresh = keepFresh(async (isLatest) => {
-  const [overview, chart] = await Promise.all([
+  const [overview, chart, buckets] = await Promise.all([
     requestJson("api/overview"),
     requestJson(`api/chart?span=${byId("span").value}`),
+    requestJson("api/buckets"),
   ]).catch(noteFailedReport);
   if (isLatest()) {
     // A chart is as wide as its place, which a hidden page does not have.
     byId("content").hidden = false;
     byId("subtitle").textContent = `as of ${new Date().toLocaleTimeString()}`;
-    showReportedTroubles(troublesOf(overview));
+    showReportedTroubles([...troublesOf(overview), ...troublesOfBuckets(buckets.items)]);
     drawFigures(overview, chart);
     drawThroughput(byId("throughput"), chart);
     drawLatency(byId("latency"), chart);
+    drawBuckets(buckets.items);
     const checks = Object.values(overview.checks);
     byId("checks").textContent = `${checks.filter((check) => check.count === 0).length} of ${checks.length} checks are clear`;
     reconcile(byId("findings"), findingsOf(overview), (finding) => finding.name, drawFinding);

@@ -1,5 +1,5 @@
--- Shuts a workspace at once: no key, ticket or link works, and nothing is sent. Its documents
--- follow by prune_deleted_workspaces.
+-- Shuts a workspace at once: no key, ticket or link works, and nothing is sent or tagged. Its
+-- documents follow by prune_deleted_workspaces.
 CREATE OR REPLACE FUNCTION aid.delete_workspace(p_workspace_id uuid) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
@@ -16,6 +16,8 @@ BEGIN
   UPDATE aid.api_key
   SET revoked_at = coalesce(revoked_at, now()), label = ''
   WHERE workspace_id = p_workspace_id;
+
+  UPDATE aid.bucket SET removed_at = now() WHERE workspace_id = p_workspace_id AND removed_at IS NULL;
 
   -- No index leads there, but passes are few: they expire.
   DELETE FROM aid.pass WHERE workspace_id = p_workspace_id;

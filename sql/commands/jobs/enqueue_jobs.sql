@@ -1,23 +1,27 @@
 -- Creates a queued job and its wake-up for each subject, and returns their ids. A subject is a
--- version, or a row of the kind's subject_table if it has one.
+-- version, or a row of the kind's subject_table if it has one. A job that answers to a fact has
+-- the fact's subject, so p_are_versions can say that this is no version.
 CREATE OR REPLACE FUNCTION aid.enqueue_jobs(
   p_kind text, p_workspace_id uuid, p_subject_ids uuid[], p_correlation_ids text[],
   p_fact_ids uuid[] DEFAULT NULL, p_lane_ids uuid[] DEFAULT NULL,
-  p_are_bulk boolean[] DEFAULT NULL, p_is_repeat boolean DEFAULT false)
+  p_are_bulk boolean[] DEFAULT NULL, p_is_repeat boolean DEFAULT false,
+  p_are_versions boolean DEFAULT true)
 RETURNS uuid[]
 LANGUAGE plpgsql AS $$
 DECLARE
   policy aid.job_kind;
+  are_versions boolean;
   created uuid[];
 BEGIN
   SELECT * INTO STRICT policy FROM aid.job_kind WHERE kind = p_kind;
+  are_versions := p_are_versions AND policy.subject_table IS NULL;
 
   WITH job AS (
     INSERT INTO aid.background_job
       (workspace_id, kind, is_repeat, version_id, subject_id, correlation_id, fact_id, lane_id)
     SELECT p_workspace_id, p_kind, p_is_repeat,
-           CASE WHEN policy.subject_table IS NULL THEN id END,
-           CASE WHEN policy.subject_table IS NOT NULL THEN id END,
+           CASE WHEN are_versions THEN id END,
+           CASE WHEN NOT are_versions THEN id END,
            correlation_id, fact_id, lane_id
     FROM unnest(p_subject_ids, p_correlation_ids, p_fact_ids, p_lane_ids)
          AS subject (id, correlation_id, fact_id, lane_id)

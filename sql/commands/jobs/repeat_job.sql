@@ -5,7 +5,8 @@ LANGUAGE plpgsql AS $$
 DECLARE
   successor uuid := (aid.enqueue_jobs(
     p_job.kind, p_job.workspace_id, ARRAY[coalesce(p_job.version_id, p_job.subject_id)],
-    ARRAY[p_job.correlation_id], ARRAY[p_job.fact_id], ARRAY[p_job.lane_id], p_is_repeat => true))[1];
+    ARRAY[p_job.correlation_id], ARRAY[p_job.fact_id], ARRAY[p_job.lane_id],
+    p_is_repeat => true, p_are_versions => p_job.subject_id IS NULL))[1];
 BEGIN
   UPDATE aid.background_job
   SET repeated_as = successor,

@@ -1,5 +1,6 @@
 -- Queues up to p_most rechecks of a sweep, or of the sweep for new signatures if p_sweep_id is
 -- NULL. The jobs and the sweep's place move in one transaction, so it can stop at any moment.
+-- After the versions come the objects of guarded buckets.
 -- No row means that there is no such sweep, or that it has finished.
 CREATE OR REPLACE FUNCTION aid.advance_sweep(p_sweep_id uuid, p_most integer)
 RETURNS TABLE (queued_now integer, queued bigint, is_waiting boolean)
@@ -11,6 +12,7 @@ DECLARE
   page aid.version_with_hold[];
   chosen aid.version_with_hold[];
   reached uuid;
+  objects record;
 BEGIN
   PERFORM aid.enter_background();
 
@@ -60,12 +62,25 @@ BEGIN
          LIMIT 1) IS NULL
   GROUP BY workspace_id;
 
+  IF reached IS NULL THEN
+    objects := aid.sweep_objects(sweep, p_most);
+    IF objects.reached IS NOT NULL THEN
+      RETURN QUERY
+      UPDATE aid.recheck_sweep
+      SET last_object_id = objects.reached, queued = queued + objects.made_due
+      WHERE sweep_id = sweep.sweep_id
+      RETURNING objects.made_due, queued, false;
+      RETURN;
+    END IF;
+  END IF;
+
   IF reached IS NULL AND sweep.extended_until > sweep.created_until THEN
     RETURN QUERY
     UPDATE aid.recheck_sweep
     SET created_from = greatest(created_from, created_until),
         created_until = extended_until,
-        last_version_id = NULL
+        last_version_id = NULL,
+        last_object_id = NULL
     WHERE sweep_id = sweep.sweep_id
     RETURNING 0, queued, false;
     RETURN;

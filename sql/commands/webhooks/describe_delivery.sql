@@ -8,6 +8,7 @@ BEGIN
     'event_id', p_job.fact_id,
     'event_type', (SELECT fact_type FROM aid.fact WHERE fact_id = p_job.fact_id),
     'version_id', p_job.version_id,
+    'object_id', p_job.subject_id,
     'status', CASE p_job.status
                 WHEN 'succeeded'       THEN 'delivered'
                 WHEN 'needs_attention' THEN 'failed'

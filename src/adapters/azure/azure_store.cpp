@@ -114,6 +114,13 @@ class AzureBlobs final : public ObjectService {
 
 }  // namespace
 
+Result<std::unique_ptr<ObjectService>> make_azure_service(const web::Lookup& settings,
+                                                          bool allows_shared_key,
+                                                          const std::string& container) {
+  AID_LET(account, azure::Account::open(settings, azure::Service::kBlob, allows_shared_key));
+  return std::make_unique<AzureBlobs>(std::move(account), container);
+}
+
 Result<std::unique_ptr<BlobStore>> make_azure_store(const web::Lookup& settings,
                                                     bool allows_shared_key) {
   AID_LET(container, settings("AID_AZURE_CONTAINER"));
@@ -123,9 +130,8 @@ Result<std::unique_ptr<BlobStore>> make_azure_store(const web::Lookup& settings,
     return web::invalid_setting(
         "AID_AZURE_CONTAINER must be a name of lower-case letters, digits and hyphens");
   }
-  AID_LET(account, azure::Account::open(settings, azure::Service::kBlob, allows_shared_key));
-  return make_object_store(std::make_unique<AzureBlobs>(std::move(account), container),
-                           scratch_dir);
+  AID_LET(service, make_azure_service(settings, allows_shared_key, container));
+  return make_object_store(std::move(service), scratch_dir);
 }
 
 }  // namespace aid::adapters

@@ -122,6 +122,11 @@ class ObjectService : public Interface {
   return etag;
 }
 
+// Reads one generation. `version` is the query that names it, if it need not be the current one.
+[[nodiscard]] std::unique_ptr<BlobReader> read_object(ObjectService& service, ListedBlob blob,
+                                                      web::Fields version,
+                                                      const std::string& scratch_dir);
+
 // It makes no call until it is used.
 [[nodiscard]] std::unique_ptr<BlobStore> make_object_store(std::unique_ptr<ObjectService> service,
                                                            std::string scratch_dir);

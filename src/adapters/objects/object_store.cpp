@@ -25,8 +25,9 @@ std::unexpected<Error> changed() {
 // few requests.
 class ObjectReader final : public BlobReader {
  public:
-  ObjectReader(ObjectService& service, ListedBlob blob, const std::string& scratch_dir)
-      : service_(service), blob_(std::move(blob)), window_(scratch_dir) {}
+  ObjectReader(ObjectService& service, ListedBlob blob, web::Fields version,
+               const std::string& scratch_dir)
+      : service_(service), blob_(std::move(blob)), version_(std::move(version)), window_(scratch_dir) {}
 
   [[nodiscard]] const std::string& generation() const override { return blob_.generation; }
   [[nodiscard]] std::uint64_t size() const override { return blob_.size; }
@@ -70,6 +71,7 @@ class ObjectReader final : public BlobReader {
     const std::string range = fmt::format("{}-{}", first, first + size - 1);
     const auto response =
         service_.call({.key = blob_.key,
+                       .query = version_,
                        .request = {.headers = {{"range", "bytes=" + range},
                                                {"if-match", etag_of_generation(blob_.generation)}},
                                    .download = &window_,
@@ -89,6 +91,7 @@ class ObjectReader final : public BlobReader {
 
   ObjectService& service_;
   ListedBlob blob_;
+  web::Fields version_;
   web::Spool window_;
   std::uint64_t window_start_ = 0;
   std::uint64_t stride_ = 128 * kKiB;
@@ -137,12 +140,10 @@ class ObjectStore final : public BlobStore {
     if (!has_status(head, 200) || !size || head->header("etag").empty()) {
       return service_->failure(head);
     }
-    return std::make_unique<ObjectReader>(
+    return read_object(
         *service_,
-        ListedBlob{.key = key.text(),
-                   .size = *size,
-                   .generation = generation_of_etag(head->header("etag"))},
-        scratch_dir_);
+        {.key = key.text(), .size = *size, .generation = generation_of_etag(head->header("etag"))},
+        {}, scratch_dir_);
   }
 
   std::unique_ptr<BlobListing> list() override {
@@ -250,6 +251,11 @@ class ObjectStore final : public BlobStore {
 };
 
 }  // namespace
+
+std::unique_ptr<BlobReader> read_object(ObjectService& service, ListedBlob blob,
+                                        web::Fields version, const std::string& scratch_dir) {
+  return std::make_unique<ObjectReader>(service, std::move(blob), std::move(version), scratch_dir);
+}
 
 std::unique_ptr<BlobStore> make_object_store(std::unique_ptr<ObjectService> service,
                                              std::string scratch_dir) {

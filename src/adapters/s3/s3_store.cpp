@@ -5,31 +5,15 @@
 #include <vector>
 
 #include "adapters/objects/object_service.h"
-#include "adapters/s3/signature.h"
+#include "adapters/s3/caller.h"
 #include "adapters/s3/versions.h"
 #include "adapters/web/url.h"
 #include "adapters/web/xml.h"
-#include "base/crypto.h"
 #include "base/percent.h"
 #include "base/text.h"
 
 namespace aid::adapters {
 namespace {
-
-constexpr std::string_view kFirstRegion = "us-east-1";
-
-// It is signed, so the server also checks that the body has arrived as it was sent.
-Result<std::string> digest_of_body(const web::Request& request) {
-  Hasher hasher;
-  hasher.update(request.body);
-  std::vector<char> buffer(request.upload != nullptr ? kReadSize : 0);
-  for (std::uint64_t offset = 0; request.upload != nullptr && offset < request.upload->size();) {
-    AID_LET(size, request.upload->read_at(offset, buffer));
-    hasher.update({buffer.data(), size});
-    offset += size;
-  }
-  return hasher.finish().hex();
-}
 
 bool is_truncated(const web::Xml& list) {
   return list.root().child("IsTruncated").text().as_bool();
@@ -37,33 +21,14 @@ bool is_truncated(const web::Xml& list) {
 
 class S3Bucket final : public ObjectService {
  public:
-  S3Bucket(web::Endpoint bucket, std::string region, std::string ca_file)
-      : bucket_(std::move(bucket)), region_(std::move(region)), client_(std::move(ca_file)) {}
-
-  Result<> find_credential(const web::Lookup& settings) {
-    AID_LET(source, aws::key_source(settings, region_, client_));
-    key_ = std::make_unique<web::Renewing<aws::Key>>(source);
-    return {};
-  }
+  S3Bucket(web::Endpoint bucket, std::unique_ptr<aws::Caller> caller)
+      : bucket_(std::move(bucket)), caller_(std::move(caller)) {}
 
   [[nodiscard]] std::string_view name() const override { return "S3"; }
   [[nodiscard]] std::string writer_header() const override { return "x-amz-meta-writer"; }
 
   Result<web::Response> call(const ObjectCall& call) override {
-    web::Request request = call.request;
-    AID_LET(digest, digest_of_body(request));
-    request.headers["x-amz-content-sha256"] = digest;
-    request.headers["host"] = bucket_.origin.substr(bucket_.origin.rfind('/') + 1);
-    const std::string path = bucket_.path + '/' + percent_encode_path(call.key);
-    const std::string query = web::encode_fields(call.query);
-    request.url = bucket_.origin + path + (query.empty() ? "" : "?") + query;
-    const auto sign = [&]() -> Result<web::Request> {
-      AID_LET(key, key_->get());
-      web::Request one = request;
-      aws::sign(one, path, query, region_, key);
-      return one;
-    };
-    return client_.send(sign, call.deadline());
+    return caller_->call("s3", bucket_, call);
   }
 
   Result<> add_part(PartialUpload& upload, const web::Spool& part) override {
@@ -183,9 +148,9 @@ class S3Bucket final : public ObjectService {
     const std::string place = fmt::format(
         "<CreateBucketConfiguration><LocationConstraint>{}</LocationConstraint></"
         "CreateBucketConfiguration>",
-        region_);
+        caller_->region());
     const auto response =
-        call({.request = {.method = "PUT", .body = region_ == kFirstRegion ? "" : place}});
+        call({.request = {.method = "PUT", .body = caller_->region() == aws::kFirstRegion ? "" : place}});
     return response && (response->is_ok() || response->error_code == "BucketAlreadyOwnedByYou")
                ? Result<>()
                : failure(response);
@@ -213,53 +178,37 @@ class S3Bucket final : public ObjectService {
   }
 
   web::Endpoint bucket_;
-  std::string region_;
-  web::Client client_;
-  std::unique_ptr<web::Renewing<aws::Key>> key_;
+  std::unique_ptr<aws::Caller> caller_;
 };
-
-Result<std::string> first_set(const web::Lookup& settings,
-                              std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) {
-    if (auto value = settings(name); value != "") {
-      return value;
-    }
-  }
-  return "";
-}
-
-bool is_plain_name(std::string_view name) {
-  return std::ranges::all_of(
-      name, [](char c) { return is_alphanumeric(c) || c == '-' || c == '.' || c == '_'; });
-}
 
 }  // namespace
 
-Result<std::unique_ptr<BlobStore>> make_s3_store(const web::Lookup& settings) {
-  AID_LET(bucket, settings("AID_S3_BUCKET"));
-  AID_LET(region, first_set(settings, {"AWS_REGION", "AWS_DEFAULT_REGION"}));
-  AID_LET(own_server, first_set(settings, {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}));
-  AID_LET(ca_file, first_set(settings, {"AID_CA_BUNDLE", "AWS_CA_BUNDLE"}));
-  AID_LET(scratch_dir, settings("AID_SCRATCH_DIR"));
-  region = region.empty() ? kFirstRegion : region;
-  // On AWS a default name would be some stranger's bucket.
-  bucket = bucket.empty() && !own_server.empty() ? "aid-blobs" : bucket;
-  if (bucket.empty() || !is_plain_name(bucket) || !is_plain_name(region)) {
-    return web::invalid_setting(
-        "AID_S3_BUCKET must be the name of a bucket, without s3:// or a path, and "
-        "AWS_REGION that of a region");
-  }
+Result<std::unique_ptr<ObjectService>> make_s3_service(const web::Lookup& settings,
+                                                       const std::string& bucket) {
+  AID_LET(caller, aws::Caller::open(settings));
+  AID_LET(own_server, aws::own_server(settings, "S3"));
   // The certificate of AWS covers no name with a dot.
   std::string url = bucket.contains('.')
-                        ? fmt::format("https://s3.{}.amazonaws.com/{}", region, bucket)
-                        : fmt::format("https://{}.s3.{}.amazonaws.com", bucket, region);
-  if (!own_server.empty()) {
-    AID_LET(endpoint, web::Endpoint::parse(own_server, "AWS_ENDPOINT_URL_S3 or AWS_ENDPOINT_URL"));
-    url = endpoint.base() + '/' + bucket;
+                        ? fmt::format("https://s3.{}.amazonaws.com/{}", caller->region(), bucket)
+                        : fmt::format("https://{}.s3.{}.amazonaws.com", bucket, caller->region());
+  if (own_server) {
+    url = own_server->base() + '/' + bucket;
   }
-  AID_LET(place, web::Endpoint::parse(url, "AID_S3_BUCKET"));
-  auto service = std::make_unique<S3Bucket>(place, region, ca_file);
-  AID_TRY(service->find_credential(settings));
+  AID_LET(place, web::Endpoint::parse(url, "the bucket's name"));
+  return std::make_unique<S3Bucket>(place, std::move(caller));
+}
+
+Result<std::unique_ptr<BlobStore>> make_s3_store(const web::Lookup& settings) {
+  AID_LET(bucket, settings("AID_S3_BUCKET"));
+  AID_LET(own_server, aws::own_server(settings, "S3"));
+  AID_LET(scratch_dir, settings("AID_SCRATCH_DIR"));
+  // On AWS a default name would be some stranger's bucket.
+  bucket = bucket.empty() && own_server ? "aid-blobs" : bucket;
+  if (!aws::is_plain_name(bucket)) {
+    return web::invalid_setting(
+        "AID_S3_BUCKET must be the name of a bucket, without s3:// or a path");
+  }
+  AID_LET(service, make_s3_service(settings, bucket));
   return make_object_store(std::move(service), scratch_dir);
 }
 

@@ -8,7 +8,7 @@
 namespace aid::adapters::aws {
 
 void sign(web::Request& request, std::string_view path, std::string_view query,
-          std::string_view region, const Key& key) {
+          std::string_view region, std::string_view service, const Key& key) {
   const std::string moment = fmt::format("{:%Y%m%dT%H%M%SZ}", fmt::gmtime(std::time(nullptr)));
   request.headers["x-amz-date"] = moment;
   if (!key.session_token.empty()) {
@@ -24,7 +24,7 @@ void sign(web::Request& request, std::string_view path, std::string_view query,
       sha256(fmt::format("{}\n{}\n{}\n{}\n{}\n{}", request.method, path, query, lines, names,
                          request.headers.at("x-amz-content-sha256")));
 
-  const std::string scope = fmt::format("{}/{}/s3/aws4_request", cut(moment, 'T').first, region);
+  const std::string scope = fmt::format("{}/{}/{}/aws4_request", cut(moment, 'T').first, region, service);
   std::string derived = "AWS4" + key.secret;
   for (const std::string_view step : split(scope, '/')) {
     derived = hmac_sha256(derived, step).bytes;

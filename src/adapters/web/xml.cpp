@@ -1,5 +1,7 @@
 #include "adapters/web/xml.h"
 
+#include <fmt/core.h>
+
 #include "base/text.h"
 
 namespace aid::web {
@@ -17,6 +19,23 @@ std::string escape_xml(std::string_view text) {
   std::string escaped = replace_all(std::string(text), "&", "&amp;");
   escaped = replace_all(replace_all(std::move(escaped), "<", "&lt;"), ">", "&gt;");
   return replace_all(std::move(escaped), "\r", "&#13;");
+}
+
+Fields read_tag_set(pugi::xml_node parent) {
+  Fields tags;
+  for (const pugi::xml_node tag : parent.child("TagSet").children("Tag")) {
+    tags[tag.child_value("Key")] = tag.child_value("Value");
+  }
+  return tags;
+}
+
+std::string write_tag_set(const Fields& tags) {
+  std::string xml = "<TagSet>";
+  for (const auto& [key, value] : tags) {
+    xml += fmt::format("<Tag><Key>{}</Key><Value>{}</Value></Tag>", escape_xml(key),
+                       escape_xml(value));
+  }
+  return xml + "</TagSet>";
 }
 
 }  // namespace aid::web

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "adapters/web/client.h"
+
 namespace aid::web {
 
 class Xml {
@@ -21,5 +23,9 @@ class Xml {
 };
 
 [[nodiscard]] std::string escape_xml(std::string_view text);
+
+// The element TagSet, which S3 and Azure write alike.
+[[nodiscard]] Fields read_tag_set(pugi::xml_node parent);
+[[nodiscard]] std::string write_tag_set(const Fields& tags);
 
 }  // namespace aid::web

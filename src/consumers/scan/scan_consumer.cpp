@@ -52,6 +52,35 @@ json::Array first_members(const Report& report) {
 
 }  // namespace
 
+Result<json::Object> scan_for_job(const Subject& subject, const json::Object& policy,
+                                  Inspector& inspector, ScanEngine& engine,
+                                  const jobs::Grant& grant) {
+  AID_LET(report, examine(subject, inspector, engine, {.claimant = grant.claimant()}));
+  const auto findings = findings_of(
+      report, json::integer_at(policy, "max_pixels").value_or(formats::kUsualMostPixels));
+  count(findings);
+  const auto stored_policy = tenants::FilePolicy::from_stored(policy);
+  const Decision decision = apply(policy_of(stored_policy), report, findings);
+  const bool is_notable = decision.verdict != Verdict::kClean || !findings.empty();
+
+  return json::Object{
+      {"status", status_of(decision.verdict)},
+      {"sha256", json::string_or_null(unless_empty(report.parts.front().sha256))},
+      {"media_type", json::string_or_null(unless_empty(report.parts.front().media_type))},
+      {"reason", json::string_or_null(decision.reason)},
+      {"threat", json::string_or_null(decision.threat)},
+      {"where", decision.verdict == Verdict::kClean
+                    ? json::Value()
+                    : json::Array(decision.where.begin(), decision.where.end())},
+      {"findings", findings_as_json(report, findings)},
+      {"members", is_notable ? json::Value(first_members(report)) : json::Value()},
+      {"message", json::string_or_null(decision.message)},
+      {"was_unlocked", report.needed_password()},
+      {"by_setting", decision.is_by_setting},
+      {"engine", engine.name()},
+      {"signatures", json::string_or_null(report.signatures)}};
+}
+
 ScanConsumer::ScanConsumer(std::string kind, BlobStore& blobs, Inspector& inspector,
                            ScanEngine& engine, std::string password_key, OnSignatures on_signatures)
     : kind_(std::move(kind)),
@@ -109,34 +138,12 @@ Result<std::string> ScanConsumer::run(const jobs::Grant& grant) {
 
   AID_LET(file, blob->file(grant.deadline));
   AID_LET(password, password_in(subject));
-  AID_LET(report, examine({.content = *blob,
-                           .file = *file,
-                           .name = std::string(json::string_at(subject, "name")),
-                           .password = password},
-                          inspector_, engine_, {.claimant = grant.claimant()}));
-  const auto findings = findings_of(
-      report, json::integer_at(subject, "max_pixels").value_or(formats::kUsualMostPixels));
-  count(findings);
-  const auto stored_policy = tenants::FilePolicy::from_stored(subject);
-  const Decision decision = apply(policy_of(stored_policy), report, findings);
-  const bool is_notable = decision.verdict != Verdict::kClean || !findings.empty();
-
-  return json::serialize(json::Object{
-      {"status", status_of(decision.verdict)},
-      {"sha256", json::string_or_null(unless_empty(report.parts.front().sha256))},
-      {"media_type", json::string_or_null(unless_empty(report.parts.front().media_type))},
-      {"reason", json::string_or_null(decision.reason)},
-      {"threat", json::string_or_null(decision.threat)},
-      {"where", decision.verdict == Verdict::kClean
-                    ? json::Value()
-                    : json::Array(decision.where.begin(), decision.where.end())},
-      {"findings", findings_as_json(report, findings)},
-      {"members", is_notable ? json::Value(first_members(report)) : json::Value()},
-      {"message", json::string_or_null(decision.message)},
-      {"was_unlocked", report.needed_password()},
-      {"by_setting", decision.is_by_setting},
-      {"engine", engine_.name()},
-      {"signatures", json::string_or_null(report.signatures)}});
+  AID_LET(result, scan_for_job({.content = *blob,
+                                .file = *file,
+                                .name = std::string(json::string_at(subject, "name")),
+                                .password = password},
+                               subject, inspector_, engine_, grant));
+  return json::serialize(result);
 }
 
 }  // namespace aid::scan

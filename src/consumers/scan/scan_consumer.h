@@ -5,9 +5,14 @@
 #include "base/json.h"
 #include "contracts/blob_store.h"
 #include "jobs/consumer.h"
-#include "scan/inspector.h"
+#include "scan/examine.h"
 
 namespace aid::scan {
+
+// Examines a file, applies a policy as the database stores it, and returns a scan job's result.
+[[nodiscard]] Result<json::Object> scan_for_job(const Subject& subject, const json::Object& policy,
+                                                Inspector& inspector, ScanEngine& engine,
+                                                const jobs::Grant& grant);
 
 // Examines a version's bytes, and reports the verdict with the digest of exactly what the engine
 // read. The database compares that with the upload's. It serves the kinds "scan" and "recheck",

@@ -1,5 +1,6 @@
 #include "consumers/webhook/webhook_consumer.h"
 
+#include "buckets/objects.h"
 #include "documents/catalog.h"
 #include "webhooks/signature.h"
 
@@ -19,14 +20,21 @@ std::string_view category_of(int status) {
   return kCategories.at(status % kStatuses);
 }
 
-std::string body_of(const db::Row& delivery) {
+json::Object data_of(const db::Row& delivery) {
+  const json::Object extras = json::parse_object(delivery.text("extras")).value_or(json::Object());
+  if (delivery.is_null("version_id")) {
+    return buckets::record_of(extras);
+  }
   json::Object data = documents::to_json(documents::version_of(delivery));
   data["workspace_id"] = delivery.text("workspace_id");
-  const json::Object extras = json::parse_object(delivery.text("extras")).value_or(json::Object());
   data.insert(extras.begin(), extras.end());
+  return data;
+}
+
+std::string body_of(const db::Row& delivery) {
   return json::serialize(json::Object{{"type", delivery.text("event_type")},
                                       {"timestamp", delivery.text("happened_at")},
-                                      {"data", data}});
+                                      {"data", data_of(delivery)}});
 }
 
 }  // namespace

@@ -1,0 +1,131 @@
+"""What the database makes of listings, audits and verdicts in a guarded bucket."""
+
+from uuid import uuid4
+
+import pytest
+from actors import Guard, listed, report
+from psycopg.errors import ForeignKeyViolation
+
+
+@pytest.fixture
+def guard(own):
+    return Guard(own)
+
+
+def facts(db):
+    return db.column("SELECT fact_type FROM aid.fact ORDER BY created_at")
+
+
+def test_a_version_gets_one_job_however_often_it_is_reported(db, guard):
+    long_keys = ["k" * 512 + str(uuid4()) * 100 + end for end in "ab"]
+    for _ in range(2):
+        db.note_objects(guard.id, listed("a", "a", "nul\0", *long_keys))
+        guard.page("a", *long_keys, "nul\0")
+    assert db.count("bucket_object") == db.count("background_job") == 4
+
+
+def test_old_objects_wait_in_rows_and_new_ones_pass_them(db, guard):
+    db.note_objects(guard.id, listed(*map(str, range(1100)), written_at_ms=0))
+    assert db.queue_due_objects() == [(0,)]
+    guard.note("new")
+    lanes = "SELECT is_bulk, count(*) FROM aid.domain_event_outbox GROUP BY 1 ORDER BY 1"
+    assert db.sql(lanes) == [(False, 1), (True, 1000)]
+
+    for key in ("new", "0"):
+        guard.job(key).run(report())
+    assert db.queue_due_objects() == [(1,)]
+
+
+def test_a_page_doubts_only_the_objects_of_its_own_range(db, guard):
+    for key in "abcde":
+        guard.note(key).run(report())
+    db.sql("UPDATE aid.bucket_object SET scanned_at = now() - interval '1 day'")
+    assert guard.page("b", marker="more") == ["a"]
+    assert guard.page("d", marker="yet more") == ["c"]
+    assert guard.page() == ["e"]
+    assert db.count("bucket_object") == 5
+
+
+def test_clean_tags_are_audited_ever_more_seldom_and_blocked_ones_always(db, guard):
+    guard.note("bad").run(report("malicious")), guard.note("good").run(report())
+    both = [guard.row(key).subject_id for key in ("bad", "good")]
+    db.pass_time("1h")
+    assert guard.page("bad", "good") == ["bad", "good"]
+    db.record_audits(guard.id, both, [], [])
+    db.pass_time("50min")
+    assert guard.page("bad", "good") == ["bad"]
+    db.pass_time("20min")
+    assert guard.page("bad", "good") == ["bad", "good"]
+
+
+def test_only_the_holder_of_a_page_moves_the_listing(db, guard):
+    lapsed, _ = guard.claim_page(), guard.claim_page()
+    assert db.claim_page(uuid4(), "1h") == []
+    before = db.every_row()
+    db.record_page(guard.id, lapsed, listed("a"), b"a", "next")
+    db.fail_page(guard.id, lapsed, "it is down")
+    assert db.every_row() == before
+
+
+def test_a_listing_resumes_after_one_failure_and_starts_over_after_two(db, guard):
+    guard.page("a", marker="next")
+    for marker in ("next", ""):
+        db.fail_page(guard.id, guard.claim_page(), "it is down")
+        assert db.column("SELECT marker FROM aid.bucket") == [marker]
+
+
+def test_an_outage_returns_the_object_to_the_line_until_a_page_is_listed(db, guard):
+    assert guard.note("a").start().finish(error="bucket_unavailable") == "cancelled"
+    assert db.queue_due_objects() == [(0,)]
+    guard.page("a")
+    assert guard.job("a").state == ("queued", 0)
+
+
+def test_a_crash_loop_fails_closed_and_asks_only_for_the_tag(db, guard):
+    db.set_policy("bucket", "max_attempts = 1")
+    job = guard.note("a").start(lease="1ms")
+    db.pass_time("1s")
+    assert job.rival().claim(alone=True) == "exhausted"
+    assert (guard.row("a").security_status, facts(db)) == ("failed", ["bucket_object.failed"])
+    db.queue_due_objects()
+    assert guard.job("a").ask().subject["wants_scan"] is False
+
+
+def test_signatures_that_arrive_during_a_scan_have_it_repeated(db, guard):
+    job, _ = guard.note("running").start(), guard.note("waiting")
+    db.report_signatures("2", "1d")
+    while db.advance_sweep(None, 9):
+        pass
+    job.finish(report())
+    assert db.queue_due_objects() == [(1,)]
+    guard.job("running").run(report("malicious", signatures="2"))
+    assert facts(db) == ["bucket_object.clean", "bucket_object.withdrawn"]
+
+
+def test_a_delivery_about_an_object_stays_in_its_workspace_and_can_be_replayed(db, own, other, guard):
+    hook, _ = own.webhook("bucket_object.clean"), other.webhook("bucket_object.clean")
+    guard.note("a").run(report())
+    assert db.count("background_job WHERE kind = 'webhook'") == 1
+    failed = guard.job("a", "webhook").exhaust()
+    own.replay_deliveries(hook, failed.id, 1)
+    (delivery,) = guard.job("a", "webhook").start().read()
+    assert (delivery.version_id, delivery.extras["key_hex"]) == (None, b"a".hex())
+
+    with pytest.raises(ForeignKeyViolation):
+        db.sql("UPDATE aid.background_job SET subject_id = %s WHERE job_id = %s", uuid4(), failed.id)
+
+
+def test_audits_reach_no_other_bucket(db, own, other, guard):
+    theirs = Guard(other)
+    theirs.note("a").run(report())
+    ids, before = [theirs.row("a").subject_id], db.every_row()
+    db.record_audits(guard.id, ids, ids, ids)
+    assert db.every_row() == before
+
+
+def test_a_removed_bucket_gives_its_worker_nothing(db, guard):
+    job = guard.note("a")
+    db.remove_bucket(guard.id)
+    assert job.ask().subject is None
+    assert (db.read_buckets(), db.claim_page(uuid4(), "1h")) == ([], [])
+    assert db.note_objects(guard.id, listed("b")) == [(0,)]

@@ -1,0 +1,33 @@
+import {byId, element, reconcile} from "./dom.js";
+import {withCommands} from "./explanation.js";
+import {count, moment} from "./format.js";
+
+export const troublesOfBuckets = (buckets) => buckets
+  .filter((bucket) => bucket.trouble)
+  .map((bucket) => ({is_grave: true, why: `Nothing in ${bucket.url} is being scanned.`}));
+
+function stateOf({trouble, listed_at: listedAt, objects}) {
+  if (trouble) {
+    return ["bad", "stopped"];
+  }
+  return listedAt && objects.pending === 0 ? ["good", "up to date"] : ["warn", "scanning"];
+}
+
+function drawBucket(bucket) {
+  const [tone, state] = stateOf(bucket);
+  const counts = ["pending", "clean", "malicious", "unscannable", "failed"]
+    .map((status) => `${count(bucket.objects[status])} ${status}`);
+  return element("li", {},
+    element("div", {class: "row spread"},
+      element("h3", {}, bucket.url),
+      element("span", {class: `pill ${tone}`}, state)),
+    element("p", {class: "small"}, counts.join(", ")),
+    element("p", {class: "faint small"},
+      bucket.listed_at ? `Last listed ${moment(bucket.listed_at)}` : "Not listed to its end yet"),
+    bucket.trouble && element("p", {class: "small"}, withCommands(`It cannot be scanned: ${bucket.trouble}`)));
+}
+
+export function drawBuckets(buckets) {
+  byId("guarded").hidden = buckets.length === 0;
+  reconcile(byId("buckets"), buckets, (bucket) => bucket.bucket_id, drawBucket);
+}
