@@ -13,6 +13,13 @@ json::Value member_or_null(const json::Object& object, std::string_view name) {
   return member == nullptr ? json::Value() : *member;
 }
 
+// A stored path leaves out the file's own name.
+void start_path_with(const std::string& name, json::Value& place) {
+  if (json::Array* path = place.as_object()["where"].if_array()) {
+    path->emplace(path->begin(), name);
+  }
+}
+
 }  // namespace
 
 std::string as_parameter(std::span<const ObjectVersion> objects) {
@@ -27,6 +34,10 @@ std::string as_parameter(std::span<const ObjectVersion> objects) {
     }
   }
   return json::serialize(items);
+}
+
+std::string file_name_in(std::string_view key) {
+  return on_one_line(tidy_text(key.substr(key.rfind('/') + 1)));
 }
 
 ObjectVersion object_version_of(const json::Object& described) {
@@ -54,6 +65,15 @@ json::Object record_of(const json::Object& described) {
     scan[name] = member_or_null(result, name);
   }
   record["scan"] = result.empty() ? json::Value() : scan;
+
+  if (json::Array* findings = record["findings"].if_array()) {
+    start_path_with(file_name_in(key), record["scan"]);
+    for (json::Value& finding : *findings) {
+      if (finding.is_object()) {
+        start_path_with(file_name_in(key), finding);
+      }
+    }
+  }
   return record;
 }
 

@@ -47,7 +47,9 @@ class S3Bucket:
 
     def put(self, key, body, **more):
         """Returns what names the new version."""
-        version = self.s3.put_object(Bucket=self.name, Key=key, Body=body, **more).get("VersionId")
+        # With an empty body, this boto3 waits for a "100 Continue" and then misreads its answers.
+        more |= {"Body": body} if body else {}
+        version = self.s3.put_object(Bucket=self.name, Key=key, **more).get("VersionId")
         return {"Bucket": self.name, "Key": key, "VersionId": version or "null"}
 
     def tags(self, version):

@@ -216,6 +216,9 @@ def test_add_says_all_that_is_missing(stack, minio, bucket):
     assert "put-bucket-versioning" in told and "s3:PutObjectVersionTagging" in told
     minio.add_user("stranger", allowing(["s3:PutObject"]))
     told = refusal(bucket.url, "stranger")
+    bucket.put("file", PROSE)
+    minio.add_user("lister", allowing(RIGHTS_OF_THE_GUARD[:3]))
+    told += refusal(bucket.url, "lister")
     assert [right for right in RIGHTS_OF_THE_GUARD if right not in told] == []
     assert "no bucket" in refusal("s3://not-there")
     assert "InvalidAccessKeyId" in refusal(bucket.url, "nobody")
@@ -252,14 +255,14 @@ def test_new_signatures_take_a_clean_tag_back(root, stack, client, bucket, runni
 
 
 def test_the_policy_of_the_workspace_applies_and_a_rescan_follows_it(stack, client, bucket):
-    client.change("/v1/workspace", refuse=["active_content"])
+    client.change("workspace", refuse=["active_content"])
     script = bucket.put("a/cv.pdf.bat", b"@echo off\r\n")
     guard(stack, bucket.url, client=client)
     await_counts(stack, bucket, unscannable=1)
     (refused,) = stack.operate("bucket", "objects", bucket.url)["items"]
     assert (refused["reason"], refused["scan"]["where"]) == ("content_not_allowed", ["cv.pdf.bat"])
 
-    client.change("/v1/workspace", refuse=[])
+    client.change("workspace", refuse=[])
     assert stack.operate("bucket", "rescan", bucket.url) == {"count": 1}
     await_tag(bucket, script, "clean")
 

@@ -10,6 +10,7 @@ import pytest
 from api_client import Client
 from browser import Browser
 from harness import EICAR, PROGRAMS, ROOT, aid, environment, until
+from outside_stores import AzureContainer, guard, state_of
 from office_work import TEXT, furnish, rule, set_field
 from samples import pdfs, zip_of
 from samples.readable import INVOICE, page, saved, written_pdf
@@ -221,6 +222,22 @@ def test_the_console_shows_an_incident_and_the_command_that_mends_it(start, brow
     aside.rename(blob)
     subprocess.run(command, shell=True, check=True, env={"PATH": str(PROGRAMS)})
     assert stack.client.verdict(stack.client.document(version)["latest_version"])["downloadable"]
+
+
+def test_the_console_shows_a_guarded_bucket_and_what_stops_it(start, azurite, browser):
+    name, container = "AID_AZURE_CONNECTION_STRING", AzureContainer(azurite)
+    stack = start({name: azurite.settings()[name]})
+    container.put("<b>/secret-name", EICAR)
+    guard(stack, container.url + "/<b>/")
+    browser.get(stack.described["console_url"])
+    assert "/<b>/" in browser.one("#buckets", "1 malicious").text
+    browser.resize(1200, 1500), browser.keep_picture("console-buckets")
+    assert "secret-name" not in browser.page_source
+
+    azurite.call(azurite.blob_port, "DELETE", container.name, restype="container")
+    until(lambda: state_of(stack, container)["trouble"])
+    browser.refresh()
+    browser.one("#buckets", "no bucket or container"), browser.one("#health", "is being scanned")
 
 
 def test_the_console_is_apart_from_the_api_and_only_reads(stack):

@@ -1,8 +1,6 @@
 #include "consumers/bucket/bucket_consumer.h"
 
 #include "base/metrics.h"
-#include "base/text.h"
-#include "base/unicode.h"
 #include "buckets/objects.h"
 #include "consumers/scan/scan_consumer.h"
 
@@ -16,10 +14,6 @@ constexpr metrics::Counter kDownloaded{"aid_bucket_downloaded_bytes_total",
 
 json::Object not_scanned(std::string_view reason) {
   return {{"status", "unscannable"}, {"reason", reason}, {"by_setting", true}};
-}
-
-std::string file_name_in(std::string_view key) {
-  return on_one_line(tidy_text(key.substr(key.rfind('/') + 1)));
 }
 
 }  // namespace
