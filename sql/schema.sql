@@ -5,6 +5,7 @@
 CREATE ROLE aid_api NOLOGIN;
 CREATE ROLE aid_automation_worker NOLOGIN IN ROLE aid_worker;
 CREATE ROLE aid_background NOLOGIN;
+CREATE ROLE aid_bucket_worker NOLOGIN IN ROLE aid_worker;
 CREATE ROLE aid_console NOLOGIN IN ROLE aid_reporter;
 CREATE ROLE aid_dispatcher NOLOGIN IN ROLE aid_background;
 CREATE ROLE aid_erasure_worker NOLOGIN IN ROLE aid_worker;
@@ -128,7 +129,7 @@ CREATE TABLE aid.background_job (
   CONSTRAINT error_is_only_a_category
     CHECK (last_error ~ '^[a-z0-9_]{1,64}$'),
   CONSTRAINT has_one_subject
-    CHECK (num_nonnulls(version_id, subject_id) = 1 AND (fact_id IS NULL OR subject_id IS NULL)),
+    CHECK (num_nonnulls(version_id, subject_id) = 1) NOT VALID,
   CONSTRAINT running_means_leased
     CHECK (num_nonnulls(lease_token, lease_until, attempt_deadline) = CASE status WHEN 'running' THEN 3 ELSE 0 END),
   CONSTRAINT status_is_known
@@ -212,6 +213,73 @@ CREATE TABLE aid.block_digests (
 );
 ALTER TABLE aid.block_digests ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
 CREATE POLICY own_workspace ON aid.block_digests
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
+CREATE TABLE aid.bucket (
+  bucket_id     uuid NOT NULL DEFAULT aid.new_id(),
+  workspace_id  uuid NOT NULL,
+  url           text NOT NULL,
+  tags          text NOT NULL,
+  list_every    interval NOT NULL,
+  event_queue   text,
+  next_page_at  timestamptz NOT NULL DEFAULT now(),
+  listing_token uuid,
+  marker        text NOT NULL DEFAULT '',
+  listed_up_to  bytea NOT NULL DEFAULT '\x'::bytea,
+  listed_at     timestamptz,
+  trouble       text,
+  created_at    timestamptz NOT NULL DEFAULT now(),
+  removed_at    timestamptz,
+  CONSTRAINT bucket_pkey
+    PRIMARY KEY (bucket_id, workspace_id),
+  CONSTRAINT bucket_workspace_id_fkey
+    FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id),
+  CONSTRAINT bucket_list_every_check
+    CHECK (list_every > '00:00:00'::interval),
+  CONSTRAINT bucket_tags_check
+    CHECK (tags = ANY (ARRAY['aid', 'guardduty', 'defender'])),
+  CONSTRAINT bucket_url_check
+    CHECK (url ~ '^(s3|azure)://[^/]+/')
+);
+ALTER TABLE aid.bucket ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.bucket
+  USING (((SELECT aid.crosses_workspaces()) OR (workspace_id = (SELECT aid.current_workspace()))));
+
+CREATE TABLE aid.bucket_object (
+  subject_id      uuid NOT NULL DEFAULT aid.new_id(),
+  workspace_id    uuid NOT NULL,
+  bucket_id       uuid NOT NULL,
+  key             bytea NOT NULL,
+  version         text,
+  etag            text NOT NULL,
+  key_start       bytea NOT NULL GENERATED ALWAYS AS (substr(key, 1, 512)) STORED,
+  identity        bytea NOT NULL,
+  size            bigint NOT NULL,
+  written_at      timestamptz NOT NULL,
+  security_status text NOT NULL DEFAULT 'pending',
+  scan            jsonb,
+  scanned_at      timestamptz,
+  audited_at      timestamptz,
+  due             text,
+  job_id          uuid,
+  CONSTRAINT bucket_object_pkey
+    PRIMARY KEY (subject_id, workspace_id),
+  CONSTRAINT is_noted_once
+    UNIQUE (bucket_id, key_start, identity),
+  CONSTRAINT bucket_object_bucket_id_workspace_id_fkey
+    FOREIGN KEY (bucket_id, workspace_id) REFERENCES aid.bucket(bucket_id, workspace_id),
+  CONSTRAINT bucket_object_due_check
+    CHECK (due = ANY (ARRAY['live', 'bulk'])),
+  CONSTRAINT bucket_object_security_status_check
+    CHECK (security_status = ANY (ARRAY['pending', 'clean', 'malicious', 'unscannable', 'failed']))
+) WITH (fillfactor=80);
+CREATE INDEX objects_by_status ON aid.bucket_object (bucket_id, security_status);
+CREATE INDEX objects_that_are_due ON aid.bucket_object (bucket_id, due, subject_id)
+  WHERE due IS NOT NULL AND job_id IS NULL;
+CREATE INDEX objects_with_a_job ON aid.bucket_object (bucket_id)
+  WHERE job_id IS NOT NULL;
+ALTER TABLE aid.bucket_object ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.bucket_object
   USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
 
 CREATE TABLE aid.deciding_part (
@@ -422,15 +490,18 @@ CREATE TABLE aid.fact (
   fact_id      uuid NOT NULL DEFAULT aid.new_id(),
   workspace_id uuid NOT NULL,
   fact_type    text NOT NULL,
-  version_id   uuid NOT NULL,
+  version_id   uuid,
   created_at   timestamptz NOT NULL DEFAULT now(),
   run_id       uuid,
+  subject_id   uuid,
   CONSTRAINT fact_pkey
     PRIMARY KEY (fact_id, workspace_id),
   CONSTRAINT happens_once
     UNIQUE NULLS NOT DISTINCT (version_id, workspace_id, fact_type, run_id),
   CONSTRAINT fact_workspace_id_version_id_fkey
-    FOREIGN KEY (workspace_id, version_id) REFERENCES aid.document_version(workspace_id, version_id)
+    FOREIGN KEY (workspace_id, version_id) REFERENCES aid.document_version(workspace_id, version_id),
+  CONSTRAINT has_one_subject
+    CHECK (num_nonnulls(version_id, subject_id) = 1) NOT VALID
 );
 CREATE TRIGGER is_immutable
   BEFORE UPDATE ON aid.fact FOR EACH STATEMENT
@@ -655,6 +726,7 @@ CREATE TABLE aid.recheck_sweep (
   created_at        timestamptz NOT NULL DEFAULT now(),
   finished_at       timestamptz,
   extended_until    timestamptz,
+  last_object_id    uuid,
   CONSTRAINT recheck_sweep_pkey
     PRIMARY KEY (sweep_id),
   CONSTRAINT recheck_sweep_signatures_key
@@ -1337,8 +1409,18 @@ DECLARE
   subjects text := (SELECT subject_table FROM aid.job_kind WHERE kind = NEW.kind);
   is_there boolean;
 BEGIN
-  IF subjects IS NULL THEN
-    RAISE foreign_key_violation USING MESSAGE = 'a job of this kind is about a version';
+  IF NEW.fact_id IS NOT NULL THEN
+    SELECT true INTO is_there
+    FROM aid.fact
+    WHERE fact_id = NEW.fact_id AND workspace_id = NEW.workspace_id
+      AND subject_id = NEW.subject_id;
+    IF is_there THEN
+      RETURN NEW;
+    END IF;
+  END IF;
+  IF subjects IS NULL OR NEW.fact_id IS NOT NULL THEN
+    RAISE foreign_key_violation
+      USING MESSAGE = 'such a job is about a version, or about the subject of its fact';
   END IF;
   -- A repeat has the subject of the job before it, which may have been deleted since.
   IF TG_OP = 'INSERT' AND NEW.is_repeat THEN
@@ -1386,6 +1468,7 @@ GRANT EXECUTE ON FUNCTION aid.check_jobs TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.check_versions TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.claim_jobs TO aid_worker;
 GRANT EXECUTE ON FUNCTION aid.claim_outbox TO aid_dispatcher;
+GRANT EXECUTE ON FUNCTION aid.claim_page TO aid_bucket_worker;
 GRANT EXECUTE ON FUNCTION aid.classify_blobs TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.commit_uploads TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.condemn_blob TO aid_orphan_deleter;
@@ -1399,6 +1482,7 @@ GRANT EXECUTE ON FUNCTION aid.delete_webhook TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.delete_workspace TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.enter_workspace TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.explain_jobs TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.fail_page TO aid_bucket_worker;
 GRANT EXECUTE ON FUNCTION aid.fence_subject TO aid_automation_worker;
 GRANT EXECUTE ON FUNCTION aid.finalize_outbox TO aid_dispatcher;
 GRANT EXECUTE ON FUNCTION aid.find_lost_wakeups TO aid_reporter;
@@ -1409,17 +1493,20 @@ GRANT EXECUTE ON FUNCTION aid.freeze_orphan_deletion TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.hide_messages TO aid_operator, aid_worker;
 GRANT EXECUTE ON FUNCTION aid.issue_pass TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.latest_of TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.list_buckets TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.list_deliveries TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_documents TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_jobs TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.list_kept_copies TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.list_keys TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.list_kinds TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.list_objects TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.list_runs TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_terms TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_withdrawn TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_workspaces TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.measure_backlogs TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.note_objects TO aid_bucket_worker;
 GRANT EXECUTE ON FUNCTION aid.open_content TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.open_content_for_text TO aid_text_worker;
 GRANT EXECUTE ON FUNCTION aid.open_delivery TO aid_webhook_worker;
@@ -1439,7 +1526,10 @@ GRANT EXECUTE ON FUNCTION aid.prune_idempotency_keys TO aid_maintenance;
 GRANT EXECUTE ON FUNCTION aid.prune_jobs TO aid_maintenance;
 GRANT EXECUTE ON FUNCTION aid.prune_kept_copies TO aid_maintenance;
 GRANT EXECUTE ON FUNCTION aid.prune_passes TO aid_maintenance;
+GRANT EXECUTE ON FUNCTION aid.prune_removed_buckets TO aid_maintenance, aid_operator;
+GRANT EXECUTE ON FUNCTION aid.queue_due_objects TO aid_bucket_worker;
 GRANT EXECUTE ON FUNCTION aid.read_block_digests TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.read_buckets TO aid_bucket_worker;
 GRANT EXECUTE ON FUNCTION aid.read_document TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_erasure TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_health TO aid_reporter;
@@ -1454,8 +1544,11 @@ GRANT EXECUTE ON FUNCTION aid.read_webhooks TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_workspace TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.rearm_wakeups TO aid_repair;
 GRANT EXECUTE ON FUNCTION aid.receive_messages TO aid_operator, aid_worker;
+GRANT EXECUTE ON FUNCTION aid.record_audits TO aid_bucket_worker;
+GRANT EXECUTE ON FUNCTION aid.record_page TO aid_bucket_worker;
 GRANT EXECUTE ON FUNCTION aid.recover_from_restore TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.relay_outbox TO aid_dispatcher;
+GRANT EXECUTE ON FUNCTION aid.remove_bucket TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.renew_leases TO aid_worker;
 GRANT EXECUTE ON FUNCTION aid.renew_outbox_claims TO aid_dispatcher;
 GRANT EXECUTE ON FUNCTION aid.replay_deliveries TO aid_api;
@@ -1463,10 +1556,12 @@ GRANT EXECUTE ON FUNCTION aid.report_blob_damage TO aid_api, aid_operator, aid_r
 GRANT EXECUTE ON FUNCTION aid.report_health TO aid_api, aid_dispatcher, aid_maintenance, aid_repair, aid_worker;
 GRANT EXECUTE ON FUNCTION aid.report_signatures TO aid_recheck_worker;
 GRANT EXECUTE ON FUNCTION aid.request_text TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.rescan_objects TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.rescan_versions TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.resolve_time TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.retry_jobs TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.revoke_key TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.save_bucket TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.save_rule TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.save_terms TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.save_webhook TO aid_api;

@@ -109,16 +109,21 @@ BEGIN
     FROM aid.fact
     WHERE fact_id = NEW.fact_id AND workspace_id = NEW.workspace_id
       AND subject_id = NEW.subject_id;
-  ELSIF subjects IS NULL THEN
-    RAISE foreign_key_violation USING MESSAGE = 'a job of this kind is about a version';
-  ELSIF TG_OP = 'INSERT' AND NEW.is_repeat THEN
-    -- A repeat has the subject of the job before it, which may have been deleted since.
+    IF is_there THEN
+      RETURN NEW;
+    END IF;
+  END IF;
+  IF subjects IS NULL OR NEW.fact_id IS NOT NULL THEN
+    RAISE foreign_key_violation
+      USING MESSAGE = 'such a job is about a version, or about the subject of its fact';
+  END IF;
+  -- A repeat has the subject of the job before it, which may have been deleted since.
+  IF TG_OP = 'INSERT' AND NEW.is_repeat THEN
     RETURN NEW;
-  ELSE
-    EXECUTE format('SELECT true FROM aid.%I WHERE subject_id = $1 AND workspace_id = $2', subjects)
-    INTO is_there USING NEW.subject_id, NEW.workspace_id;
   END IF;
 
+  EXECUTE format('SELECT true FROM aid.%I WHERE subject_id = $1 AND workspace_id = $2', subjects)
+  INTO is_there USING NEW.subject_id, NEW.workspace_id;
   IF is_there IS NULL THEN
     RAISE foreign_key_violation USING MESSAGE = 'the subject is not in the job''s workspace';
   END IF;

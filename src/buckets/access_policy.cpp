@@ -53,13 +53,14 @@ json::Object s3_policy(std::span<const TaggedPlace> guarded,
   };
 
   for (const auto& [place, tag] : guarded) {
-    deny(place, "AidNoReadUnlessClean", json::Array{"s3:GetObject", "s3:GetObjectVersion"},
-         json::Object{{"StringNotEquals",
-                       json::Object{{fmt::format("s3:ExistingObjectTag/{}", tag.key), tag.clean}}}});
+    deny(
+        place, "AidNoReadUnlessClean", json::Array{"s3:GetObject", "s3:GetObjectVersion"},
+        json::Object{{"StringNotEquals",
+                      json::Object{{fmt::format("s3:ExistingObjectTag/{}", tag.key), tag.clean}}}});
     deny(place, "AidOnlyTheGuardTags",
          json::Array{"s3:PutObject", "s3:PutObjectTagging", "s3:PutObjectVersionTagging"},
-         json::Object{{"ForAnyValue:StringEquals",
-                       json::Object{{"s3:RequestObjectTagKeys", tag.key}}}});
+         json::Object{
+             {"ForAnyValue:StringEquals", json::Object{{"s3:RequestObjectTagKeys", tag.key}}}});
   }
   return {{"Version", "2012-10-17"}, {"Statement", statements}};
 }

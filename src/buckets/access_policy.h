@@ -5,7 +5,8 @@
 #include "base/json.h"
 #include "buckets/verdict_tag.h"
 
-// What makes the store a gate: it denies reading until the tag says clean, and denies writing the tag.
+// What makes the store a gate: it denies reading until the tag says clean, and denies writing the
+// tag.
 namespace aid::buckets {
 
 struct TaggedPlace {

@@ -13,8 +13,8 @@ struct ObjectEvent {
   std::string version;
 };
 
-// The new objects that a message tells of: one from S3, as it is or through SNS or EventBridge, from
-// MinIO, or from Event Grid. Empty for anything else, such as a deletion or a change of tags.
+// The new objects that a message tells of: one from S3, as it is or through SNS or EventBridge,
+// from MinIO, or from Event Grid. Empty for anything else, such as a deletion or a change of tags.
 [[nodiscard]] std::vector<ObjectEvent> events_in(std::string_view message);
 
 }  // namespace aid::buckets

@@ -7,7 +7,8 @@
 #include "contracts/bucket.h"
 #include "db/database.h"
 
-// What operators do with guarded buckets. A guard is one prefix, as the command list_buckets has it.
+// What operators do with guarded buckets. A guard is one prefix, as the command list_buckets has
+// it.
 namespace aid::buckets {
 
 struct NewGuard {

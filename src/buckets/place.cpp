@@ -40,7 +40,8 @@ Result<BucketPlace> parse_place(std::string_view url) {
     return refuse_place(
         "the prefix is the start of the keys, without a wildcard and without a slash in front");
   }
-  if (prefix.size() > kLongestPrefix || !is_utf8(prefix) || std::ranges::any_of(prefix, is_control)) {
+  if (prefix.size() > kLongestPrefix || !is_utf8(prefix) ||
+      std::ranges::any_of(prefix, is_control)) {
     return refuse_place("the prefix is at most 1,024 bytes of UTF-8, without control characters");
   }
   return BucketPlace{.service = scheme == "s3" ? BucketService::kS3 : BucketService::kAzure,

@@ -6,10 +6,11 @@
 
 namespace aid::buckets {
 
-// Of s3://BUCKET/PREFIX or azure://CONTAINER/PREFIX. The prefix is taken as it stands, as the stores'
-// own commands take it.
+// Of s3://BUCKET/PREFIX or azure://CONTAINER/PREFIX. The prefix is taken as it stands, as the
+// stores' own commands take it.
 [[nodiscard]] Result<BucketPlace> parse_place(std::string_view url);
-// With the slash after the name, so that one place holds another exactly if its URL starts that one's.
+// With the slash after the name, so that one place holds another exactly if its URL starts that
+// one's.
 [[nodiscard]] std::string url_of(const BucketPlace& place);
 
 // Keeps each bucket open, with its connections and its credential. Callable from any thread.

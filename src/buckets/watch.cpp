@@ -14,12 +14,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr metrics::Counter kEvents{"aid_bucket_events_total",
-                                   "Messages from guarded buckets, by whether they led to an object."};
+constexpr metrics::Counter kEvents{
+    "aid_bucket_events_total", "Messages from guarded buckets, by whether they led to an object."};
 constexpr metrics::Counter kQueueFailures{"aid_bucket_event_queue_failures_total",
                                           "Times that a queue of events could not be read."};
-constexpr metrics::Gauge kTroubled{"aid_buckets_in_trouble",
-                                   "Guarded buckets that cannot be listed, and so are not scanned."};
+constexpr metrics::Gauge kTroubled{
+    "aid_buckets_in_trouble", "Guarded buckets that cannot be listed, and so are not scanned."};
 
 }  // namespace
 
@@ -56,11 +56,11 @@ Result<> Watch::take_event(std::string_view message) {
       continue;
     }
     const auto bucket = buckets_.at(event.place);
-    const auto object =
-        bucket ? (*bucket)->find(event.place.prefix, event.version) : std::unexpected(bucket.error());
+    const auto object = bucket ? (*bucket)->find(event.place.prefix, event.version)
+                               : std::unexpected(bucket.error());
     if (object) {
-      AID_LET(queued,
-              database_.call("note_objects", {row->text("bucket_id"), as_parameter({&*object, 1})}));
+      AID_LET(queued, database_.call("note_objects",
+                                     {row->text("bucket_id"), as_parameter({&*object, 1})}));
       announce(queued);
       has_found_one = true;
     }

@@ -195,9 +195,11 @@ Result<> run_bucket_policy(const Invocation& invocation, const BucketPolicyOptio
   std::vector<buckets::TaggedPlace> guarded;
   for (const json::Object& guard : guards) {
     AID_LET(place, buckets::parse_place(json::string_at(guard, "url")));
-    guarded.push_back({.place = place, .tag = buckets::verdict_tag(json::string_at(guard, "tags"))});
+    guarded.push_back(
+        {.place = place, .tag = buckets::verdict_tag(json::string_at(guard, "tags"))});
     const BucketPlace& first = guarded.front().place;
-    if (place.service != first.service || (!options.guard_arns.empty() && place.name != first.name)) {
+    if (place.service != first.service ||
+        (!options.guard_arns.empty() && place.name != first.name)) {
       return fail(Fault::kInvalid, "ambiguous_bucket",
                   "one policy cannot cover all that is guarded: name a bucket");
     }
@@ -239,10 +241,10 @@ Result<> run_bucket_objects(const Invocation& invocation, const BucketObjectsOpt
   AID_LET(guards, named_guards(*database, options.url));
   json::Array items;
   for (const json::Object& guard : guards) {
-    AID_LET(objects, buckets::list_objects(
-                         *database, json::string_at(guard, "bucket_id"),
-                         options.statuses.empty() ? kBlockedStatuses : options.statuses,
-                         options.limit - items.size()));
+    AID_LET(objects,
+            buckets::list_objects(*database, json::string_at(guard, "bucket_id"),
+                                  options.statuses.empty() ? kBlockedStatuses : options.statuses,
+                                  options.limit - items.size()));
     items.insert(items.end(), objects.begin(), objects.end());
   }
   if (invocation.json) {
@@ -283,8 +285,9 @@ struct BucketRescanOptions {
 Result<> run_bucket_rescan(const Invocation& invocation, const BucketRescanOptions& options) {
   AID_LET(database, invocation.connect_as_operator());
   AID_LET(guards, named_guards(*database, options.url));
-  const std::vector<std::string> statuses =
-      options.statuses.empty() ? std::vector<std::string>{"unscannable", "failed"} : options.statuses;
+  const std::vector<std::string> statuses = options.statuses.empty()
+                                                ? std::vector<std::string>{"unscannable", "failed"}
+                                                : options.statuses;
   std::int64_t count = 0;
   for (const json::Object& guard : guards) {
     AID_LET(objects,

@@ -53,7 +53,8 @@ Profile reporter() {
       .executes({"list_kinds", "measure_backlogs", "count_messages", "check_jobs",
                  "find_lost_wakeups", "check_versions", "classify_blobs", "page_of_blobs",
                  "open_transactions", "orphan_deletion_is_frozen", "list_jobs", "explain_jobs",
-                 "list_workspaces", "chart_verdicts", "read_health", "list_kept_copies", "list_buckets"});
+                 "list_workspaces", "chart_verdicts", "read_health", "list_kept_copies",
+                 "list_buckets"});
 }
 
 Profile worker(Principal principal) {
@@ -116,7 +117,8 @@ Profile profile_of(Principal principal) {
           .named("aid_maintenance")
           .executes({"advance_sweep", "prune_jobs", "prune_facts", "prune_idempotency_keys",
                      "prune_passes", "prune_blocked_versions", "prune_deleted_workspaces",
-                     "prune_deleted_documents", "prune_kept_copies", "prune_removed_buckets", "report_health"});
+                     "prune_deleted_documents", "prune_kept_copies", "prune_removed_buckets",
+                     "report_health"});
     case Principal::kOperator:
       return reporter()
           .named("aid_operator")

@@ -20,7 +20,8 @@ constexpr std::size_t kThreads = 2;
 Result<> run_console(const Settings& settings, const Result<std::string>& database_url,
                      const std::string& data_dir) {
   const StopSignals stop;
-  AID_LET(address, guarded_address(settings, "AID_CONSOLE_LISTEN", "AID_CONSOLE_TOKEN", "the console shows the jobs of every workspace"));
+  AID_LET(address, guarded_address(settings, "AID_CONSOLE_LISTEN", "AID_CONSOLE_TOKEN",
+                                   "the console shows the jobs of every workspace"));
   AID_LET(url, database_url);
   AID_TRY(db::certify(url, db::Principal::kConsole));
   db::Pool database(url, kThreads + 1, 1min);

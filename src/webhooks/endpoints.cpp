@@ -10,12 +10,18 @@ namespace {
 using namespace std::chrono_literals;
 
 Result<json::Array> read_events(const json::Input& input) {
-  static const std::vector<std::string_view> kTypes{
-      "document_version.clean",         "document_version.malicious",
-      "document_version.unscannable",   "document_version.failed",
-      "document_version.timed_out",     "document_version.withdrawn",
-      "document_version.text_extracted", "bucket_object.clean", "bucket_object.malicious",
-      "bucket_object.unscannable", "bucket_object.failed", "bucket_object.withdrawn"};
+  static const std::vector<std::string_view> kTypes{"document_version.clean",
+                                                    "document_version.malicious",
+                                                    "document_version.unscannable",
+                                                    "document_version.failed",
+                                                    "document_version.timed_out",
+                                                    "document_version.withdrawn",
+                                                    "document_version.text_extracted",
+                                                    "bucket_object.clean",
+                                                    "bucket_object.malicious",
+                                                    "bucket_object.unscannable",
+                                                    "bucket_object.failed",
+                                                    "bucket_object.withdrawn"};
   if (input.is_null()) {
     return json::Array(kTypes.begin(), kTypes.end());
   }

@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-from actors import DIGEST, Guard, Job, Tenant, commit, extraction, finish_together, listed
+from actors import DIGEST, Guard, Job, Tenant, commit, extraction, listed
 from actors import new_id, report, secret, term
 
 
@@ -52,15 +52,17 @@ def set_scene(db):
     closed.delete_workspace()
 
     # A guarded bucket whose objects are blocked, being scanned and due, and one that is removed.
-    guard, removed = Guard(other), Guard(other)
+    guarding, neighbour = Tenant(db), Tenant(db)
+    guard, removed = Guard(guarding), Guard(guarding)
     guard.note("blocked").run(report("unscannable"))
-    scanned = [guard.note(key).start() for key in ("first", "second")]
+    guard.note("kept").run(report())
+    scanning_object = guard.note("scanning").start()
     guard.note("due").run(report())
     db.sql("UPDATE aid.bucket_object SET due = 'bulk' WHERE key = 'due'")
-    audited = [guard.row(key).subject_id for key in ("second", "blocked", "first")]
+    audited = [guard.row(key).subject_id for key in ("kept", "blocked", "scanning")]
     page, abandoned = guard.claim_page(), removed.note("left").start()
     db.remove_bucket(removed.id)
-    Guard(other)
+    Guard(guarding)
 
     # What is ready to be pruned.
     old_ticket = other.lend(lifetime="1ms")
@@ -154,8 +156,9 @@ def set_scene(db):
         "prune_passes": lambda: db.prune("passes", "0").pruned,
         "upload_with_old_key": lambda: other.offer(key=b"old"),
         "upload_with_old_ticket": lambda: other.offer(ticket=old_ticket),
-        "add_bucket": lambda: other.save_bucket("s3://new/", "aid", "1h", None)[0].outcome,
-        "add_prefix": lambda: own.save_bucket("s3://new/in/", "aid", "1h", None)[0].outcome,
+        "add_bucket": lambda: guarding.save_bucket("s3://new/", "aid", "1h", None)[0].outcome,
+        "delete_guarding": guarding.delete_workspace,
+        "add_prefix": lambda: neighbour.save_bucket("s3://new/in/", "aid", "1h", None)[0].outcome,
         "remove_bucket": lambda: db.remove_bucket(guard.id),
         "empty_bucket": lambda: db.prune("removed_buckets", "0").pruned,
         "finish_abandoned": lambda: abandoned.finish(report()),
@@ -166,7 +169,7 @@ def set_scene(db):
         "queue_due": lambda: db.queue_due_objects()[0].queued,
         "audit": lambda: db.record_audits(guard.id, audited[:2], audited[2:], audited[1:2]),
         "rescan_objects": lambda: db.rescan_objects(guard.id, ["unscannable"]),
-        "finish_objects": lambda: finish_together(*((x, report(), None) for x in scanned[::-1])),
+        "finish_object": lambda: scanning_object.finish(report()),
         "hide": lambda: bool(db.hide_messages("aid-scan", [message], [receipt], ["1h"])[0][0]),
         "delete_message": lambda: db.delete_messages("aid-scan", [message], [receipt]),
     }

@@ -102,7 +102,9 @@ def test_signatures_that_arrive_during_a_scan_have_it_repeated(db, guard):
     assert facts(db) == ["bucket_object.clean", "bucket_object.withdrawn"]
 
 
-def test_a_delivery_about_an_object_stays_in_its_workspace_and_can_be_replayed(db, own, other, guard):
+def test_a_delivery_about_an_object_stays_in_its_workspace_and_can_be_replayed(
+    db, own, other, guard
+):
     hook, _ = own.webhook("bucket_object.clean"), other.webhook("bucket_object.clean")
     guard.note("a").run(report())
     assert db.count("background_job WHERE kind = 'webhook'") == 1
@@ -112,7 +114,9 @@ def test_a_delivery_about_an_object_stays_in_its_workspace_and_can_be_replayed(d
     assert (delivery.version_id, delivery.extras["key_hex"]) == (None, b"a".hex())
 
     with pytest.raises(ForeignKeyViolation):
-        db.sql("UPDATE aid.background_job SET subject_id = %s WHERE job_id = %s", uuid4(), failed.id)
+        db.sql(
+            "UPDATE aid.background_job SET subject_id = %s WHERE job_id = %s", uuid4(), failed.id
+        )
 
 
 def test_audits_reach_no_other_bucket(db, own, other, guard):

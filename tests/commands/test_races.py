@@ -8,6 +8,7 @@ from races import END, Races
 
 WORKERS_AT_WORK = (
     "finish_scan withdraw finish_text finish_automation endpoint_gone finish_erasure finalize"
+    " finish_object finish_abandoned"
 )
 GROUPS = [
     "upload upload_version upload_with_key upload_with_ticket upload_late upload_batch"
@@ -35,9 +36,11 @@ GROUPS = [
     "claim_delivery endpoint_gone",
     "hide delete_message",
     "dispatch relay",
-    "add_bucket add_prefix",
+    "add_bucket add_prefix delete_guarding",
     "empty_bucket finish_abandoned",
-    "remove_bucket record_page fail_page note_object queue_due audit rescan_objects finish_objects",
+    "remove_bucket record_page fail_page note_object queue_due audit rescan_objects finish_object"
+    " delete_guarding empty_bucket",
+    "claim_page delete_guarding",
     *"claim sweep receive claim_page".split(),
 ]
 PAIRS = sorted(
@@ -68,7 +71,7 @@ def races(database):
 
 def test_every_two_commands_that_share_a_row_are_raced(races):
     pairs = combinations_with_replacement(sorted(races.acts), 2)
-    assert {pair for pair in pairs if races.shared_rows(*pair)} <= set(PAIRS)
+    assert [pair for pair in pairs if races.shared_rows(*pair) and pair not in PAIRS] == []
 
 
 def test_every_command_that_could_write_is_raced_or_excused(races):

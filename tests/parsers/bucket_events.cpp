@@ -20,8 +20,9 @@ bool check_bucket_events(std::string_view message) {
 Target bucket_events() {
   const std::string direct = R"({"Records":[{"eventName":"ObjectCreated:Put","s3":{)"
                              R"("bucket":{"name":"files"},"object":{"key":"a+b%2Bc"}}}]})";
-  const std::string bridge = R"({"detail-type":"Object Created","detail":{)"
-                             R"("bucket":{"name":"files"},"object":{"key":"a b","version-id":"1"}}})";
+  const std::string bridge =
+      R"({"detail-type":"Object Created","detail":{)"
+      R"("bucket":{"name":"files"},"object":{"key":"a b","version-id":"1"}}})";
   const std::string grid = R"([{"eventType":"Microsoft.Storage.BlobCreated",)"
                            R"("subject":"/blobServices/default/containers/files/blobs/a"}])";
   return {.name = "bucket_events",

@@ -37,7 +37,7 @@ Target answers();
 inline std::vector<Target> all_targets() {
   return {multipart(),    ranges(),  wakeups(),      clamd(),      icap(),
           rules(),        formats(), zip_archives(), pdf_syntax(), office_files(),
-          encoded_text(), streams(), extraction(),   answers(), bucket_events()};
+          encoded_text(), streams(), extraction(),   answers(),    bucket_events()};
 }
 
 inline void require(bool holds, const char* property) {

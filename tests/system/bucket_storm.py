@@ -44,7 +44,9 @@ def run_storm(folder, objects, seed, kills):
             **{"AID_RETRY_BACKOFF": "50ms", "AID_MAX_ATTEMPTS": kills + 5},
             **{"AID_RECOVERY_GRACE": "2s", "AID_RECONCILE_EVERY": "2s", **minio.settings("guard")},
         }
-        cleanup.callback((stack := Stack.local(prepare_data_folder(folder / "data"), settings)).stop)
+        cleanup.callback(
+            (stack := Stack.local(prepare_data_folder(folder / "data"), settings)).stop
+        )
         bucket = minio.bucket()
 
         def write(key, statuses):

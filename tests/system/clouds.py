@@ -119,7 +119,18 @@ class Azurite(Server):
 
     def account_sas(self):
         fields = {"sp": "rwdlacupt", "ss": "bq", "srt": "sco", "se": "2999-01-01T00:00:00Z"}
-        lines = [self.account, fields["sp"], "bq", "sco", "", fields["se"], "", "", "2018-11-09", ""]
+        lines = [
+            self.account,
+            fields["sp"],
+            "bq",
+            "sco",
+            "",
+            fields["se"],
+            "",
+            "",
+            "2018-11-09",
+            "",
+        ]
         return self.sas(lines, sv="2018-11-09", **fields)
 
     def call(self, port, method, path, body=None, **query):

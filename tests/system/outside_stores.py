@@ -167,7 +167,9 @@ class AzureContainer:
 
 def guard(stack, url, *flags, every="200ms", client=None):
     workspace = (client or stack.client).workspace
-    return stack.operate("bucket", "add", url, "--workspace", workspace, "--list-every", every, *flags)
+    return stack.operate(
+        "bucket", "add", url, "--workspace", workspace, "--list-every", every, *flags
+    )
 
 
 def state_of(stack, bucket):

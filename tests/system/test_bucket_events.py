@@ -99,17 +99,25 @@ def test_minios_webhook_and_forged_events(start, folder, running):
     assert len(stack.jobs(stack.client, "bucket")) == 1
     assert bucket.tags(bad) == {"aid-status": "malicious"}
 
-    exposed = {"AID_BUCKET_EVENTS_LISTEN": "0.0.0.0:0", "AID_DATABASE_URL": stack.urls["bucket_worker"]}
+    exposed = {
+        "AID_BUCKET_EVENTS_LISTEN": "0.0.0.0:0",
+        "AID_DATABASE_URL": stack.urls["bucket_worker"],
+    }
     refused = aid("worker", "--kind", "bucket", AID_CLAMD_ADDRESS=folder / "none", **exposed)
     assert (refused.returncode, "AID_BUCKET_EVENTS_TOKEN" in refused.stderr) == (2, True)
 
 
 def test_event_grid_into_a_storage_queue(start, azurite):
-    stack = start({"AID_AZURE_CONNECTION_STRING": azurite.settings()["AID_AZURE_CONNECTION_STRING"]})
+    stack = start(
+        {"AID_AZURE_CONNECTION_STRING": azurite.settings()["AID_AZURE_CONNECTION_STRING"]}
+    )
     container = AzureContainer(azurite)
     azurite.call(azurite.queue_port, "PUT", "events")
     guard_by_events(stack, container, "--events", "events")
-    for type_name, body, status in [("eventType", b"harmless", "clean"), ("type", EICAR, "malicious")]:
+    for type_name, body, status in [
+        ("eventType", b"harmless", "clean"),
+        ("type", EICAR, "malicious"),
+    ]:
         container.put(AWKWARD_KEY, body)
         subject = f"/blobServices/default/containers/{container.name}/blobs/{AWKWARD_KEY}"
         event = {type_name: "Microsoft.Storage.BlobCreated", "subject": subject}

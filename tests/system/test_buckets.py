@@ -239,7 +239,9 @@ def test_new_signatures_take_a_clean_tag_back(root, stack, client, bucket, runni
     guard(stack, bucket.url, client=client)
     old, recent = bucket.put("old", SLOGAN + b"!"), bucket.put("private/recent", SLOGAN)
     assert [event["type"] for event in receiver.events(2)] == ["bucket_object.clean"] * 2
-    stack.sql("UPDATE aid.bucket_object SET written_at = now() - interval '3 days' WHERE key = 'old'")
+    stack.sql(
+        "UPDATE aid.bucket_object SET written_at = now() - interval '3 days' WHERE key = 'old'"
+    )
 
     (root / "signatures" / "new.ndb").write_text(signature("New.Slogan", SLOGAN))
     event = receiver.events(3)[2]
@@ -272,7 +274,9 @@ def test_an_object_that_keeps_failing_is_tagged_so_and_can_be_retried(stack, cli
     proxy.inject(f"GET /{bucket.name}/file\\?versionId", error(403, "AccessDenied"), times=2)
     guard(stack, bucket.url, client=client)
     await_tag(bucket, version, "failed")
-    (incident,) = stack.operate("job", "list", "--workspace", client.workspace, "--status", "needs_attention")["items"]
+    (incident,) = stack.operate(
+        "job", "list", "--workspace", client.workspace, "--status", "needs_attention"
+    )["items"]
     assert stack.as_operator("job", "explain", incident["job_id"]).stdout.count("aid job retry")
     stack.operate("job", "retry", incident["job_id"])
     await_tag(bucket, version, "clean")

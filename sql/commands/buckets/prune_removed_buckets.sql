@@ -11,7 +11,7 @@ BEGIN
   FROM aid.bucket
   WHERE removed_at IS NOT NULL
   LIMIT 1
-  FOR UPDATE;
+  FOR NO KEY UPDATE;
 
   DELETE FROM aid.bucket_object
   WHERE subject_id = ANY (aid.lock_objects(ARRAY(

@@ -7,8 +7,8 @@
 namespace aid::adapters {
 namespace {
 
-// Only a blob's current bytes are guarded. Set Blob Tags takes no ETag, so the tags are written under
-// a lease that was granted for one.
+// Only a blob's current bytes are guarded. Set Blob Tags takes no ETag, so the tags are written
+// under a lease that was granted for one.
 class GuardedContainer final : public OutsideBucket {
  public:
   using OutsideBucket::OutsideBucket;
@@ -113,13 +113,13 @@ class GuardedContainer final : public OutsideBucket {
   }
 
   Result<> set_tags(const ObjectVersion& object, const std::string& lease, const ObjectTags& tags) {
-    AID_TRY(ask({.key = object.key,
-                 .query = {{"comp", "tags"}},
-                 .request = {.method = "PUT",
-                             .headers = {{"content-type", "application/xml"},
-                                         {"x-ms-lease-id", lease}},
-                             .body = azure::index_tags_xml(tags)}},
-                "the right to write tags (blobs/tags/write, or t in a SAS)"));
+    AID_TRY(
+        ask({.key = object.key,
+             .query = {{"comp", "tags"}},
+             .request = {.method = "PUT",
+                         .headers = {{"content-type", "application/xml"}, {"x-ms-lease-id", lease}},
+                         .body = azure::index_tags_xml(tags)}},
+            "the right to write tags (blobs/tags/write, or t in a SAS)"));
     return {};
   }
 

@@ -51,12 +51,12 @@ class SqsEvents final : public EventQueue {
  private:
   Result<json::Object> call(std::string_view action, json::Object request) {
     request["QueueUrl"] = url_;
-    const auto response =
-        caller_->call("sqs", endpoint_,
-                      {.request = {.method = "POST",
-                                   .headers = {{"content-type", "application/x-amz-json-1.0"},
-                                               {"x-amz-target", fmt::format("AmazonSQS.{}", action)}},
-                                   .body = json::serialize(request)}});
+    const auto response = caller_->call(
+        "sqs", endpoint_,
+        {.request = {.method = "POST",
+                     .headers = {{"content-type", "application/x-amz-json-1.0"},
+                                 {"x-amz-target", fmt::format("AmazonSQS.{}", action)}},
+                     .body = json::serialize(request)}});
     if (response && !response->is_ok() && response->body.contains("QueueDoesNotExist")) {
       return fail(Fault::kNotFound, "event_queue_unavailable", "SQS has no queue with that URL");
     }

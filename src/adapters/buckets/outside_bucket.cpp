@@ -10,8 +10,8 @@
 namespace aid::adapters {
 namespace {
 
-constexpr metrics::Counter kBucketRequests{
-    "aid_bucket_requests_total", "Requests to guarded buckets, apart from downloads."};
+constexpr metrics::Counter kBucketRequests{"aid_bucket_requests_total",
+                                           "Requests to guarded buckets, apart from downloads."};
 
 // S3 answers 400 and Azure 409 to whoever does not bring the customer's key.
 bool needs_customer_key(const web::Response& head) {

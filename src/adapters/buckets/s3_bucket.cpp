@@ -107,8 +107,8 @@ class GuardedS3Bucket final : public OutsideBucket {
 
  private:
   Result<ObjectTags> get_tagging(const ObjectVersion& object) {
-    AID_LET(response,
-            ask({.key = object.key, .query = tagging_of(object)}, "s3:GetObjectTagging and s3:GetObjectVersionTagging"));
+    AID_LET(response, ask({.key = object.key, .query = tagging_of(object)},
+                          "s3:GetObjectTagging and s3:GetObjectVersionTagging"));
     const web::Xml tagging(response.body, "Tagging");
     if (!tagging) {
       return fault_of(response, "");
@@ -117,9 +117,9 @@ class GuardedS3Bucket final : public OutsideBucket {
   }
 
   Result<> put_tagging(const ObjectVersion& object, const ObjectTags& tags) {
-    const std::string body = fmt::format(
-        R"(<Tagging xmlns="http://s3.amazonaws.com/doc/2006-03-01/">{}</Tagging>)",
-        web::write_tag_set(tags));
+    const std::string body =
+        fmt::format(R"(<Tagging xmlns="http://s3.amazonaws.com/doc/2006-03-01/">{}</Tagging>)",
+                    web::write_tag_set(tags));
     AID_TRY(ask({.key = object.key,
                  .query = tagging_of(object),
                  .request = {.method = "PUT",

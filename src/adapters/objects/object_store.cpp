@@ -27,7 +27,10 @@ class ObjectReader final : public BlobReader {
  public:
   ObjectReader(ObjectService& service, ListedBlob blob, web::Fields version,
                const std::string& scratch_dir)
-      : service_(service), blob_(std::move(blob)), version_(std::move(version)), window_(scratch_dir) {}
+      : service_(service),
+        blob_(std::move(blob)),
+        version_(std::move(version)),
+        window_(scratch_dir) {}
 
   [[nodiscard]] const std::string& generation() const override { return blob_.generation; }
   [[nodiscard]] std::uint64_t size() const override { return blob_.size; }

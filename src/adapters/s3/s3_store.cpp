@@ -150,7 +150,8 @@ class S3Bucket final : public ObjectService {
         "CreateBucketConfiguration>",
         caller_->region());
     const auto response =
-        call({.request = {.method = "PUT", .body = caller_->region() == aws::kFirstRegion ? "" : place}});
+        call({.request = {.method = "PUT",
+                          .body = caller_->region() == aws::kFirstRegion ? "" : place}});
     return response && (response->is_ok() || response->error_code == "BucketAlreadyOwnedByYou")
                ? Result<>()
                : failure(response);

@@ -24,7 +24,8 @@ void sign(web::Request& request, std::string_view path, std::string_view query,
       sha256(fmt::format("{}\n{}\n{}\n{}\n{}\n{}", request.method, path, query, lines, names,
                          request.headers.at("x-amz-content-sha256")));
 
-  const std::string scope = fmt::format("{}/{}/{}/aws4_request", cut(moment, 'T').first, region, service);
+  const std::string scope =
+      fmt::format("{}/{}/{}/aws4_request", cut(moment, 'T').first, region, service);
   std::string derived = "AWS4" + key.secret;
   for (const std::string_view step : split(scope, '/')) {
     derived = hmac_sha256(derived, step).bytes;

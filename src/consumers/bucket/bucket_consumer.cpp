@@ -20,9 +20,10 @@ json::Object not_scanned(std::string_view reason) {
 
 consumers::MadeConsumer BucketConsumer::start(consumers::Services& services) {
   auto consumer = std::make_unique<BucketConsumer>(services);
-  AID_LET(listener, services.listen_for_events([&watch = consumer->watch_](std::string_view message) {
-    return watch.take_event(message);
-  }));
+  AID_LET(listener,
+          services.listen_for_events([&watch = consumer->watch_](std::string_view message) {
+            return watch.take_event(message);
+          }));
   consumer->listener_ = std::move(listener);
   return consumer;
 }
@@ -70,7 +71,8 @@ Result<std::string> BucketConsumer::run(const jobs::Grant& grant) {
     return json::serialize(*result);
   }
   // An outage is judged by a call that names no object, so no file can pass for one.
-  if (const auto checked = result.error().code == "object_missing" ? Result<>() : task.bucket.check();
+  if (const auto checked =
+          result.error().code == "object_missing" ? Result<>() : task.bucket.check();
       !checked) {
     return fail(Fault::kUnavailable, "bucket_unavailable", checked.error().detail);
   }
