@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/units.h"
+#include "buckets/guards.h"
 #include "db/certification.h"
 #include "db/schema.h"
 #include "db/sql_files.h"
@@ -30,6 +31,7 @@ class Doctor {
     if (pool_) {
       check_logins();
       check_queue();
+      check_buckets();
     } else {
       for (const auto* name : {"roles", "processes", "size", "queue"}) {
         note(name, Status::kSkipped, "it needs the database");
@@ -212,6 +214,21 @@ class Doctor {
       if (backlog.is_paused) {
         note("queue", Status::kWarning, fmt::format("{} jobs are paused", backlog.kind),
              fmt::format("`aid job resume {}`", backlog.kind));
+      }
+    }
+  }
+
+  // It says nothing where no bucket is guarded, or where the login may not see them.
+  void check_buckets() {
+    const auto guards = buckets::list_guards(*pool_, buckets::Counts::kWithout);
+    for (const json::Value& guard : guards.value_or(json::Array())) {
+      const std::string_view url = json::string_at(guard.as_object(), "url");
+      if (const std::string_view trouble = json::string_at(guard.as_object(), "trouble");
+          trouble.empty()) {
+        note("buckets", Status::kOk, fmt::format("{} is guarded", url));
+      } else {
+        note("buckets", Status::kFailed, fmt::format("{} is not scanned: {}", url, trouble),
+             "Remove that cause. Its objects wait meanwhile, and go on by themselves.");
       }
     }
   }

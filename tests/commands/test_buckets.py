@@ -133,3 +133,14 @@ def test_a_removed_bucket_gives_its_worker_nothing(db, guard):
     assert job.ask().subject is None
     assert (db.read_buckets(), db.claim_page(uuid4(), "1h")) == ([], [])
     assert db.note_objects(guard.id, listed("b")) == [(0,)]
+
+
+def test_a_bucket_is_in_trouble_unless_some_worker_is_well(db, guard):
+    def after_report(*faults):
+        report_of = "aid_bucket_worker", uuid4(), "host", faults, None, False
+        db.call("report_health", *report_of, login="bucket_worker")
+        return db.list_buckets(False)[0].item["trouble"]
+
+    assert "is running" in db.list_buckets(False)[0].item["trouble"]
+    assert after_report("scanner_unavailable") == "its worker reports scanner_unavailable"
+    assert after_report() is None

@@ -299,6 +299,8 @@ def test_an_outage_of_one_bucket_costs_no_incident_and_holds_up_no_other(
     proxy.inject(f"GET /{bucket.name}/file.\\?versionId", go_down)
     guard(stack, bucket.url, client=client)
     until(lambda: stack.metric("aid_buckets_in_trouble", "bucket_worker") == 1)
+    doctor = stack.as_operator("doctor")
+    assert (doctor.returncode, f"{bucket.url}/ is not scanned" in doctor.stdout) == (3, True)
     await_tag(other, other.put("file", PROSE), "clean")
 
     is_back.set()

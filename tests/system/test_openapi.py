@@ -9,6 +9,7 @@ import pytest
 from api_client import Client
 from harness import EICAR, ROOT
 from office_work import TEXT, furnish, rule, set_field
+from outside_stores import AzureContainer, guard
 from receivers import Receiver
 from samples import zip_of
 from samples.readable import INVOICE, written_pdf
@@ -194,3 +195,16 @@ def test_every_operation_answers_as_described(stack, client, description, runnin
         validate(
             description, event, {"properties": schemas["Event"]["properties"] | {"data": data}}
         )
+
+
+def test_events_about_guarded_objects(start, azurite, running, description):
+    name, container = "AID_AZURE_CONNECTION_STRING", AzureContainer(azurite)
+    stack, receiver = start({name: azurite.settings()[name], **SETTINGS}), running(Receiver())
+    client = CheckedClient(stack.client, description)
+    webhook = client.create("webhooks", url=receiver.url)
+    for key, body in {"good.bat": b"@echo off", "bad": EICAR, "empty": b""}.items():
+        container.put(key, body)
+    guard(stack, container.url)
+    for event in receiver.events(3):
+        validate(description, event, description["components"]["schemas"]["ObjectEvent"])
+    assert len(client.items(f"webhooks/{webhook['webhook_id']}/deliveries")) == 3

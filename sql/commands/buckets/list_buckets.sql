@@ -2,8 +2,13 @@
 CREATE OR REPLACE FUNCTION aid.list_buckets(p_with_counts boolean) RETURNS TABLE (item json)
 LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
 DECLARE
-  -- A worker asks for due pages every second.
-  patience CONSTANT interval := '1 minute';
+  of_workers text := (
+    SELECT CASE
+             WHEN bool_or(is_live) IS NOT TRUE THEN 'no `aid worker --kind bucket` is running'
+             WHEN bool_and((report).faults <> '{}')
+               THEN 'its worker reports ' || min(array_to_string((report).faults, ' and '))
+           END
+    FROM aid.standing_reports(aid.worker_role('bucket')));
 BEGIN
   PERFORM aid.enter_background();
 
@@ -17,11 +22,7 @@ BEGIN
            'events', event_queue,
            'created_at', aid.rfc3339(created_at),
            'listed_at', aid.rfc3339(listed_at),
-           'trouble', CASE
-                        WHEN next_page_at < now() - patience
-                          THEN 'its listing is overdue: start `aid worker --kind bucket`'
-                        ELSE trouble
-                      END,
+           'trouble', coalesce(of_workers, trouble),
            'objects', CASE WHEN p_with_counts THEN
              '{"pending": 0, "clean": 0, "malicious": 0, "unscannable": 0, "failed": 0}'
              || (SELECT coalesce(jsonb_object_agg(security_status, objects), '{}')

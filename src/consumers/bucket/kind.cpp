@@ -3,7 +3,7 @@
 
 namespace aid::consumers {
 
-// A deployment without guarded buckets needs no such worker. With some, their listings miss it.
+// A deployment without guarded buckets needs no such worker. With some, list_buckets misses it.
 Kind bucket_kind() {
   return {.name = "bucket",
           .login = "bucket_worker",
