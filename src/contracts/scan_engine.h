@@ -42,6 +42,8 @@ class ScanEngine : public Interface {
   [[nodiscard]] virtual bool has_silent_limits() const { return false; }
   // From how many small parts on one scan of a tar archive of them is cheaper than a scan each.
   [[nodiscard]] virtual std::size_t fewest_parts_for_an_archive() const { return 2; }
+  // Whether a scan takes seconds of waiting, however small the content.
+  [[nodiscard]] virtual bool answers_slowly() const { return false; }
 
   // Whether its signatures list exactly this content as a known false positive. False if they
   // cannot be read.
@@ -50,10 +52,13 @@ class ScanEngine : public Interface {
   // Whether a scan could be believed now, found out without anybody's file. Returns the version
   // of the signatures. kInvalid names a setting that must change.
   [[nodiscard]] virtual Result<std::string> check() = 0;
+  // What its checks have shown that an operator should change, and that stops no scan.
+  [[nodiscard]] virtual std::optional<std::string> warning() { return std::nullopt; }
 
   // "Clean" needs `content` read to its end; empty content is unscannable. A fault of `content`
   // is returned as it is. A passed deadline is kTimeout, and an engine that dies under this
-  // content is kCrashed. An engine that has not passed its check gives no verdict.
+  // content is kCrashed. An engine that has not passed its check gives no verdict. One that
+  // waits long reads into an empty buffer meanwhile, which fails once nobody wants the result.
   [[nodiscard]] virtual Result<ScanReport> scan(SizedStream& content, Deadline deadline) = 0;
 
   // Must succeed after a file's last scan, before the file counts as clean. It is for an engine

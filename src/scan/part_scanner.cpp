@@ -15,10 +15,13 @@ namespace {
 
 using formats::kFragmentTrailer;
 
+constexpr std::size_t kMostInArchive = 200;
+
 // An engine searches a tar archive and then each member again. Only for files this small is that
 // cheaper than a call each.
-constexpr std::uint64_t kLargestInArchive = 4 * kKiB;
-constexpr std::size_t kMostInArchive = 200;
+std::uint64_t largest_in_archive(const ScanEngine& engine) {
+  return engine.answers_slowly() ? kMiB : 4 * kKiB;
+}
 
 std::string filler() {
   std::string zeros(kHeadSize, '\0');
@@ -62,8 +65,8 @@ Result<> PartScanner::run(SizedStream& content) {
       shown.push_back(part);
     }
   }
-  std::ranges::partition(as_files_,
-                         [](const Item& item) { return item.extent.size > kLargestInArchive; });
+  std::ranges::partition(
+      as_files_, [&](const Item& item) { return item.extent.size > largest_in_archive(engine_); });
   Result<> scanned = scan_in_groups(as_files_, Form::kFile);
   scanned = scanned ? scan_in_groups(as_raw_, Form::kRaw) : scanned;
   scanned = scanned
@@ -108,8 +111,9 @@ std::vector<PartScanner::Group> PartScanner::in_groups(Group items, Form form) c
     std::uint64_t filled = kHeadSize;
     const auto has_room_for = [&](const Item& item) {
       filled += item.extent.size + (form == Form::kFile ? 2 * kTarBlock : 0);
-      return filled <= room && (form == Form::kRaw ||
-                                (item.extent.size <= kLargestInArchive && count < kMostInArchive));
+      return filled <= room &&
+             (form == Form::kRaw ||
+              (item.extent.size <= largest_in_archive(engine_) && count < kMostInArchive));
     };
     while (count < items.size() && has_room_for(items[count])) {
       ++count;
@@ -132,7 +136,9 @@ Result<> PartScanner::side_by_side(std::size_t calls,
   const capacity::Limits& limits = capacity_.limits;
   const std::size_t most =
       limits.scans_use_cores ? std::min(limits.cores, limits.scans) : limits.scans / 2;
-  const std::size_t width = efforts_.front().length() == capacity::Length::kShort ? 1 : most;
+  const bool is_quick =
+      efforts_.front().length() == capacity::Length::kShort && !engine_.answers_slowly();
+  const std::size_t width = is_quick ? 1 : most;
   std::vector<std::size_t> places(calls);
   std::ranges::generate(places, [next = std::size_t{0}]() mutable { return next++; });
   std::atomic<bool> has_failed = false;
