@@ -71,7 +71,7 @@ class IcapSession final : public Session {
   }
 
   Result<> prove_capacity(std::uint64_t size, Deadline deadline) override {
-    ProbeStream harmless("A harmless probe from AID.\n");
+    ProbeStream harmless{std::string(kHarmlessProbe)};
     if (const auto report = scan(harmless, deadline);
         !report || report->verdict != Verdict::kClean) {
       return !report && report.error().code != "scanner_reply_unknown"
@@ -85,11 +85,7 @@ class IcapSession final : public Session {
     if (of_both.reason == "encrypted") {
       return misconfigured(kAlertsHideThreats);
     }
-    // As large as content can be, with EICAR at its very end.
-    const std::string tail = tar_header(eicar().size()) + eicar() + tar_trailer(eicar().size());
-    const std::uint64_t overhead = kTarBlock + tail.size();
-    const std::uint64_t zeros = (std::max(size, overhead) - overhead) / kTarBlock * kTarBlock;
-    ProbeStream large(tar_header(zeros), zeros, tail);
+    ProbeStream large = eicar_at_the_end(size);
     be_patient();
     const auto report = scan(large, deadline);
     if (report ? !is_detection(*report) : report.error().code == "scanner_reply_unknown") {

@@ -55,6 +55,18 @@ std::string bottomless_zip() {
   return zip;
 }
 
+ProbeStream eicar_at_the_end(std::uint64_t size, std::size_t members) {
+  std::string tail;
+  for (std::size_t member = 2; member < members; ++member) {
+    const std::string text = fmt::format("Member {} of a probe.\n", member);
+    tail += tar_header(text.size()) + text + tar_padding(text.size());
+  }
+  tail += tar_header(eicar().size()) + eicar() + tar_trailer(eicar().size());
+  const std::uint64_t overhead = kTarBlock + tail.size();
+  const std::uint64_t zeros = (std::max(size, overhead) - overhead) / kTarBlock * kTarBlock;
+  return ProbeStream(tar_header(zeros), zeros, tail);
+}
+
 Result<std::size_t> ProbeStream::read(std::span<char> buffer) {
   const std::uint64_t tail_offset = head_.size() + zeros_;
   std::size_t size = 0;

@@ -8,6 +8,8 @@
 // Harmless files whose right verdict is known.
 namespace aid::adapters {
 
+inline constexpr std::string_view kHarmlessProbe = "A harmless probe from AID.\n";
+
 // The test string that every antivirus product reports.
 [[nodiscard]] const std::string& eicar();
 
@@ -38,5 +40,9 @@ class ProbeStream final : public SizedStream {
   std::string tail_;
   std::uint64_t offset_ = 0;
 };
+
+// A tar archive of about `size` bytes, with EICAR as the last of its members, which are at least
+// two.
+[[nodiscard]] ProbeStream eicar_at_the_end(std::uint64_t size, std::size_t members = 2);
 
 }  // namespace aid::adapters
