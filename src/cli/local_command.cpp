@@ -20,7 +20,7 @@ struct LocalOptions {
             "The API's port; 0 picks a free one (default: 8080)")
         ->check(CLI::Range(0, UINT16_MAX));
     command.add_option("--scanner", stack.scanner, "development gives NO MALWARE PROTECTION")
-        ->check(CLI::IsMember({"development", "clamd", "icap"}));
+        ->check(CLI::IsMember({"development", "clamd", "icap", "defender"}));
   }
 };
 

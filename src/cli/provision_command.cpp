@@ -39,9 +39,11 @@ Result<> run_provision(const Invocation& invocation, const ProvisionOptions& opt
           folder.empty() ? std::vector<std::string>() : provision_database(settings, folder));
   AID_TRY(service::provision_blob_store(settings));
   AID_LET(queues, service::provision_queues(settings));
+  AID_LET(container, service::provision_scanner(settings));
   if (invocation.json) {
     print_json({{"blob_store", settings.text("AID_BLOB_STORE")},
                 {"queues", json::Array(queues.begin(), queues.end())},
+                {"defender_container", json::string_or_null(container)},
                 {"credentials", json::Array(logins.begin(), logins.end())}});
     return {};
   }
@@ -54,6 +56,10 @@ Result<> run_provision(const Invocation& invocation, const ProvisionOptions& opt
   fmt::print("The blob store ({}) is there.\n", settings.text("AID_BLOB_STORE"));
   for (const std::string& name : queues) {
     fmt::print("The queue {} is there.\n", name);
+  }
+  if (container) {
+    fmt::print("The container {} is there. `aid doctor` shows whether Defender scans it.\n",
+               *container);
   }
   return {};
 }

@@ -22,6 +22,15 @@ namespace {
 
 using Status = CheckResult::Status;
 
+std::string_view remedy_for_scanner(std::string_view engine, const Error& error) {
+  if (engine == "defender") {
+    return "Compare the account with the steps in docs/defender.md.";
+  }
+  return error.is_transient() && error.code != "signatures_too_old"
+             ? "Start the scanner, or read its log."
+             : "Do as that says.";
+}
+
 class Doctor {
  public:
   explicit Doctor(const Deployment& deployment) : deployment_(deployment) {}
@@ -307,12 +316,10 @@ class Doctor {
       return;
     }
     const auto signatures = (*engine)->check();
-    if (has_failed("scanner", signatures,
-                   !signatures && signatures.error().is_transient() &&
-                           signatures.error().code != "signatures_too_old"
-                       ? "Start the scanner, or read its log. Files wait meanwhile, and go on by "
-                         "themselves."
-                       : "Do as that says. Files wait meanwhile, and go on by themselves.")) {
+    if (!signatures) {
+      has_failed("scanner", signatures,
+                 fmt::format("{} Files wait meanwhile, and go on by themselves.",
+                             remedy_for_scanner((*engine)->name(), signatures.error())));
       return;
     }
     if ((*engine)->name() == "development") {
@@ -322,6 +329,10 @@ class Doctor {
     } else {
       note("scanner", Status::kOk,
            fmt::format("{} passes every probe; signatures {}", (*engine)->name(), *signatures));
+    }
+    if (const auto warning = (*engine)->warning()) {
+      note("scanner", Status::kWarning, *warning,
+           fmt::format("Set it up as docs/{}.md describes.", (*engine)->name()));
     }
   }
 

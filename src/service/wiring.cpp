@@ -5,6 +5,7 @@
 #include "adapters/azure/azure.h"
 #include "adapters/buckets/clouds.h"
 #include "adapters/clamd/clamd_engine.h"
+#include "adapters/defender/defender_engine.h"
 #include "adapters/development/development_engine.h"
 #include "adapters/directory/directory_store.h"
 #include "adapters/icap/icap_engine.h"
@@ -21,6 +22,14 @@ namespace {
 
 web::Lookup lookup_in(const Settings& settings) {
   return [settings](std::string_view name) { return settings.current(name); };
+}
+
+adapters::DefenderOptions defender_options(const Settings& settings, bool is_for_a_short_run) {
+  return {.settings = lookup_in(settings),
+          .allows_shared_key = settings.allows_shared_key(),
+          .largest_content = settings.number("AID_MAX_SCAN_SIZE"),
+          .wait = settings.duration("AID_DEFENDER_WAIT"),
+          .puts_off_capacity_probe = is_for_a_short_run};
 }
 
 // Under a quota, a clamd on the same machine is in another container, with cores of its own.
@@ -65,6 +74,9 @@ Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings,
     return adapters::make_development_engine(
         settings.text("DEPLOYMENT_ENVIRONMENT"),
         settings.text("ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE") == "true");
+  }
+  if (engine == "defender") {
+    return adapters::make_defender_engine(defender_options(settings, is_for_a_short_run));
   }
   AID_LET(address, settings.required(engine == "icap" ? "AID_ICAP_URL" : "AID_CLAMD_ADDRESS"));
   const adapters::ScannerOptions options{
@@ -157,6 +169,14 @@ Result<std::vector<std::string>> provision_queues(const Settings& settings) {
   db::Pool unused("", 0);
   AID_LET(queue, make_queue(settings, unused));
   return operations::provision_queues(*queue);
+}
+
+Result<std::optional<std::string>> provision_scanner(const Settings& settings) {
+  if (settings.text("AID_SCAN_ENGINE") != "defender") {
+    return std::nullopt;
+  }
+  AID_TRY(adapters::provision_defender_container(defender_options(settings, true)));
+  return settings.text("AID_DEFENDER_CONTAINER");
 }
 
 db::JobPolicy given_job_policy(const Settings& settings) {

@@ -42,6 +42,8 @@ namespace aid::service {
 // For `aid provision` and `aid local` alone. The second returns the names of the queues.
 [[nodiscard]] Result<std::unique_ptr<BlobStore>> provision_blob_store(const Settings& settings);
 [[nodiscard]] Result<std::vector<std::string>> provision_queues(const Settings& settings);
+// Returns the name of the container, for an engine that scans in one.
+[[nodiscard]] Result<std::optional<std::string>> provision_scanner(const Settings& settings);
 
 // Only what somebody set, so that an upgrade does not put stored values back to their defaults.
 [[nodiscard]] db::JobPolicy given_job_policy(const Settings& settings);

@@ -62,7 +62,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"AID_DEFENDER_CONNECTION_STRING", kSecret, "", "", 0,
      "The storage account of that container, if it is not the one of the blobs"},
     {"AID_DEFENDER_WAIT", kDuration, "10m", "100ms 1d", kScanner,
-     "How long Defender may take over one file"},
+     "How long Defender may take over one part of a file"},
     {"AID_SCANNER_CONNECTIONS", kNumber, "8", "1 256", kScanner,
      "Scans that one worker has the scanner run at once"},
     {"AID_MAX_SCAN_SIZE", kSize, "100MiB", "1 1TiB", kScanner,

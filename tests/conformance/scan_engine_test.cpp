@@ -87,6 +87,7 @@ std::unique_ptr<ScanEngine> development_engine() {
 INSTANTIATE_TEST_SUITE_P(Development, ScanEngineContract, ::testing::Values(development_engine));
 INSTANTIATE_TEST_SUITE_P(Clamd, ScanEngineContract, ::testing::Values(clamd_engine));
 INSTANTIATE_TEST_SUITE_P(Icap, ScanEngineContract, ::testing::Values(icap_engine));
+INSTANTIATE_TEST_SUITE_P(Defender, ScanEngineContract, ::testing::Values(defender_engine));
 
 TEST(DevelopmentEngine, FindsEicarAcrossEveryPlaceWhereAReadCanEnd) {
   const auto engine = development_engine();

@@ -9,5 +9,7 @@ namespace aid::test {
 
 [[nodiscard]] std::unique_ptr<ScanEngine> clamd_engine();
 [[nodiscard]] std::unique_ptr<ScanEngine> icap_engine();
+// For a stand-in for Defender for Storage, in front of a real Azurite.
+[[nodiscard]] std::unique_ptr<ScanEngine> defender_engine();
 
 }  // namespace aid::test

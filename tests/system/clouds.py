@@ -101,7 +101,7 @@ class Azurite(Server):
     def signed_url(self, resource, letters, expiry="2999-01-01T00:00:00Z"):
         fields = {"sv": "2018-11-09", "sp": letters, "se": expiry}
         service, port, tail = "queue", self.queue_port, []
-        if resource == CONTAINER:
+        if resource in (CONTAINER, "aid-defender"):
             service, port, tail, fields["sr"] = "blob", self.blob_port, ["c"] + [""] * 6, "c"
         lines = [
             letters,
