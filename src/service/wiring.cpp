@@ -24,14 +24,6 @@ web::Lookup lookup_in(const Settings& settings) {
   return [settings](std::string_view name) { return settings.current(name); };
 }
 
-adapters::DefenderOptions defender_options(const Settings& settings, bool is_for_a_short_run) {
-  return {.settings = lookup_in(settings),
-          .allows_shared_key = settings.allows_shared_key(),
-          .largest_content = settings.number("AID_MAX_SCAN_SIZE"),
-          .wait = settings.duration("AID_DEFENDER_WAIT"),
-          .puts_off_capacity_probe = is_for_a_short_run};
-}
-
 // Under a quota, a clamd on the same machine is in another container, with cores of its own.
 bool scanner_shares_cores(const Settings& settings) {
   const std::string address = settings.text("AID_CLAMD_ADDRESS");
@@ -76,7 +68,11 @@ Result<std::unique_ptr<ScanEngine>> make_scan_engine(const Settings& settings,
         settings.text("ALLOW_UNSAFE_DEVELOPMENT_SCAN_ENGINE") == "true");
   }
   if (engine == "defender") {
-    return adapters::make_defender_engine(defender_options(settings, is_for_a_short_run));
+    return adapters::make_defender_engine(lookup_in(settings),
+                                          {.allows_shared_key = settings.allows_shared_key(),
+                                           .largest_content = settings.number("AID_MAX_SCAN_SIZE"),
+                                           .wait = settings.duration("AID_DEFENDER_WAIT"),
+                                           .puts_off_capacity_probe = is_for_a_short_run});
   }
   AID_LET(address, settings.required(engine == "icap" ? "AID_ICAP_URL" : "AID_CLAMD_ADDRESS"));
   const adapters::ScannerOptions options{
@@ -175,7 +171,8 @@ Result<std::optional<std::string>> provision_scanner(const Settings& settings) {
   if (settings.text("AID_SCAN_ENGINE") != "defender") {
     return std::nullopt;
   }
-  AID_TRY(adapters::provision_defender_container(defender_options(settings, true)));
+  AID_TRY(
+      adapters::provision_defender_container(lookup_in(settings), settings.allows_shared_key()));
   return settings.text("AID_DEFENDER_CONTAINER");
 }
 

@@ -67,7 +67,7 @@ TEST_P(ScanEngineContract, ConcurrentScansEachGetTheirOwnVerdict) {
   std::vector<std::jthread> threads(8);
   for (std::size_t i = 0; i < threads.size(); ++i) {
     threads[i] = std::jthread([this, i] {
-      for (int round = 0; round < 40; ++round) {
+      for (int round = 0; round < (engine->answers_slowly() ? 5 : 40); ++round) {
         EXPECT_EQ(scan(i % 2 == 0 ? adapters::eicar() : "harmless").verdict,
                   i % 2 == 0 ? Verdict::kMalicious : Verdict::kClean);
       }

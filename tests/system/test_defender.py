@@ -273,8 +273,8 @@ def test_a_short_run_sends_the_large_probe_only_for_a_large_file(defender, folde
         assert found == {"a": ("clean", None)}
         return max(len(content) for content in defender.arrived if EICAR in content)
 
-    assert largest_probe(PROSE) == 1 << 20
-    assert largest_probe(bytes((1 << 20) + 1)) == 9 << 20
+    assert largest_probe(PROSE) == 8 << 20
+    assert largest_probe(bytes((8 << 20) + 1)) == 9 << 20
 
 
 def test_no_blob_stays_after_a_timeout_a_lost_reply_or_an_interruption(defender, folder):

@@ -20,7 +20,8 @@ constexpr const char* kUnknownSignatures = "unknown";
 constexpr int kMostUploads = 3;
 // A harmless blob that waits longer than this means an outage, even if its result comes later.
 constexpr Duration kLongestSilence = 1min;
-constexpr std::uint64_t kFirstProofOfAShortRun = kMiB;
+// Enough for the parts of most documents.
+constexpr std::uint64_t kFirstProofOfAShortRun = 8 * kMiB;
 
 // It adds at most a quarter to the wait, and is short enough for a cancellation to be noticed.
 void rest_after(Instant began, Duration most = 1s) {
@@ -134,7 +135,7 @@ class DefenderEngine final : public ScanEngine {
   // Until a round of probes has passed that covers the content, and began at `earliest` or later.
   Result<Standing> await_proof(SizedStream& content, Instant earliest, Deadline deadline) {
     for (const Instant began = now();;) {
-      const Standing standing = prover_.step();
+      Standing standing = prover_.step();
       if (standing.fault && !standing.is_probing) {
         return std::unexpected(*standing.fault);
       }
@@ -172,13 +173,14 @@ class DefenderEngine final : public ScanEngine {
 }  // namespace
 }  // namespace defender
 
-Result<std::unique_ptr<ScanEngine>> make_defender_engine(const DefenderOptions& options) {
-  AID_LET(container, defender::Container::open(options.settings, options.allows_shared_key));
+Result<std::unique_ptr<ScanEngine>> make_defender_engine(const web::Lookup& settings,
+                                                         const DefenderOptions& options) {
+  AID_LET(container, defender::Container::open(settings, options.allows_shared_key));
   return std::make_unique<defender::DefenderEngine>(std::move(container), options);
 }
 
-Result<> provision_defender_container(const DefenderOptions& options) {
-  AID_LET(container, defender::Container::open(options.settings, options.allows_shared_key));
+Result<> provision_defender_container(const web::Lookup& settings, bool allows_shared_key) {
+  AID_LET(container, defender::Container::open(settings, allows_shared_key));
   return container->provision();
 }
 

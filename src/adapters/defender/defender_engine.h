@@ -10,8 +10,6 @@
 namespace aid::adapters {
 
 struct DefenderOptions {
-  // For the container, its account and the credential.
-  web::Lookup settings;
   bool allows_shared_key = false;
   std::uint64_t largest_content = 0;
   // How long the result for one blob may take.
@@ -20,11 +18,13 @@ struct DefenderOptions {
   bool puts_off_capacity_probe = false;
 };
 
-// Makes no call until it is used. Its first check waits for the probes, and no later one does.
+// `settings` give the container, its account and the credential. It makes no call until it is used.
+// Its first check waits for the probes, and no later one does.
 [[nodiscard]] Result<std::unique_ptr<ScanEngine>> make_defender_engine(
-    const DefenderOptions& options);
+    const web::Lookup& settings, const DefenderOptions& options);
 
 // Creates the container unless it is there.
-[[nodiscard]] Result<> provision_defender_container(const DefenderOptions& options);
+[[nodiscard]] Result<> provision_defender_container(const web::Lookup& settings,
+                                                    bool allows_shared_key);
 
 }  // namespace aid::adapters
