@@ -14,6 +14,9 @@ struct Limits {
   std::size_t scans = 0;
   // The scanner runs on the same cores, so a scan takes a turn on them too.
   bool scans_use_cores = false;
+
+  // How many files are worth examining at once.
+  [[nodiscard]] std::size_t files() const { return cores + (scans_use_cores ? cores : scans); }
 };
 
 // Work asks for these in the order of the members. It never waits for one of them while it holds a

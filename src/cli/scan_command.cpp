@@ -80,10 +80,7 @@ class ScanRun {
       return fail(Fault::kDenied, "unreadable", file.obstacle);
     }
     AID_LET(report, scanner_.examine(file.path, own_name(file.path), password_, interrupted));
-    Examined examined{.report = std::move(report)};
-    examined.findings = scan::findings_of(examined.report, options_.most_pixels);
-    examined.decision = scan::apply(policy_, examined.report, examined.findings);
-    return examined;
+    return scan::judge(std::move(report), policy_, options_.most_pixels);
   }
 
   void print(std::size_t place, std::size_t total, const std::string& path,

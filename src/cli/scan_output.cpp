@@ -131,10 +131,6 @@ json::Array parts_as_json(std::string_view path, const scan::Report& report) {
   return parts;
 }
 
-std::string_view status_of(const Error& error) {
-  return error.fault == Fault::kTimeout ? "timed_out" : "failed";
-}
-
 }  // namespace
 
 std::string own_name(std::string_view path) {
@@ -143,33 +139,14 @@ std::string own_name(std::string_view path) {
 
 json::Object scan_as_json(std::string_view path, const Result<Examined>& examined,
                           std::string_view engine) {
-  const std::string name = is_utf8(path) ? std::string(path) : client::presentable(path);
+  json::Object line{{"name", is_utf8(path) ? std::string(path) : client::presentable(path)}};
+  const json::Object verdict = scan::verdict_as_json(examined, engine);
+  line.insert(verdict.begin(), verdict.end());
   if (!examined) {
-    return {{"name", name},
-            {"security_status", status_of(examined.error())},
-            {"reason", examined.error().code},
-            {"detail", examined.error().detail},
-            {"message", nullptr},
-            {"scan", nullptr},
-            {"findings", nullptr},
-            {"parts", json::Array()}};
+    line["detail"] = examined.error().detail;
   }
-  const auto& [report, findings, decision] = *examined;
-  json::Array where(decision.where.begin(), decision.where.end());
-  where.insert(where.begin(), json::Value(own_name(path)));
-  return {
-      {"name", name},
-      {"security_status", scan::status_of(decision.verdict)},
-      {"reason", json::string_or_null(decision.reason)},
-      {"message", json::string_or_null(decision.message)},
-      {"scan", json::Object{{"engine", engine},
-                            {"signatures", json::string_or_null(report.signatures)},
-                            {"threat", json::string_or_null(decision.threat)},
-                            {"where", decision.verdict == Verdict::kClean ? json::Value()
-                                                                          : json::Value(where)}}},
-      {"findings",
-       scan::findings_as_json(report, findings, json::Array(1, json::Value(own_name(path))))},
-      {"parts", parts_as_json(path, report)}};
+  line["parts"] = examined ? parts_as_json(path, examined->report) : json::Array();
+  return line;
 }
 
 std::string scan_as_tree(std::string_view path, const Result<Examined>& examined) {
@@ -179,12 +156,13 @@ std::string scan_as_tree(std::string_view path, const Result<Examined>& examined
   };
   if (!examined) {
     const Error& error = examined.error();
-    return line(status_of(error), error.detail.empty() ? std::string(error.code) : error.detail) +
+    return line(scan::status_of(examined),
+                error.detail.empty() ? std::string(error.code) : error.detail) +
            '\n';
   }
   const Tree tree(*examined);
-  return line(scan::status_of(examined->decision.verdict), cause_of(examined->decision)) +
-         tree.findings_in(0) + '\n' + tree.draw();
+  return line(scan::status_of(examined), cause_of(examined->decision)) + tree.findings_in(0) +
+         '\n' + tree.draw();
 }
 
 }  // namespace aid::cli

@@ -4,16 +4,12 @@
 #include <string_view>
 
 #include "base/json.h"
-#include "scan/policy.h"
+#include "scan/examined.h"
 
 // How `aid scan` tells of one file, whose `path` is as the user gave it.
 namespace aid::cli {
 
-struct Examined {
-  scan::Report report;
-  std::vector<scan::Found> findings;
-  scan::Decision decision;
-};
+using scan::Examined;
 
 // The last part of its path.
 [[nodiscard]] std::string own_name(std::string_view path);

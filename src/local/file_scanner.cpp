@@ -23,8 +23,6 @@ Result<std::unique_ptr<FileScanner>> FileScanner::start(Settings settings) {
   scanner->engine_ = std::move(engine);
   scanner->inspector_ = std::move(inspector);
   scanner->timeout_ = settings.duration("AID_ATTEMPT_TIMEOUT");
-  const capacity::Limits& limits = scanner->inspector_->capacity().limits;
-  scanner->concurrency_ = limits.cores + (limits.scans_use_cores ? limits.cores : limits.scans);
   return scanner;
 }
 
@@ -42,9 +40,7 @@ Result<scan::Report> FileScanner::examine(const std::string& path, std::string n
       *inspector_, *engine_,
       {.claimant = {.deadline = Deadline::after(timeout_), .abandoned = interrupted},
        .describes_parts = true});
-  if (struct stat after{}; fstat(file.get(), &after) != 0 || after.st_size != before.st_size ||
-                           after.st_mtim.tv_sec != before.st_mtim.tv_sec ||
-                           after.st_mtim.tv_nsec != before.st_mtim.tv_nsec) {
+  if (scan::has_changed_since(file, before)) {
     return fail(Fault::kConflict, "file_changed", "it changed while it was read");
   }
   return report;

@@ -23,7 +23,7 @@ class FileScanner : Pinned {
 
   [[nodiscard]] std::string_view engine_name() const { return engine_->name(); }
   // How many files are worth examining at once.
-  [[nodiscard]] std::size_t concurrency() const { return concurrency_; }
+  [[nodiscard]] std::size_t concurrency() const { return inspector_->capacity().limits.files(); }
 
   // Callable from any thread. A file that changes meanwhile has no report.
   [[nodiscard]] Result<scan::Report> examine(const std::string& path, std::string name,
@@ -37,7 +37,6 @@ class FileScanner : Pinned {
   std::unique_ptr<ScanEngine> engine_;
   std::unique_ptr<scan::Inspector> inspector_;
   Duration timeout_{};
-  std::size_t concurrency_ = 1;
 };
 
 }  // namespace aid::local

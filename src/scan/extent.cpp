@@ -32,6 +32,13 @@ Result<std::string> Extent::read() const {
   return bytes;
 }
 
+bool has_changed_since(const Descriptor& file, const struct stat& before) {
+  struct stat after{};
+  return fstat(file.get(), &after) != 0 || after.st_size != before.st_size ||
+         after.st_mtim.tv_sec != before.st_mtim.tv_sec ||
+         after.st_mtim.tv_nsec != before.st_mtim.tv_nsec;
+}
+
 void JoinedStream::add(std::string bytes) {
   const Extent extent{.size = bytes.size()};
   size_ += extent.size;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -21,6 +23,9 @@ struct Extent {
   [[nodiscard]] Extent slice(std::uint64_t start, std::uint64_t most = UINT64_MAX) const;
   [[nodiscard]] Result<std::string> read() const;
 };
+
+// Whether the file has been written to since `before` was taken of it.
+[[nodiscard]] bool has_changed_since(const Descriptor& file, const struct stat& before);
 
 // Bytes in memory and extents, one after the other.
 class JoinedStream final : public SizedStream {

@@ -7,8 +7,7 @@
 #include "base/text.h"
 #include "documents/password.h"
 #include "scan/examine.h"
-#include "scan/policy.h"
-#include "tenants/file_policy.h"
+#include "tenants/scan_policy.h"
 
 namespace aid::scan {
 namespace {
@@ -26,14 +25,6 @@ void count(const std::vector<Found>& findings) {
       kFindings.add(1, {{"kind", std::string(formats::kFindingNames.at(kind))}});
     }
   }
-}
-
-Policy policy_of(const tenants::FilePolicy& stored) {
-  return {.refused = stored.refused,
-          .admits_type = [&](std::string_view type) { return stored.admits_type(type); },
-          .admits_script_in = [&](std::string_view type) { return stored.admits_script_in(type); },
-          .admits_name = [&](std::string_view name) { return stored.admits_name(name); },
-          .checks_members = stored.checks_members};
 }
 
 json::Array first_members(const Report& report) {
@@ -118,7 +109,7 @@ Result<std::string> ScanConsumer::run(const jobs::Grant& grant) {
       report, json::integer_at(subject, "max_pixels").value_or(formats::kUsualMostPixels));
   count(findings);
   const auto stored_policy = tenants::FilePolicy::from_stored(subject);
-  const Decision decision = apply(policy_of(stored_policy), report, findings);
+  const Decision decision = apply(tenants::policy_of(stored_policy), report, findings);
   const bool is_notable = decision.verdict != Verdict::kClean || !findings.empty();
 
   return json::serialize(json::Object{
