@@ -1,6 +1,8 @@
 // Prints the program's processes for write_units.cmake, one a line:
 //
 //   UNIT|LOGIN|BLOB RIGHTS|METRICS PORT|COMMAND
+//
+// LOGIN is "-" for a process that has no database.
 #include <array>
 #include <iostream>
 #include <utility>
@@ -18,4 +20,5 @@ int main() {
               << login.name << '|' << kRights[std::to_underlying(login.blobs)] << '|'
               << login.metrics_port << '|' << login.command << '\n';
   }
+  std::cout << "scan-server|-|none|9483|scan-server\n";
 }

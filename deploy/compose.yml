@@ -60,12 +60,21 @@ services:
 
   api:
     <<: *process
-    command: api --listen 0.0.0.0:8080
+    command: api --listen 0.0.0.0:8080 --scan-server-address scan-server:9470
     environment: *settings
     ports: ["127.0.0.1:8080:8080"]
     volumes:
       - {<<: *credential, volume: {subpath: api.url}}
       - blobs:/var/lib/aid/blobs:rw
+      - /var/tmp
+
+  # It has no database. Other containers can also use it as their clamd, at scan-server:3310.
+  scan-server:
+    <<: *process
+    command: scan-server --scan-server-listen 0.0.0.0:9470 --proxy-listen 0.0.0.0:3310
+    environment: {AID_CLAMD_ADDRESS: "clamd:3310"}
+    volumes:
+      - signatures:/var/lib/clamav:ro
       - /var/tmp
 
   dispatcher:

@@ -4,6 +4,8 @@
 #include <functional>
 #include <string>
 
+#include "base/address.h"
+#include "base/deadline.h"
 #include "base/result.h"
 #include "webhooks/destination.h"
 
@@ -18,6 +20,9 @@ struct Options {
   std::string password_key;
   // See ScanLimit.
   std::uint64_t presumed_scan_limit = UINT64_MAX;
+  // Where scan calls go, and how long a file may take to arrive and then to be scanned.
+  Address scan_server;
+  Duration scan_timeout{};
   // Fails while files cannot be stored or read. Does not block.
   std::function<Result<>()> store_is_up = [] { return Result<>(); };
 };

@@ -6,6 +6,7 @@
 #include "base/percent.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "documents/password.h"
 
 namespace aid::api {
 
@@ -63,6 +64,19 @@ Result<std::optional<std::string>> requested_reference(const http::Request& requ
     return refuse("invalid_parameter", fmt::format("reference {}.", reference.error().detail));
   }
   return *reference;
+}
+
+Result<std::string> requested_password(const http::Request& request) {
+  std::string password = percent_decode(request.header("aid-password").value_or(""));
+  if (password.size() > documents::kLongestPassword || !is_utf8(password) ||
+      password.contains('\0')) {
+    return refuse(
+        "invalid_header",
+        fmt::format(
+            "Aid-Password is percent-encoded UTF-8, of at most {} bytes once it is decoded.",
+            documents::kLongestPassword));
+  }
+  return password;
 }
 
 void respond_with_page(const Call& call, json::Array items, std::size_t limit,

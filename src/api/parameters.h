@@ -20,6 +20,8 @@ namespace aid::api {
 [[nodiscard]] Result<std::optional<std::string>> requested_id(const http::Request& request,
                                                               std::string_view name);
 [[nodiscard]] Result<std::optional<std::string>> requested_reference(const http::Request& request);
+// Empty if there is none.
+[[nodiscard]] Result<std::string> requested_password(const http::Request& request);
 
 // `items` has one more than `limit` if another page follows. The last item's member `key` is then
 // the cursor.

@@ -11,6 +11,7 @@ int status_of_mistake(std::string_view code) {
   static const std::map<std::string_view, int> kStatuses{
       {"insufficient_scope", 403},
       {"not_found", 404},
+      {"request_timeout", 408},
       {"length_required", 411},
       {"upload_too_large", 413},
       {"body_too_large", 413},
@@ -58,6 +59,10 @@ http::Response problem_for(const Error& error) {
   }
   if (error.code == "scan_limit_unknown") {
     return try_later(error.code, error.detail);
+  }
+  if (error.code == "scanner_unavailable") {
+    return http::problem(503, error.code, "The scanner is unavailable, so there is no verdict.")
+        .with("Retry-After", "5");
   }
   if (error.code == "commit_too_late") {
     return try_later(error.code, "The server stalled for too long. Nothing was stored.");

@@ -52,6 +52,7 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "/v1/versions/{id}/preview", kRead, get_preview},
     {"POST", "/v1/versions/{id}/links", kRead, post_link},
     {"GET", "/v1/withdrawn-versions", kRead, list_withdrawn, "limit cursor"},
+    {"POST", "/v1/scan", kWrite, post_scan, "name"},
     {"POST", "/v1/tickets", kWrite, post_ticket},
     {"POST", "/v1/uploads/{token}", kNoKey, post_upload},
     {"PUT", "/v1/uploads/{token}", kNoKey, post_upload},

@@ -6,6 +6,7 @@
 namespace aid::api {
 
 [[nodiscard]] Result<> post_upload(const Call& call);
+[[nodiscard]] Result<> post_scan(const Call& call);
 [[nodiscard]] Result<> get_version(const Call& call);
 [[nodiscard]] Result<> get_content(const Call& call);
 [[nodiscard]] Result<> get_document_content(const Call& call);
@@ -22,6 +23,7 @@ namespace aid::api {
 [[nodiscard]] Result<> list_documents(const Call& call);
 [[nodiscard]] Result<> get_workspace(const Call& call);
 [[nodiscard]] Result<> patch_workspace(const Call& call);
+[[nodiscard]] Result<> require_passwords_accepted(const json::Object& workspace);
 // Refuses, by naming the setting, if this API cannot seal a password.
 [[nodiscard]] Result<> require_password_key(const Call& call);
 

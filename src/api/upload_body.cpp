@@ -39,8 +39,13 @@ Result<> require_own_bytes(const http::Request& request, std::string_view media_
 
 }  // namespace
 
+SizeLimit limit_of_a_file(std::uint64_t bytes) {
+  return {.bytes = bytes,
+          .refusal =
+              refuse("upload_too_large", fmt::format("A file may have at most {} bytes.", bytes))};
+}
+
 Result<std::unique_ptr<UploadBody>> UploadBody::begin(const http::Request& request,
-                                                      BlobStore& blobs, WorkspaceId workspace,
                                                       SizeLimit limit) {
   const auto type = http::parse_parameterized(request.header("content-type").value_or(""));
   const bool is_form = type.kind == "multipart/form-data";
@@ -48,7 +53,10 @@ Result<std::unique_ptr<UploadBody>> UploadBody::begin(const http::Request& reque
   if (!request.content_length && !request.header("transfer-encoding")) {
     return refuse("length_required", "Send the file with a Content-Length, or chunked.");
   }
-  if (request.content_length > limit.bytes + (is_form ? http::kLargestFormOverhead : 0)) {
+  const std::uint64_t length = request.content_length.value_or(0);
+  const std::uint64_t least_size =
+      length - std::min(length, is_form ? http::kLargestFormOverhead : 0);
+  if (least_size > limit.bytes) {
     return limit.refusal;
   }
   AID_TRY(require_own_bytes(request, type.kind));
@@ -64,8 +72,7 @@ Result<std::unique_ptr<UploadBody>> UploadBody::begin(const http::Request& reque
     return refuse("invalid_name", "Give the file's name as ?name=, or send multipart/form-data.");
   }
 
-  AID_LET(blob, documents::IncomingBlob::begin(blobs, workspace));
-  auto body = std::make_unique<UploadBody>(std::move(blob), std::move(limit), std::move(whole));
+  auto body = std::make_unique<UploadBody>(std::move(limit), std::move(whole), least_size);
   if (name) {
     AID_TRY(body->take_name(*name));
   }
@@ -78,26 +85,29 @@ Result<std::unique_ptr<UploadBody>> UploadBody::begin(const http::Request& reque
   return body;
 }
 
-Result<> UploadBody::feed(std::string_view piece) {
+Result<> UploadBody::feed(http::BodyPiece piece, const Take& take) {
   for (DeclaredDigest& digest : digests_) {
-    digest.of_body.update(piece);
+    digest.of_body.update(piece.bytes);
   }
-  return form_ ? form_->feed(piece) : store(piece);
+  take_ = &take;
+  Result<> fed = form_ ? form_->feed(piece.bytes) : hand_over(piece.bytes);
+  if (fed && form_ && piece.is_last) {
+    fed = form_->finish();
+  }
+  take_ = nullptr;
+  return fed;
 }
 
-Result<documents::StoredBlob> UploadBody::finish() {
-  if (form_) {
-    AID_TRY(form_->finish());
-  }
-  AID_TRY(whole_.require_whole(blob_.size()));
+Result<> UploadBody::verify(const Digest& sha256) {
+  AID_TRY(whole_.require_whole(size_));
   for (DeclaredDigest& digest : digests_) {
     // RFC 9530 means the whole body. Few libraries show their callers a form's bytes, and the
     // file's own digest proves as much.
-    if (digest.expected != digest.of_body.finish() && digest.expected != blob_.sha256()) {
+    if (digest.expected != digest.of_body.finish() && digest.expected != sha256) {
       return refuse("digest_mismatch", "The body does not match its Content-Digest.");
     }
   }
-  return blob_.make_durable();
+  return {};
 }
 
 Result<> UploadBody::expect_form(std::string_view boundary) {
@@ -109,7 +119,7 @@ Result<> UploadBody::expect_form(std::string_view boundary) {
   }
   form_.emplace(
       boundary, [this](std::string_view sent) { return begin_file(sent); },
-      [this](std::string_view bytes) { return store(bytes); },
+      [this](std::string_view bytes) { return hand_over(bytes); },
       [this](std::string_view field, std::string_view value) { whole_.note(field, value); });
   return {};
 }
@@ -146,11 +156,12 @@ Result<> UploadBody::take_name(std::string_view sent) {
   return {};
 }
 
-Result<> UploadBody::store(std::string_view bytes) {
-  if (blob_.size() + bytes.size() > limit_.bytes) {
+Result<> UploadBody::hand_over(std::string_view bytes) {
+  if (size_ + bytes.size() > limit_.bytes) {
     return limit_.refusal;
   }
-  return blob_.append(bytes);
+  size_ += bytes.size();
+  return (*take_)(bytes);
 }
 
 }  // namespace aid::api

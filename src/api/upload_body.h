@@ -1,14 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "api/whole_file.h"
-#include "documents/upload.h"
-#include "http/message.h"
+#include "base/crypto.h"
 #include "http/multipart.h"
+#include "http/server.h"
 
 namespace aid::api {
 
@@ -18,25 +19,30 @@ struct SizeLimit {
   std::unexpected<Error> refusal;
 };
 
-// Reads the file out of a raw or multipart request body and into a blob. Until finish has
-// succeeded, destroying it leaves nothing behind. One thread at a time.
+[[nodiscard]] SizeLimit limit_of_a_file(std::uint64_t bytes);
+
+// Reads the file out of a raw or multipart request body. One thread at a time.
 class UploadBody : Pinned {
  public:
+  using Take = std::function<Result<>(std::string_view bytes)>;
+
   // Refuses what the headers already show to be wrong, before any of the body is read.
   [[nodiscard]] static Result<std::unique_ptr<UploadBody>> begin(const http::Request& request,
-                                                                 BlobStore& blobs,
-                                                                 WorkspaceId workspace,
                                                                  SizeLimit limit);
 
-  UploadBody(documents::IncomingBlob blob, SizeLimit limit, WholeFileCheck whole)
-      : blob_(std::move(blob)), limit_(std::move(limit)), whole_(std::move(whole)) {}
+  UploadBody(SizeLimit limit, WholeFileCheck whole, std::uint64_t least_size)
+      : limit_(std::move(limit)), whole_(std::move(whole)), least_size_(least_size) {}
 
-  [[nodiscard]] Result<> feed(std::string_view piece);
-  // Checks that the body was whole, and makes the blob durable.
-  [[nodiscard]] Result<documents::StoredBlob> finish();
+  // Hands `take` what the piece holds of the file.
+  [[nodiscard]] Result<> feed(http::BodyPiece piece, const Take& take);
+  // After the last piece: checks that the body was whole. `sha256` is of all that was handed over.
+  [[nodiscard]] Result<> verify(const Digest& sha256);
 
+  // Of a form, it is empty until the file begins.
   [[nodiscard]] const std::string& name() const { return name_; }
-  void retract() { blob_.retract(); }
+  // What the headers show that the file has at least.
+  [[nodiscard]] std::uint64_t least_size() const { return least_size_; }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
 
  private:
   struct DeclaredDigest {
@@ -48,11 +54,14 @@ class UploadBody : Pinned {
   [[nodiscard]] Result<> expect_digests(std::string_view header);
   [[nodiscard]] Result<> begin_file(std::string_view sent_name);
   [[nodiscard]] Result<> take_name(std::string_view sent);
-  [[nodiscard]] Result<> store(std::string_view bytes);
+  [[nodiscard]] Result<> hand_over(std::string_view bytes);
 
-  documents::IncomingBlob blob_;
   SizeLimit limit_;
   WholeFileCheck whole_;
+  std::uint64_t least_size_;
+  std::uint64_t size_ = 0;
+  // During a call of feed.
+  const Take* take_ = nullptr;
   std::string name_;
   std::optional<http::MultipartReader> form_;
   std::vector<DeclaredDigest> digests_;

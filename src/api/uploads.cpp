@@ -6,8 +6,6 @@
 #include "api/upload_body.h"
 #include "api/versions.h"
 #include "base/encoding.h"
-#include "base/percent.h"
-#include "base/unicode.h"
 #include "documents/password.h"
 #include "http/header_values.h"
 #include "tenants/quota.h"
@@ -39,23 +37,12 @@ std::string correlation_id_of(const http::Request& request) {
 }
 
 Result<std::optional<Digest>> sealed_password_of(const Call& call, VersionId version) {
-  const std::string password = percent_decode(call.request().header("aid-password").value_or(""));
+  AID_LET(password, requested_password(call.request()));
   if (password.empty()) {
     return std::nullopt;
   }
-  if (password.size() > documents::kLongestPassword || !is_utf8(password) ||
-      password.contains('\0')) {
-    return refuse(
-        "invalid_header",
-        fmt::format(
-            "Aid-Password is percent-encoded UTF-8, of at most {} bytes once it is decoded.",
-            documents::kLongestPassword));
-  }
   AID_LET(workspace, tenants::read_workspace(call.service.database, call.workspace));
-  if (!json::flag_at(workspace, "accept_passwords")) {
-    return refuse("passwords_not_accepted",
-                  "This workspace takes no passwords: see its accept_passwords.");
-  }
+  AID_TRY(require_passwords_accepted(workspace));
   AID_TRY(require_password_key(call));
   return Digest{documents::seal_password(call.service.options.password_key, version, password)};
 }
@@ -98,11 +85,7 @@ std::unexpected<Error> over_storage_quota() {
 // The commit decides on quotas. This spares the client from sending a body in vain, unless that may
 // be a repeat, which takes no room.
 Result<SizeLimit> admit(const Call& call, bool may_be_a_repeat) {
-  SizeLimit of_a_file{
-      .bytes = call.largest_upload,
-      .refusal = refuse("upload_too_large",
-                        fmt::format("A file may have at most {} bytes.", call.largest_upload))};
-  of_a_file = call.service.scan_limit.applied_to(std::move(of_a_file));
+  SizeLimit of_a_file = call.service.scan_limit.applied_to(limit_of_a_file(call.largest_upload));
   if (!call.has_quota || may_be_a_repeat) {
     return of_a_file;
   }
@@ -120,11 +103,12 @@ Result<SizeLimit> admit(const Call& call, bool may_be_a_repeat) {
 class UploadFlow : public std::enable_shared_from_this<UploadFlow> {
  public:
   UploadFlow(Call call, Duration wait, documents::Upload upload, std::unique_ptr<UploadBody> body,
-             std::optional<std::string> reference_before)
+             documents::IncomingBlob blob, std::optional<std::string> reference_before)
       : call_(std::move(call)),
         wait_(wait),
         upload_(std::move(upload)),
         body_(std::move(body)),
+        blob_(std::make_unique<documents::IncomingBlob>(std::move(blob))),
         reference_before_(std::move(reference_before)) {}
 
   void read_next() {
@@ -134,12 +118,13 @@ class UploadFlow : public std::enable_shared_from_this<UploadFlow> {
 
  private:
   Result<> consume(http::BodyPiece piece) {
-    AID_TRY(body_->feed(piece.bytes));
+    AID_TRY(body_->feed(piece, [this](std::string_view bytes) { return blob_->append(bytes); }));
     if (!piece.is_last) {
       read_next();
       return {};
     }
-    AID_LET(blob, body_->finish());
+    AID_TRY(body_->verify(blob_->sha256()));
+    AID_LET(blob, blob_->make_durable());
     upload_.blob = std::move(blob);
     upload_.name = body_->name();
     call_.service.commits.submit(upload_, [self = shared_from_this()](Result<Commit> commit) {
@@ -159,7 +144,7 @@ class UploadFlow : public std::enable_shared_from_this<UploadFlow> {
       return fail(Fault::kOutcomeUnknown, "commit_unknown",
                   commit ? "an earlier try may still commit" : commit.error().detail);
     }
-    body_->retract();
+    blob_->retract();
     AID_TRY(commit);
     switch (commit->outcome) {
       case Commit::Outcome::kKeyReused:
@@ -198,7 +183,7 @@ class UploadFlow : public std::enable_shared_from_this<UploadFlow> {
 
   void check(const Result<>& step) {
     if (!step) {
-      body_.reset();
+      blob_.reset();
       call_.respond(problem_for(step.error()));
     }
   }
@@ -207,6 +192,7 @@ class UploadFlow : public std::enable_shared_from_this<UploadFlow> {
   Duration wait_;
   documents::Upload upload_;
   std::unique_ptr<UploadBody> body_;
+  std::unique_ptr<documents::IncomingBlob> blob_;
   // Of the document that gets a further version.
   std::optional<std::string> reference_before_;
 };
@@ -228,8 +214,9 @@ Result<> post_upload(const Call& call) {
     reference_before = parent->versions.back().reference;
   }
   AID_LET(limit, admit(call, upload.idempotency_key.has_value()));
-  AID_LET(body, UploadBody::begin(call.request(), service.blobs, call.workspace, std::move(limit)));
-  std::make_shared<UploadFlow>(call, wait, std::move(upload), std::move(body),
+  AID_LET(body, UploadBody::begin(call.request(), std::move(limit)));
+  AID_LET(blob, documents::IncomingBlob::begin(service.blobs, call.workspace));
+  std::make_shared<UploadFlow>(call, wait, std::move(upload), std::move(body), std::move(blob),
                                std::move(reference_before))
       ->read_next();
   return {};

@@ -23,6 +23,14 @@ Result<> get_workspace(const Call& call) {
   return respond_with(call, tenants::read_workspace(call.service.database, call.workspace));
 }
 
+Result<> require_passwords_accepted(const json::Object& workspace) {
+  if (!json::flag_at(workspace, "accept_passwords")) {
+    return refuse("passwords_not_accepted",
+                  "This workspace takes no passwords: see its accept_passwords.");
+  }
+  return {};
+}
+
 Result<> require_password_key(const Call& call) {
   if (call.service.options.password_key.empty()) {
     return refuse("passwords_not_accepted",

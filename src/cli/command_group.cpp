@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
+
 namespace aid::cli {
 namespace {
 
@@ -31,7 +33,9 @@ CLI::App& CommandGroup::add(const CommandSpec& spec, RunCommand run) {
   add_setting(command, choice_->settings, "--config", "AID_CONFIG", "A TOML file of settings");
   for (const Setting& setting : all_settings()) {
     if ((setting.audience & spec.audience) != 0) {
-      add_setting(command, choice_->settings, setting.flag(), std::string(setting.name),
+      add_setting(command, choice_->settings,
+                  replace_all(setting.flag(), "--" + spec.implied_prefix, "--"),
+                  std::string(setting.name),
                   setting.fallback.empty()
                       ? std::string(setting.help)
                       : fmt::format("{} (default: {})", setting.help, setting.fallback));

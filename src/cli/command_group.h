@@ -30,6 +30,8 @@ struct CommandSpec {
   Audience audience = kForOperator;
   // Whether it takes --data-dir and --json, as a command that acts on a deployment does.
   bool has_shared_flags = true;
+  // What the flags of its settings leave out, because the command's name says it.
+  std::string implied_prefix;
 };
 
 // The program, or a word like "job" that has commands under it. It is a handle, and cheap to copy.

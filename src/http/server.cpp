@@ -139,6 +139,12 @@ Result<std::unique_ptr<Server>> serve(const ServerOptions& options, ThreadPool& 
   return server;
 }
 
+Result<Descriptor> open_port(const Address& address) {
+  asio::io_context network;
+  AID_LET(acceptor, listen_on(network, address));
+  return Descriptor(acceptor.release());
+}
+
 Result<Address> probe(const Address& address) {
   asio::io_context network;
   AID_LET(acceptor, listen_on(network, address));

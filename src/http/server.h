@@ -7,8 +7,10 @@
 
 #include "base/address.h"
 #include "base/deadline.h"
+#include "base/file.h"
 #include "base/interface.h"
 #include "http/message.h"
+#include "http/relay.h"
 #include "threads/thread_pool.h"
 
 namespace aid::http {
@@ -32,6 +34,8 @@ class Exchange : public Interface {
   // Calls `notice`, which must not block, if the client hangs up before it is answered.
   // It may also be called later than that.
   virtual void on_hangup(std::function<void()> notice) = 0;
+  // A request to another server, on the same network thread.
+  [[nodiscard]] virtual std::shared_ptr<Relay> make_relay() = 0;
   // May be called with the body unread: the client still gets to read the answer.
   virtual void respond(Response response) = 0;
 };
@@ -62,6 +66,9 @@ class Server : public Interface {
 
 [[nodiscard]] Result<std::unique_ptr<Server>> serve(const ServerOptions& options,
                                                     ThreadPool& blocking, Handler handler);
+
+// A listening socket, for a server of another protocol.
+[[nodiscard]] Result<Descriptor> open_port(const Address& address);
 
 // Binds the address for a moment, to learn whether it is free and what port 0 becomes.
 [[nodiscard]] Result<Address> probe(const Address& address);

@@ -83,6 +83,10 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     });
   }
 
+  [[nodiscard]] std::shared_ptr<Relay> make_relay() override {
+    return relay_on(socket_.get_executor());
+  }
+
   void respond(Response response) override {
     on_network_thread([this, answer = std::move(response)]() mutable { send(std::move(answer)); });
   }

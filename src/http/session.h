@@ -28,4 +28,6 @@ struct SessionContext {
 // Serves one connection until it closes. Call it on the network thread.
 void start_session(Socket socket, SessionContext& context);
 
+[[nodiscard]] std::shared_ptr<Relay> relay_on(const Socket::executor_type& network);
+
 }  // namespace aid::http

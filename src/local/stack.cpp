@@ -29,6 +29,7 @@ class LocalStack {
   Result<> run(std::optional<std::uint16_t> port) {
     AID_TRY(place_api(port));
     AID_TRY(place_console());
+    AID_TRY(place_scan_server());
     AID_TRY(place_blobs());
     AID_TRY(start_clamd());
     AID_TRY(start_database());
@@ -66,14 +67,24 @@ class LocalStack {
     return {};
   }
 
+  // A listener gets the address that somebody has set, or else a free one.
+  Result<> place(const std::string& setting) {
+    AID_LET(address, settings_.is_given(setting)
+                         ? http::probe(Address::parse(settings_.text(setting)).value_or(Address()))
+                         : any_free_address("127.0.0.1"));
+    settings_.set(setting, address.text());
+    return {};
+  }
+
+  Result<> place_scan_server() {
+    AID_TRY(place("AID_SCAN_SERVER_LISTEN"));
+    settings_.set_unless_given("AID_SCAN_SERVER_ADDRESS", settings_.text("AID_SCAN_SERVER_LISTEN"));
+    return {};
+  }
+
   Result<> place_console() {
-    AID_LET(
-        address,
-        settings_.is_given("AID_CONSOLE_LISTEN")
-            ? http::probe(Address::parse(settings_.text("AID_CONSOLE_LISTEN")).value_or(Address()))
-            : any_free_address("127.0.0.1"));
+    AID_TRY(place("AID_CONSOLE_LISTEN"));
     AID_LET(token, password_of("console_token"));
-    settings_.set("AID_CONSOLE_LISTEN", address.text());
     settings_.set_unless_given("AID_CONSOLE_TOKEN", token);
     return {};
   }
@@ -174,44 +185,57 @@ class LocalStack {
   }
 
   Result<> start_processes() {
-    const Variables environment = environment_for_processes(settings_);
-    const std::string program = std::filesystem::read_symlink("/proc/self/exe");
     const Duration every = settings_.duration("AID_RECONCILE_EVERY");
-    Address metrics =
+    next_metrics_ =
         Address::parse(settings_.text("AID_METRICS_LISTEN")).value_or(Address{.host = "127.0.0.1"});
+    // First, so that it stops after the API.
+    AID_TRY(start_process("scan_server", program_for("scan-server")));
     for (const operations::Login& login : operations::all_logins()) {
       const bool repeats = login.command.contains("--every");
       if (login.command.empty() || (repeats && every == Duration::zero())) {
         continue;
       }
       const std::string name(login.process);
-      Program process{.words = {program}, .environment = environment, .log = folder_.log_of(name)};
-      const auto words = split(login.command, ' ');
-      process.words.insert(process.words.end(), words.begin(), words.end());
+      Program process = program_for(login.command);
       if (repeats) {
         process.words.back() = fmt::format("{}ms", std::max<Duration::rep>(every.count(), 100));
       }
       if (login.principal == db::Principal::kConsole) {
         process.words.push_back("--suggest-data-dir=" + folder_.root());
-      } else {
-        process.environment.erase("AID_CONSOLE_TOKEN");
+        process.environment["AID_CONSOLE_TOKEN"] = settings_.text("AID_CONSOLE_TOKEN");
       }
-      process.environment.erase("AID_PASSWORD_KEY_FILE");
-      process.environment.erase("AID_PASSWORD_KEY");
       if (name == "api" || name == "worker") {
         AID_LET(key, settings_.is_given("AID_PASSWORD_KEY") ? settings_.text("AID_PASSWORD_KEY")
                                                             : password_of("sealing"));
         process.environment["AID_PASSWORD_KEY"] = key;
       }
-      process.environment.erase("AID_DATABASE_URL_FILE");
       process.environment["AID_DATABASE_URL"] = urls_[std::string(login.name)];
-      AID_LET(address, metrics.port == 0 ? any_free_address(metrics.host) : http::probe(metrics));
-      metrics.port += metrics.port == 0 ? 0 : 1;
-      process.environment["AID_METRICS_LISTEN"] = address.text();
-      metrics_urls_[name] = fmt::format("http://{}/metrics", address.text());
-      AID_TRY(supervisor_.start(name, std::move(process)));
+      AID_TRY(start_process(name, std::move(process)));
     }
     return {};
+  }
+
+  // Without the secrets that only some processes may know.
+  [[nodiscard]] Program program_for(std::string_view command) const {
+    Program process{.words = {std::filesystem::read_symlink("/proc/self/exe")},
+                    .environment = environment_for_processes(settings_)};
+    const auto words = split(command, ' ');
+    process.words.insert(process.words.end(), words.begin(), words.end());
+    for (const std::string secret : {"AID_CONSOLE_TOKEN", "AID_PASSWORD_KEY", "AID_DATABASE_URL"}) {
+      process.environment.erase(secret);
+      process.environment.erase(secret + "_FILE");
+    }
+    return process;
+  }
+
+  Result<> start_process(const std::string& name, Program process) {
+    AID_LET(address, next_metrics_.port == 0 ? any_free_address(next_metrics_.host)
+                                             : http::probe(next_metrics_));
+    next_metrics_.port += next_metrics_.port == 0 ? 0 : 1;
+    process.environment["AID_METRICS_LISTEN"] = address.text();
+    process.log = folder_.log_of(name);
+    metrics_urls_[name] = fmt::format("http://{}/metrics", address.text());
+    return supervisor_.start(name, std::move(process));
   }
 
   [[nodiscard]] Result<> publish() const {
@@ -244,6 +268,7 @@ class LocalStack {
   std::optional<PrivateClamd> clamd_;
   Variables urls_;
   Variables metrics_urls_;
+  Address next_metrics_;
   // Last, so that every child has stopped before the folder's lock goes.
   Supervisor supervisor_;
 };

@@ -34,6 +34,10 @@ Result<Settings> stack_settings(Settings settings, const std::string& scanner,
     settings.set("AID_CLAMD_SIGNATURES",
                  std::filesystem::absolute(settings.text("AID_CLAMD_SIGNATURES")));
   }
+  if (const std::string address = settings.text("AID_PROXY_LISTEN");
+      address.contains('/') && !address.contains("://")) {
+    settings.set("AID_PROXY_LISTEN", std::filesystem::absolute(address));
+  }
   if (PrivateClamd::is_wanted(settings)) {
     AID_TRY(PrivateClamd::complete(settings));
   } else if (settings.is_given("AID_CLAMD_SIGNATURES") &&
@@ -48,9 +52,9 @@ Result<Settings> stack_settings(Settings settings, const std::string& scanner,
     AID_TRY(try_scanner(settings, events));
   }
   AID_TRY(service::api_options(settings));
-  // Three workers parse files here, beside PostgreSQL and maybe clamd.
+  // Three workers and the scan server parse files here, beside PostgreSQL and maybe clamd.
   settings.set_unless_given("AID_WORKER_MEMORY",
-                            std::to_string(std::max(capacity::Machine::measure().memory / 4,
+                            std::to_string(std::max(capacity::Machine::measure().memory / 5,
                                                     capacity::MemoryBudget::kLeastTotal)));
   // Here the settings of this start hold, and not what an earlier one stored.
   for (const auto* stored : {"AID_MAX_ATTEMPTS", "AID_RETRY_BACKOFF", "AID_ATTEMPT_TIMEOUT"}) {

@@ -1,5 +1,3 @@
-#include <sys/resource.h>
-
 #include "api/service.h"
 #include "base/log.h"
 #include "base/metrics.h"
@@ -14,32 +12,12 @@
 namespace aid::service {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr std::size_t kDatabaseConnections = 8;
-constexpr Duration kDrainTimeout = 30s;
 
 constexpr metrics::Counter kResponses{"aid_http_responses_total", "Answers of the API, by status."};
 
 void count_response(int status) {
   kResponses.add(1, {{"code", std::to_string(status)}});
-}
-
-// A connection may hold a socket and a blob. Returns how many the descriptor limit allows.
-std::size_t affordable_connections(std::size_t wanted) {
-  constexpr rlim_t kOtherDescriptors = 200;
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-  const std::size_t affordable =
-      (std::max(limit.rlim_max, 2 * kOtherDescriptors) - kOtherDescriptors) / 2;
-  if (affordable < wanted) {
-    log::warning(
-        "connection_limit_lowered",
-        {{"connections", affordable}, {"detail", "the limit on open files allows no more"}});
-  }
-  return std::min(affordable, wanted);
 }
 
 }  // namespace
@@ -54,6 +32,9 @@ Result<> run_api(const Settings& settings) {
   // With a full disk it stays ready: downloads work, and deletions are what makes room.
   options.store_is_up = [&] { return jobs::readiness(store.outages()); };
   options.presumed_scan_limit = settings.number("AID_MAX_SCAN_SIZE");
+  options.scan_server =
+      Address::parse(settings.text("AID_SCAN_SERVER_ADDRESS")).value_or(Address());
+  options.scan_timeout = settings.duration("AID_SCAN_TIMEOUT");
   const auto metrics = serve_metrics(settings, *database, options.store_is_up);
   AID_TRY(metrics);
 
@@ -79,9 +60,7 @@ Result<> run_api(const Settings& settings) {
   stop.wait();
   server->begin_drain();
   service.verdicts.cut_all_short();
-  const auto deadline = Deadline::after(kDrainTimeout);
-  while (server->open_connections() > 0 && !deadline.passed() && !stop.wait(10ms)) {
-  }
+  std::ignore = await_drain(stop, [&] { return server->open_connections(); });
   server->stop();
   service.stop();
   log::info("stopped");

@@ -1,6 +1,7 @@
 #include "service/lifecycle.h"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -30,6 +31,32 @@ bool StopSignals::wait(Duration patience) const {
 void StopSignals::wait() const {
   while (!wait(std::chrono::hours(1))) {
   }
+}
+
+std::size_t affordable_connections(std::size_t wanted) {
+  constexpr rlim_t kOtherDescriptors = 200;
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+  const std::size_t affordable =
+      (std::max(limit.rlim_max, 2 * kOtherDescriptors) - kOtherDescriptors) / 2;
+  if (affordable < wanted) {
+    log::warning(
+        "connection_limit_lowered",
+        {{"connections", affordable}, {"detail", "the limit on open files allows no more"}});
+  }
+  return std::min(affordable, wanted);
+}
+
+bool await_drain(const StopSignals& stop, const std::function<std::size_t()>& open_connections) {
+  const auto deadline = Deadline::after(std::chrono::seconds(30));
+  while (open_connections() > 0) {
+    if (deadline.passed() || stop.wait(std::chrono::milliseconds(10))) {
+      return false;
+    }
+  }
+  return true;
 }
 
 void announce_ready() {

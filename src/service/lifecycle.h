@@ -1,6 +1,7 @@
 #pragma once
 
 #include <csignal>
+#include <functional>
 #include <string_view>
 
 #include "base/deadline.h"
@@ -19,6 +20,14 @@ class StopSignals {
  private:
   sigset_t signals_{};
 };
+
+// A connection may hold a socket and one more descriptor. Returns how many of them the limit on
+// open files allows, which it raises as far as it may.
+[[nodiscard]] std::size_t affordable_connections(std::size_t wanted);
+
+// Whether every connection has closed within 30 seconds, and before a further signal.
+[[nodiscard]] bool await_drain(const StopSignals& stop,
+                               const std::function<std::size_t()>& open_connections);
 
 // Tells systemd, or `aid local`, that this process has started.
 void announce_ready();

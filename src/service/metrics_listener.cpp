@@ -14,8 +14,7 @@ constexpr metrics::Gauge kStarted{"process_start_time_seconds", "When the proces
 
 class Listener final : public Interface {
  public:
-  Listener(db::Pool& database, std::function<Result<>()> also_needs)
-      : database_(database), also_needs_(std::move(also_needs)) {}
+  explicit Listener(std::function<Result<>()> is_ready) : is_ready_(std::move(is_ready)) {}
   ~Listener() override {
     if (server_) {
       server_->stop();
@@ -54,14 +53,11 @@ class Listener final : public Interface {
 
   // One answer serves all who wait, so that probes cannot pile up behind a frozen database.
   [[nodiscard]] Result<std::vector<int>> probe(std::span<const int> askers) const {
-    // First, because it does not wait.
-    AID_TRY(also_needs_ ? also_needs_() : Result<>());
-    AID_TRY(database_.query(db::setup_sql("describe_server"), {}));
+    AID_TRY(is_ready_());
     return std::vector<int>(askers.size());
   }
 
-  db::Pool& database_;
-  std::function<Result<>()> also_needs_;
+  std::function<Result<>()> is_ready_;
   std::unique_ptr<http::Server> server_;
   ThreadPool blocking_{1};
   Batcher<int, int> probes_{[this](std::span<const int> askers) { return probe(askers); }};
@@ -69,16 +65,26 @@ class Listener final : public Interface {
 
 }  // namespace
 
-Result<std::unique_ptr<Interface>> serve_metrics(const Settings& settings, db::Pool& database,
-                                                 std::function<Result<>()> also_needs) {
+Result<std::unique_ptr<Interface>> serve_metrics(const Settings& settings,
+                                                 std::function<Result<>()> is_ready) {
   const auto address = Address::parse(settings.text("AID_METRICS_LISTEN"));
   if (!address) {
     return nullptr;
   }
   kStarted.set_to_now();
-  auto listener = std::make_unique<Listener>(database, std::move(also_needs));
+  auto listener = std::make_unique<Listener>(std::move(is_ready));
   AID_TRY(listener->listen(*address));
   return listener;
+}
+
+Result<std::unique_ptr<Interface>> serve_metrics(const Settings& settings, db::Pool& database,
+                                                 std::function<Result<>()> also_needs) {
+  return serve_metrics(settings, [&database, other = std::move(also_needs)]() -> Result<> {
+    // First, because it does not wait.
+    AID_TRY(other ? other() : Result<>());
+    AID_TRY(database.query(db::setup_sql("describe_server"), {}));
+    return {};
+  });
 }
 
 }  // namespace aid::service

@@ -16,6 +16,10 @@ namespace aid::service {
 [[nodiscard]] Result<> run_dispatcher(const Settings& settings);
 [[nodiscard]] Result<> run_maintenance(const Settings& settings);
 
+// These two have no database. The first also serves the proxy where AID_PROXY_LISTEN is set.
+[[nodiscard]] Result<> run_scan_server(const Settings& settings);
+[[nodiscard]] Result<> run_clamd_proxy(const Settings& settings);
+
 [[nodiscard]] Result<> run_worker(const Settings& settings, std::string_view kind);
 // For a kind that scans, with the caller's engine in place of the one that the settings name.
 [[nodiscard]] Result<> run_worker(const Settings& settings, std::string_view kind,

@@ -13,7 +13,8 @@ constexpr unsigned kForProcesses =
     unsigned{kForApi} | kForDispatcher | kForWorker | kForMaintain | kForReconcile | kForConsole;
 constexpr unsigned kApi = unsigned{kForApi} | kForLocal;
 constexpr unsigned kWorker = unsigned{kForWorker} | kForLocal;
-constexpr unsigned kScanner = kWorker | kForScan;
+constexpr unsigned kDirectScans = unsigned{kForScanServer} | kForProxy | kForLocal;
+constexpr unsigned kScanner = kWorker | kForScan | kDirectScans;
 constexpr unsigned kMaintain = unsigned{kForMaintain} | kForLocal;
 constexpr unsigned kReconcile = unsigned{kForReconcile} | kForConsole | kForLocal;
 constexpr unsigned kStores = kApi | kWorker | kReconcile | kForStores;
@@ -23,9 +24,9 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"AID_DATABASE_URL", kSecret, "", "",
      kForProcesses | kForMigrate | kForOperator | kForRecheck | kForExplain | kForStores,
      "PostgreSQL URL with this command's own login"},
-    {"AID_LOG_LEVEL", kChoice, "info", "debug info warning error", kForProcesses | kForLocal,
+    {"AID_LOG_LEVEL", kChoice, "info", "debug info warning error", kForProcesses | kDirectScans,
      "The least that is logged"},
-    {"AID_METRICS_LISTEN", kAddress, "", "", kForProcesses | kForLocal,
+    {"AID_METRICS_LISTEN", kAddress, "", "", kForProcesses | kDirectScans,
      "Where to serve /metrics, /healthz and /readyz"},
     {"AID_QUEUE", kChoice, "postgres", "postgres azure",
      kForDispatcher | kWorker | kReconcile | kForStores | kForExplain, "The queue"},
@@ -39,8 +40,25 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"AID_MAX_UPLOAD_SIZE", kSize, "1GiB", "1 1TiB", kApi, "The largest file"},
     {"AID_PASSWORD_KEY", kSecret, "", "", 0,
      "Seals the passwords of uploads; the API and the scan workers need the same one"},
-    {"AID_MAX_CONNECTIONS", kNumber, "4096", "1 1000000", kApi, "The most open connections"},
-    {"AID_IDLE_TIMEOUT", kDuration, "60s", "100ms 1d", kApi, "How long a client may stall"},
+    {"AID_MAX_CONNECTIONS", kNumber, "4096", "1 1000000", kApi | kDirectScans,
+     "The most open connections"},
+    {"AID_IDLE_TIMEOUT", kDuration, "60s", "100ms 1d", kApi | kDirectScans,
+     "How long a client may stall"},
+
+    {"AID_SCAN_SERVER_ADDRESS", kAddress, "127.0.0.1:9470", "", kForApi,
+     "Where the API finds the scan server, for scan calls"},
+    {"AID_SCAN_SERVER_LISTEN", kAddress, "127.0.0.1:9470", "", unsigned{kForScanServer} | kForLocal,
+     "Where the scan server listens for the API"},
+    {"AID_SCAN_SLOTS", kNumber, "48", "1 1024", kDirectScans,
+     "Files that one scan server or clamd proxy has in hand at once"},
+    {"AID_SCAN_TIMEOUT", kDuration, "5m", "100ms 1d", kApi | kDirectScans,
+     "How long the scan of a file may take while its caller waits"},
+    {"AID_PROXY_LISTEN", kText, "", "", kDirectScans,
+     "Where the clamd proxy listens: HOST:PORT, or the path of a socket"},
+    {"AID_PROXY_REFUSE", kText, "", "", kDirectScans,
+     "Kinds of finding that the clamd proxy refuses, with commas between"},
+    {"AID_PROXY_FOLDERS", kText, "", "", kDirectScans,
+     "Folders beneath which the clamd proxy's clients may name paths, with commas between"},
 
     {"AID_LEASE", kDuration, "30s", "100ms 1d", kForDispatcher | kWorker,
      "How soon the work of a crashed process is taken over"},
@@ -50,7 +68,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"AID_WEBHOOK_SLOTS", kNumber, "128", "1 1024", kWorker,
      "The same for webhooks, which mostly wait"},
     {"AID_SCAN_ENGINE", kChoice, "clamd", "clamd icap defender development",
-     unsigned{kForWorker} | kForScan, "The scanner"},
+     unsigned{kForWorker} | kForScan | kForScanServer | kForProxy, "The scanner"},
     {"AID_CLAMD_ADDRESS", kText, "", "", kScanner, "clamd's HOST:PORT, or the path of its socket"},
     {"AID_CLAMD_SIGNATURES", kText, "/var/lib/clamav", "", kScanner,
      "The signatures for a private clamd; for another, where its allowed files can be read"},

@@ -24,6 +24,8 @@ enum Audience : std::uint16_t {
   kForConsole = 1U << 11U,
   kForClient = 1U << 12U,
   kForScan = 1U << 13U,
+  kForScanServer = 1U << 14U,
+  kForProxy = 1U << 15U,
 };
 
 struct Setting {
