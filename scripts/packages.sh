@@ -40,7 +40,7 @@ packages_for() {
         c-icap libc-icap-mod-virus-scan pgbouncer strace python3-pil tesseract-ocr-deu \
         chromium chromium-driver python3-selenium python3-jsonschema \
         brotli gcab git libarchive-tools lz4 lzip ncompress openssl qpdf zip zstd
-      echo poppler-utils python3-uno
+      echo poppler-utils python3-uno clamdscan python3-pyclamd
       command -v soffice >/dev/null || echo libreoffice-{writer,calc,impress}-nogui
       # A Node.js from elsewhere brings its own npm, and conflicts with Debian's.
       command -v npm >/dev/null || echo nodejs npm ca-certificates

@@ -31,6 +31,10 @@ install_standardwebhooks() {
     install_from_npm "$1/standardwebhooks" standardwebhooks@1.0.0
 }
 
+install_clamscan() {
+  [[ -d $1/clamscan/node_modules/clamscan ]] || install_from_npm "$1/clamscan" clamscan@2.4.0
+}
+
 install_web_linters() {
   [[ -x $1/linters/node_modules/.bin/redocly ]] ||
     install_from_npm "$1/linters" eslint@9.39.1 @eslint/js@9.39.1 globals@16.4.0 @redocly/cli@1.34.5

@@ -9,7 +9,7 @@ aid_add_folder(aid_parser_properties parsers)
 target_sources(aid_parser_properties PRIVATE ${PROJECT_SOURCE_DIR}/src/formats/registry.cpp)
 target_include_directories(aid_parser_properties PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(aid_parser_properties
-  PUBLIC aid_adapters aid_http aid_jobs aid_readers aid_rules aid_scan)
+  PUBLIC aid_adapters aid_clamd_proxy aid_http aid_jobs aid_readers aid_rules aid_scan)
 
 # Compiled always, so that it is linted.
 add_library(aid_fuzz_main OBJECT parsers/main.cpp)

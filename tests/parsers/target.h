@@ -22,6 +22,7 @@ Target multipart();
 Target ranges();
 Target wakeups();
 Target clamd();
+Target clamd_commands();
 Target icap();
 Target rules();
 Target formats();
@@ -36,7 +37,7 @@ Target answers();
 inline std::vector<Target> all_targets() {
   return {multipart(),    ranges(),  wakeups(),      clamd(),      icap(),
           rules(),        formats(), zip_archives(), pdf_syntax(), office_files(),
-          encoded_text(), streams(), extraction(),   answers()};
+          encoded_text(), streams(), extraction(),   answers(),    clamd_commands()};
 }
 
 inline void require(bool holds, const char* property) {

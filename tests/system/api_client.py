@@ -91,6 +91,9 @@ class Client:
     def scanned(self, *arguments, **options):
         return self.upload(*arguments, wait=PATIENCE, **options)
 
+    def scan(self, body=b"harmless", name="a.txt", headers=None):
+        return self.request("POST", f"/v1/scan?name={quote(name, safe='')}", body, headers)
+
     def verdict(self, version):
         return self.get(f"/v1/versions/{version['version_id']}?wait={PATIENCE}").json
 

@@ -57,7 +57,7 @@ def test_an_installed_copy_works_and_has_a_unit_for_each_process(start, folder):
     users, logins = (re.findall(x, units) for x in (r"\nUser=(.*)", r"credentials/(\w+)\.url"))
     for_people = {"admin", "reporter", "operator", "orphan_deleter"}
     assert sorted(logins) == sorted(set(stack.urls) - for_people)
-    assert len(set(users)) == len(logins)
+    assert len(set(users) - {"aid-scan-server"}) == len(logins) == len(users) - 1
     assert set(re.findall(r"subpath: (\w+)", (ROOT / "deploy/compose.yml").read_text())) >= set(
         logins
     )

@@ -6,7 +6,7 @@ import subprocess
 from api_client import fetch
 from harness import EICAR, ROOT, WORKERS, until
 
-PROCESSES = {"api", "dispatcher", "maintenance", "reconciler", "console"} | WORKERS
+PROCESSES = {"api", "dispatcher", "maintenance", "reconciler", "console", "scan_server"} | WORKERS
 
 
 def test_metrics_follow_the_work_and_cover_the_alerts(start_on, clamd):
@@ -33,6 +33,7 @@ def test_metrics_follow_the_work_and_cover_the_alerts(start_on, clamd):
         lambda: stack.metric('aid_sends_total{outcome="sent",queue="aid-scan"}', "dispatcher") == 2
     )
     assert stack.client.get("/metrics").status == 404
+    assert stack.client.scan(name="secret.txt").status == 200
 
     urls = stack.described["metrics_urls"]
     assert set(urls) == PROCESSES
@@ -80,7 +81,7 @@ def test_a_process_stays_alive_and_is_not_ready_without_what_it_needs(start_on, 
 
     assert unwell("readyz") == set()
     clamd.stop()
-    until(lambda: unwell("readyz") == {"worker", "recheck_worker"})
+    until(lambda: unwell("readyz") == {"worker", "recheck_worker", "scan_server"})
     clamd.start()
     with stack.login("admin") as admin:
         logins = admin.execute("SELECT rolname FROM pg_roles WHERE rolname ~ '^aid.*login$'")
@@ -89,7 +90,7 @@ def test_a_process_stays_alive_and_is_not_ready_without_what_it_needs(start_on, 
         admin.execute(
             "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename ~ 'aid'"
         )
-    until(lambda: unwell("readyz") == PROCESSES)
+    until(lambda: unwell("readyz") == PROCESSES - {"scan_server"})
     assert unwell("healthz") == set()
 
 

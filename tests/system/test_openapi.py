@@ -125,6 +125,7 @@ def test_every_operation_answers_as_described(stack, client, description, runnin
     version = client.scanned(written_pdf(INVOICE))
     document, own = f"documents/{version['document_id']}", f"versions/{version['version_id']}"
     client.content(client.scanned(EICAR))
+    client.scan(EICAR), client.scan(zip_of({"a.bat": "a"})), client.scan(b"")
     for method in ("POST", "PUT"):
         ticket = client.create("tickets", max_size=99, allowed_types=["text/*"], expires_in="1m")[
             "url"

@@ -10,27 +10,21 @@ import struct
 import subprocess
 from pathlib import Path
 
+import inspections
 import pytest
-from harness import AID, DEVELOPMENT, children_of, environment, is_running, outcome, pause, until
+from harness import AID, DEVELOPMENT, environment, is_running, outcome, pause, until
+from inspections import SLOW, frozen_child
 from samples import PROSE
-
-# Takes seconds to unpack as far as the limit.
-SLOW = bz2.compress(PROSE * 120) * 1000
 
 
 def launcher_of(stack, name="aid-inspector"):
-    children = children_of(stack.pid("worker"))
-    (launcher,) = [pid for pid in children if Path(f"/proc/{pid}/comm").read_text().strip() == name]
-    return launcher
+    return inspections.launcher_of(stack.pid("worker"), name)
 
 
 def frozen_inspection(stack):
-    known = set(children_of(launcher_of(stack)))
-    version = stack.client.upload(SLOW)
-    (child,) = until(lambda: set(children_of(launcher_of(stack))) - known)
-    until(lambda: "Seccomp:\t2" in Path(f"/proc/{child}/status").read_text())
-    pause(child)
-    return version, child
+    versions = []
+    child = frozen_child(stack.pid("worker"), lambda: versions.append(stack.client.upload(SLOW)))
+    return versions[0], child
 
 
 def test_a_crash_costs_only_its_own_file(start_on, clamd):

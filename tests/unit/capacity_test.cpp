@@ -7,6 +7,7 @@
 #include <list>
 
 #include "jobs/slots.h"
+#include "scan_server/slot_book.h"
 #include "support/helpers.h"
 
 namespace aid::test {
@@ -168,6 +169,28 @@ TEST(Slots, AWorkspaceAloneLeavesAQuarterOfThem) {
   EXPECT_EQ(taken_of({4}), 3);
   EXPECT_EQ(taken_of({2}), 2);
   EXPECT_EQ(taken_of({.in_all = 6, .for_a_workspace = 2}), 2);
+}
+
+TEST(SlotBook, TwoBusyPartiesEndUpWithEqualShares) {
+  scan_server::SlotBook book(48);
+  using Held = std::list<std::unique_ptr<scan_server::Slot>>;
+  const auto fill = [&](Held& held, const std::string& party) {
+    while (auto slot = book.take({.party = party, .deadline = Deadline::after({})})) {
+      held.push_back(std::move(slot));
+    }
+  };
+  Held first;
+  Held second;
+  fill(first, "first");
+  EXPECT_EQ(first.size(), 36);
+  // Each time that one of its files ends, the first party is the quicker to ask again.
+  for (int round = 0; round < 36; ++round) {
+    first.pop_front();
+    fill(first, "first");
+    fill(second, "second");
+  }
+  EXPECT_LE(std::abs(std::ssize(first) - std::ssize(second)), 3);
+  EXPECT_NE(book.take({.party = "third", .deadline = Deadline::after({})}), nullptr);
 }
 
 }  // namespace
