@@ -2,9 +2,10 @@
 
 Usage: documents.py PROGRAM [FOLDER_OF_DOCUMENTS [FOLDER_OF_SIGNATURES]]
 
-Without the folders it generates its own.
+Without the folders it generates its own. COMPARE=services, commands or direct runs only that part.
 """
 
+import http.client
 import os
 import shutil
 import socket
@@ -15,10 +16,13 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
+from urllib.parse import quote, urlsplit
 
+from clamd_proxy import ClamdProxy
 from corpus import generated_documents
 from harness import environment, until
 from measuring import PATIENCE, cpu_seconds, local_stack
@@ -28,6 +32,7 @@ from scanners import Clamd
 from signature_set import generated_signatures
 
 CLIENTS = 8
+Item = TypeVar("Item")
 # What docs/scanning.md has people set.
 DOCUMENTED = {"MaxScanSize": "400M", "PCREMatchLimit": 100_000} | dict.fromkeys(
     "StreamMaxLength MaxFileSize PCREMaxFileSize MaxEmbeddedPE MaxHTMLNormalize MaxHTMLNoTags"
@@ -36,6 +41,21 @@ DOCUMENTED = {"MaxScanSize": "400M", "PCREMatchLimit": 100_000} | dict.fromkeys(
 )
 # A side that is stopped while its rival runs must not lose its connections.
 PATIENT = {"ReadTimeout": 3600, "CommandReadTimeout": 3600}
+
+
+def ask_at(path: object, *pieces: bytes) -> bytes:
+    with socket.socket(socket.AF_UNIX) as line:
+        line.connect(str(path))
+        for piece in pieces:
+            line.sendall(piece)
+        return line.recv(KIB)
+
+
+def scan_at(path: object, body: bytes) -> None:
+    """Sends it to whatever speaks clamd's protocol on that socket."""
+    reply = ask_at(path, b"zINSTREAM\0" + struct.pack(">I", len(body)), body, bytes(4))
+    if not reply.endswith((b"OK\0", b"FOUND\0")):
+        sys.exit(f"{path} answered {reply!r}")
 
 
 @dataclass
@@ -58,16 +78,10 @@ class Scanner:
         self.scan(b"a few bytes")
 
     def ask(self, *pieces: bytes) -> bytes:
-        with socket.socket(socket.AF_UNIX) as line:
-            line.connect(str(self.server.socket))
-            for piece in pieces:
-                line.sendall(piece)
-            return line.recv(KIB)
+        return ask_at(self.server.socket, *pieces)
 
     def scan(self, body: bytes) -> None:
-        reply = self.ask(b"zINSTREAM\0" + struct.pack(">I", len(body)), body, bytes(4))
-        if not reply.endswith((b"OK\0", b"FOUND\0")):
-            sys.exit(f"clamd answered {reply!r}")
+        scan_at(self.server.socket, body)
 
     def measure(self, files: int, seconds_taken: Callable[[], float]) -> tuple[float, float]:
         """Files a second, and clamd's milliseconds of CPU for each."""
@@ -94,8 +108,8 @@ def timed(work: Callable[[], object]) -> float:
     return time.monotonic() - began
 
 
-def share_out(bodies: list[bytes], client: Callable[[Iterator[bytes]], object]) -> None:
-    waiting = iter(bodies)
+def share_out(items: list[Item], client: Callable[[Iterator[Item]], object]) -> None:
+    waiting = iter(items)
     with ThreadPoolExecutor(CLIENTS) as pool:
         list(pool.map(lambda _: client(waiting), range(CLIENTS)))
 
@@ -150,32 +164,74 @@ def compare_services(program: str, scanner: Scanner, bodies: list[bytes]) -> Non
     report("clamd's CPU for a document, ms", {x: costs[x] for x in ("AID", "bare clamd")})
 
 
+def rate_of_command(scanner: Scanner, files: int, *command: Path | str) -> float:
+    def run() -> None:
+        ran = subprocess.run(command, env=environment(scanner.settings), capture_output=True)
+        # Each has a status of its own for having found something.
+        if ran.returncode not in (0, 1 if command[0] == "clamdscan" else 3):
+            sys.exit(f"{command[0]} has failed: {ran.stderr!r}")
+
+    return scanner.measure(files, lambda: timed(run))[0]
+
+
 def compare_commands(program: str, scanner: Scanner, folder: Path, files: int) -> None:
-    def rate(*command: Path | str) -> float:
-        def run() -> None:
-            ran = subprocess.run(command, env=environment(scanner.settings), capture_output=True)
-            # Each has a status of its own for having found something.
-            if ran.returncode not in (0, 3 if command[0] == program else 1):
-                sys.exit(f"{command[0]} has failed: {ran.stderr!r}")
-
-        return scanner.measure(files, lambda: timed(run))[0]
-
-    configuration = f"--config-file={scanner.server.folder}/clamd.conf"
+    clamdscan = ("clamdscan", f"--config-file={scanner.server.folder}/clamd.conf", "--multiscan")
     sides = {
-        "aid scan": lambda: rate(program, "scan", folder),
-        "clamdscan --multiscan": lambda: rate("clamdscan", configuration, "--multiscan", folder),
+        "aid scan": lambda: rate_of_command(scanner, files, program, "scan", folder),
+        "clamdscan --multiscan": lambda: rate_of_command(scanner, files, *clamdscan, folder),
     }
     report("Documents a second, from a folder", interleave(sides))
 
 
+def compare_direct(program: str, scanner: Scanner, folder: Path, paths: list[Path]) -> None:
+    """The scan call and the proxy against `aid scan`. Each side reads the files from the folder."""
+    with ExitStack() as running:
+        stack = running.enter_context(local_stack(program, scanner="clamd", **scanner.settings))
+        proxy = ClamdProxy(stack.folder, scanner.settings, program=program)
+        running.callback(proxy.stop)
+        headers = {"Authorization": f"Bearer {stack.described['api_key']}"}
+
+        def call(waiting: Iterator[Path]) -> None:
+            connection = http.client.HTTPConnection(urlsplit(stack.url).netloc)
+            for path in waiting:
+                target = f"/v1/scan?name={quote(path.name)}"
+                connection.request("POST", target, path.read_bytes(), headers)
+                reply = connection.getresponse()
+                if b'"scan":{' not in (said := reply.read()):
+                    sys.exit(f"A scan call was answered with {said!r}")
+
+        def stream(waiting: Iterator[Path]) -> None:
+            for path in waiting:
+                scan_at(proxy.socket, path.read_bytes())
+
+        def rate(client: Callable[[Iterator[Path]], None]) -> float:
+            return scanner.measure(len(paths), lambda: timed(lambda: share_out(paths, client)))[0]
+
+        rates = interleave(
+            {
+                "scan call": lambda: rate(call),
+                "aid scan": lambda: rate_of_command(scanner, len(paths), program, "scan", folder),
+                "clamd proxy": lambda: rate(stream),
+            }
+        )
+    for way in ("scan call", "clamd proxy"):
+        report(f"Documents a second, through the {way}", {x: rates[x] for x in (way, "aid scan")})
+
+
 def main(program: str, documents: str = "", signatures: str = "") -> None:
     folder = Path(os.path.abspath(documents)) if documents else generated_documents()
-    bodies = [path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file()]
+    paths = [path for path in sorted(folder.rglob("*")) if path.is_file()]
+    bodies = [path.read_bytes() for path in paths]
     megabytes = sum(map(len, bodies)) / 1e6
     print(f"{len(bodies)} documents of {megabytes:.0f} MB, in {PAIRS} interleaved rounds.")
     with scanner_with(Path(signatures) if signatures else generated_signatures()) as scanner:
-        compare_services(program, scanner, bodies)
-        compare_commands(program, scanner, folder, len(bodies))
+        parts = {
+            "services": lambda: compare_services(program, scanner, bodies),
+            "commands": lambda: compare_commands(program, scanner, folder, len(paths)),
+            "direct": lambda: compare_direct(program, scanner, folder, paths),
+        }
+        for name in os.environ.get("COMPARE", "").split() or parts:
+            parts[name]()
 
 
 if __name__ == "__main__":

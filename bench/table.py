@@ -12,6 +12,8 @@ ROWS = {
     "Documents a second, against bare clamd": "Documents a second, to bare clamd",
     "Documents a second, against baseline": "Documents a second, to the baseline",
     "Documents a second, from a folder": "aid scan, to clamdscan --multiscan",
+    "Documents a second, through the scan call": "The scan call, to aid scan",
+    "Documents a second, through the clamd proxy": "The clamd proxy, to aid scan",
     "clamd's CPU for a document, ms": "clamd's CPU time, to bare clamd",
     "Verdicts a second, 4 KiB": "Files of 4 KiB a second, to the baseline",
     "Verdicts a second, 64 KiB": "Files of 64 KiB a second, to the baseline",
