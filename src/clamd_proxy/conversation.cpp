@@ -169,10 +169,12 @@ class Conversation : Pinned {
       std::memcpy(&left, client_.unread().data(), sizeof left);
       client_.consume(sizeof left);
       left = ntohl(left);
+      // A stream must stay below the limit. clamdscan cuts a longer file off at its
+      // StreamMaxLength, which is usually the same, and ends the stream as if that were all.
+      check(submission ? (*submission)->expect(std::uint64_t{left} + 1) : Result<>());
       if (left == 0) {
         return true;
       }
-      check(submission ? (*submission)->expect(left) : Result<>());
       while (left > 0) {
         if (!has(1)) {
           return false;

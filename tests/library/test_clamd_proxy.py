@@ -101,7 +101,14 @@ def test_it_finds_what_clamd_passes_and_passes_ordinary_files(proxy, shared_clam
     )
     assert {proxy.scan(make()) for make in BASIC_ORDINARY.values()} == {"stream: OK"}
     assert proxy.scan(b"") == "stream: AID.Unscannable.Empty FOUND"
-    assert proxy.scan(b"a" * LIMIT) == "stream: OK"
+    assert proxy.scan(b"a" * (LIMIT - 1)) == "stream: OK"
+
+
+def test_a_file_that_clamdscan_cuts_off_at_the_limit_is_not_ok(own_proxy, folder):
+    proxy = own_proxy()
+    proxy.configuration.write_text(f"LocalSocket {proxy.socket}\nStreamMaxLength {LIMIT}\n")
+    (folder / "long.txt").write_bytes(b"a" * LIMIT + MARKED)
+    assert "AID.Unscannable.TooLarge" in proxy.clamdscan("--stream", folder / "long.txt").stdout
 
 
 @pytest.mark.parametrize(
