@@ -26,9 +26,10 @@ mode_t kind_of(const Descriptor& file) {
   return fstat(file.get(), &status) == 0 ? status.st_mode & S_IFMT : 0;
 }
 
-// Only finds it. Opening a device or a pipe would have effects.
+// Only finds it, since opening a device or a pipe would have effects. If the folder was not found,
+// errno still says why.
 Descriptor place_in(int folder, const char* name) {
-  return Descriptor(openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC));
+  return Descriptor(folder == -1 ? -1 : openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC));
 }
 
 Result<Descriptor> open_for_reading(const Descriptor& place) {
@@ -75,7 +76,7 @@ Result<Descriptor> AllowedFolders::open(const std::string& path) const {
     // The path had no link a moment ago. Step by step, one that has been put there since fails.
     Descriptor place = place_in(AT_FDCWD, folder.c_str());
     for (const fs::path& step : below) {
-      if (place && !step.empty()) {
+      if (!step.empty()) {
         place = place_in(place.get(), step.c_str());
       }
     }

@@ -68,13 +68,25 @@ Result<> Submission::append(std::string_view bytes) {
 Result<scan::Examined> Submission::examine(const Question& question,
                                            const std::stop_token& abandoned) {
   const Instant began = now();
-  auto report = report_on(question, abandoned);
-  if (abandoned.stop_requested()) {
-    return fail(Fault::kConflict, kAbandoned);
-  }
-  // A scanner that has stopped answering also looks like a file that takes too long.
-  if (!report && (!scanner_.passes_a_new_check() || !is_caused_by_the_file(report.error()))) {
-    return end_in_outage(report.error());
+  const capacity::Claimant claimant{.party = slot_->party(),
+                                    .deadline = Deadline::after(scanner_.options_.timeout),
+                                    .abandoned = abandoned};
+  Result<scan::Report> report;
+  for (int attempt = 1;; ++attempt) {
+    report = report_on(question, claimant);
+    if (abandoned.stop_requested()) {
+      return fail(Fault::kConflict, kAbandoned);
+    }
+    if (report) {
+      break;
+    }
+    if (!scanner_.passes_a_new_check() || !is_caused_by_the_file(report.error())) {
+      return end_in_outage(report.error());
+    }
+    // The scanner may have stalled or restarted just then. The file is blamed only if it recurs.
+    if (attempt == 2 || report.error().fault == Fault::kInternal || claimant.deadline.passed()) {
+      break;
+    }
   }
   Result<scan::Examined> examined =
       report ? Result<scan::Examined>(
@@ -95,15 +107,12 @@ Result<scan::Examined> Submission::examine(const Question& question,
 }
 
 Result<scan::Report> Submission::report_on(const Question& question,
-                                           const std::stop_token& abandoned) {
+                                           const capacity::Claimant& claimant) {
   AID_LET(file, bytes_.as_file());
   scan::JoinedStream content({.file = &file, .size = bytes_.size()});
   return scan::examine(
       {.content = content, .file = file, .name = question.name, .password = question.password},
-      scanner_.inspector_, scanner_.engine_,
-      {.claimant = {.party = slot_->party(),
-                    .deadline = Deadline::after(scanner_.options_.timeout),
-                    .abandoned = abandoned}});
+      scanner_.inspector_, scanner_.engine_, {.claimant = claimant});
 }
 
 std::unexpected<Error> Submission::end_in_outage(const Error& cause) {

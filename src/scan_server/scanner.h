@@ -39,9 +39,10 @@ inline constexpr std::string_view kBusy = "too_many_scans";
 inline constexpr std::string_view kTooLarge = "upload_too_large";
 inline constexpr std::string_view kAbandoned = "attempt_abandoned";
 
-// Whether the file has crashed its parser or used up its time, while nothing else was wrong.
+// Whether the file has broken off its scan or used up its time, while nothing else was wrong.
 [[nodiscard]] inline bool is_caused_by_the_file(const Error& error) {
-  return error.fault == Fault::kInternal || error.fault == Fault::kTimeout;
+  return error.fault == Fault::kInternal || error.fault == Fault::kCrashed ||
+         error.fault == Fault::kTimeout;
 }
 
 class Scanner;
@@ -61,7 +62,7 @@ class Submission : Pinned {
 
  private:
   [[nodiscard]] Result<scan::Report> report_on(const Question& question,
-                                               const std::stop_token& abandoned);
+                                               const capacity::Claimant& claimant);
   [[nodiscard]] std::unexpected<Error> end_in_outage(const Error& cause);
 
   Scanner& scanner_;

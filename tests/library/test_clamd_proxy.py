@@ -19,6 +19,7 @@ from inspections import SLOW, frozen_child
 from samples import BASIC_MARKED, BASIC_ORDINARY, MARKED, PROSE, zip_of
 from samples.active import with_findings
 from scanners import Clamd
+from test_clamd import Relay
 
 LIMIT = 5 << 20
 THREAT = "Test.Marker.UNOFFICIAL"
@@ -318,6 +319,16 @@ def test_a_file_that_kills_its_parser_or_takes_too_long_is_found(own_proxy):
         assert read_all(connection) == b"stream: AID.Unscannable.Failed FOUND\0"
     hasty = own_proxy(AID_MAX_SCAN_SIZE="100MiB", AID_SCAN_TIMEOUT="100ms")
     assert hasty.scan(SLOW) == "stream: AID.Unscannable.TimedOut FOUND"
+
+
+def test_a_file_is_blamed_only_if_its_fault_recurs(own_proxy, shared_clamd, running):
+    relay = running(Relay(shared_clamd))
+    proxy = own_proxy(clamd=relay)
+    out_of_time = b"REPLY stream: Heuristics.Limits.Exceeded.MaxScanTime FOUND"
+    assert proxy.scan(out_of_time) == "stream: AID.Unscannable.TimedOut FOUND"
+    assert proxy.scan(b"HANGUP every time") == "stream: AID.Unscannable.Failed FOUND"
+    assert proxy.scan(b"DROP it once") == "stream: OK" and relay.dropped
+    assert proxy.scan(b"REPLY stream: Can't allocate memory ERROR").endswith(" ERROR")
 
 
 def test_a_client_waits_for_a_slot_which_a_hangup_frees(own_proxy):

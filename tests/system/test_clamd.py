@@ -21,14 +21,14 @@ def read_to_nul(stream):
 class Relay:
     """Passes everything on to clamd, but answers a file "REPLY text" with that text, hangs up
     in the middle of one that starts with HANGUP, and never answers one that starts with HANG.
-    A file that starts with SILENCE silences its connection, once. VERSION is switched off, as
-    Ubuntu's clamd 1.5 has it."""
+    A file that starts with SILENCE silences its connection, once, and one that starts with DROP
+    closes it, once. VERSION is switched off, as Ubuntu's clamd 1.5 has it."""
 
     def __init__(self, clamd):
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self.listener.getsockname()[1]}"
         self.clamd, self.stopped = clamd, threading.Event()
-        self.hanging, self.silenced = [], []
+        self.hanging, self.silenced, self.dropped = [], [], False
         threading.Thread(target=self.accept, daemon=True).start()
 
     def stop(self):
@@ -56,6 +56,9 @@ class Relay:
                     request += [length, asked.read(struct.unpack(">I", length)[0])]
                     head = head or request[-1]
                     if head.startswith(b"HANGUP"):
+                        return
+                    if head.startswith(b"DROP") and not self.dropped:
+                        self.dropped = True
                         return
                     if head.startswith(b"SILENCE") and head[:8] not in self.silenced:
                         self.silenced.append(head[:8])
