@@ -23,6 +23,7 @@ Target ranges();
 Target wakeups();
 Target bucket_events();
 Target clamd();
+Target clamd_commands();
 Target icap();
 Target rules();
 Target formats();
@@ -37,7 +38,7 @@ Target answers();
 inline std::vector<Target> all_targets() {
   return {multipart(),    ranges(),  wakeups(),      clamd(),      icap(),
           rules(),        formats(), zip_archives(), pdf_syntax(), office_files(),
-          encoded_text(), streams(), extraction(),   answers(),    bucket_events()};
+          encoded_text(), streams(), extraction(),   answers(),    bucket_events(), clamd_commands()};
 }
 
 inline void require(bool holds, const char* property) {
