@@ -52,9 +52,9 @@ Result<Settings> stack_settings(Settings settings, const std::string& scanner,
     AID_TRY(try_scanner(settings, events));
   }
   AID_TRY(service::api_options(settings));
-  // Three workers and the scan server parse files here, beside PostgreSQL and maybe clamd.
+  // Four workers and the scan server parse files here, beside PostgreSQL and maybe clamd.
   settings.set_unless_given("AID_WORKER_MEMORY",
-                            std::to_string(std::max(capacity::Machine::measure().memory / 5,
+                            std::to_string(std::max(capacity::Machine::measure().memory / 6,
                                                     capacity::MemoryBudget::kLeastTotal)));
   // Here the settings of this start hold, and not what an earlier one stored.
   for (const auto* stored : {"AID_MAX_ATTEMPTS", "AID_RETRY_BACKOFF", "AID_ATTEMPT_TIMEOUT"}) {

@@ -36,9 +36,9 @@ Target extraction();
 Target answers();
 
 inline std::vector<Target> all_targets() {
-  return {multipart(),    ranges(),  wakeups(),      clamd(),      icap(),
-          rules(),        formats(), zip_archives(), pdf_syntax(), office_files(),
-          encoded_text(), streams(), extraction(),   answers(),    bucket_events(), clamd_commands()};
+  return {multipart(),  ranges(),       wakeups(),       clamd(),         icap(),         rules(),
+          formats(),    zip_archives(), pdf_syntax(),    office_files(),  encoded_text(), streams(),
+          extraction(), answers(),      bucket_events(), clamd_commands()};
 }
 
 inline void require(bool holds, const char* property) {
