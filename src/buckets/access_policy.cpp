@@ -36,31 +36,44 @@ json::Object s3_policy(std::span<const TaggedPlace> guarded,
                        std::span<const std::string> guard_arns) {
   const std::string_view partition =
       guard_arns.empty() ? "aws" : cut(cut(guard_arns.front(), ':').second, ':').first;
+  const bool is_of_bucket = !guard_arns.empty();
   json::Array statements;
-  const auto deny = [&](const BucketPlace& place, std::string_view name, json::Array actions,
+  const auto deny = [&](std::string_view name, json::Array actions, std::string_view resource,
                         json::Object condition) {
-    json::Object statement{{"Sid", fmt::format("{}{}", name, statements.size() / 2 + 1)},
+    json::Object statement{{"Sid", fmt::format("{}{}", name, statements.size() + 1)},
                            {"Effect", "Deny"}};
-    if (!guard_arns.empty()) {
+    if (is_of_bucket) {
       statement["Principal"] = "*";
       condition["ArnNotEquals"] =
           json::Object{{"aws:PrincipalArn", json::Array(guard_arns.begin(), guard_arns.end())}};
     }
     statement["Action"] = std::move(actions);
-    statement["Resource"] = arn_of_objects(place, partition);
-    statement["Condition"] = std::move(condition);
+    statement["Resource"] = resource;
+    if (!condition.empty()) {
+      statement["Condition"] = std::move(condition);
+    }
     statements.emplace_back(std::move(statement));
+  };
+  const auto condition = [](std::string_view test, std::string_view key, std::string_view value) {
+    return json::Object{{test, json::Object{{key, value}}}};
   };
 
   for (const auto& [place, tag] : guarded) {
-    deny(
-        place, "AidNoReadUnlessClean", json::Array{"s3:GetObject", "s3:GetObjectVersion"},
-        json::Object{{"StringNotEquals",
-                      json::Object{{fmt::format("s3:ExistingObjectTag/{}", tag.key), tag.clean}}}});
-    deny(place, "AidOnlyTheGuardTags",
+    const std::string objects = arn_of_objects(place, partition);
+    const std::string existing = fmt::format("s3:ExistingObjectTag/{}", tag.key);
+    deny("AidNoReadUnlessClean", json::Array{"s3:GetObject", "s3:GetObjectVersion"}, objects,
+         condition("StringNotEquals", existing, tag.clean));
+    // As widely as the policy reaches, since a copy brings the tags of its source along.
+    deny("AidOnlyTheGuardTags",
          json::Array{"s3:PutObject", "s3:PutObjectTagging", "s3:PutObjectVersionTagging"},
-         json::Object{
-             {"ForAnyValue:StringEquals", json::Object{{"s3:RequestObjectTagKeys", tag.key}}}});
+         is_of_bucket ? arn_of_objects({.name = place.name}, partition) : "arn:aws:s3:::*",
+         condition("ForAnyValue:StringEquals", "s3:RequestObjectTagKeys", tag.key));
+    // Tags are replaced as a whole. AWS asks for these rights at an upload with tags too, so there
+    // it takes the condition. MinIO would test that against the new tags.
+    deny("AidVerdictStays",
+         json::Array{"s3:PutObjectTagging", "s3:PutObjectVersionTagging", "s3:DeleteObjectTagging",
+                     "s3:DeleteObjectVersionTagging"},
+         objects, is_of_bucket ? condition("Null", existing, "false") : json::Object());
   }
   return {{"Version", "2012-10-17"}, {"Statement", statements}};
 }

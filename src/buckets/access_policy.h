@@ -5,8 +5,8 @@
 #include "base/json.h"
 #include "buckets/verdict_tag.h"
 
-// What makes the store a gate: it denies reading until the tag says clean, and denies writing the
-// tag.
+// What makes the store a gate: it denies reading until the tag says clean, and denies writing or
+// removing the tag.
 namespace aid::buckets {
 
 struct TaggedPlace {
@@ -15,7 +15,7 @@ struct TaggedPlace {
 };
 
 // With the ARNs of the guard's identities it is a bucket policy, which binds everyone else. Without
-// any it is a policy for the application's own users and roles, the only sort that binds MinIO's.
+// any it is a policy for the application's own users, the only sort that binds MinIO's.
 [[nodiscard]] json::Object s3_policy(std::span<const TaggedPlace> guarded,
                                      std::span<const std::string> guard_arns);
 

@@ -2,11 +2,20 @@
 
 #include <fmt/core.h>
 
+#include "base/encoding.h"
 #include "buckets/objects.h"
 #include "buckets/place.h"
 #include "documents/outcome.h"
 
 namespace aid::buckets {
+namespace {
+
+// By whole folders, so that a name which was cut short does not stand for another.
+bool is_at_or_below(std::string_view guarded, const std::string& url) {
+  return url.empty() || guarded == url || guarded.starts_with(url.ends_with('/') ? url : url + '/');
+}
+
+}  // namespace
 
 Result<std::string> save_guard(db::Database& database, const NewGuard& guard) {
   AID_LET(rows, database.call("save_bucket", {guard.workspace, url_of(guard.place), guard.tags,
@@ -28,7 +37,8 @@ Result<json::Array> list_guards(db::Database& database, Counts counts) {
   return documents::items_of(database.call("list_buckets", {counts == Counts::kWith}));
 }
 
-Result<std::vector<json::Object>> find_guards(db::Database& database, std::string_view id_or_url) {
+Result<std::vector<json::Object>> find_guards(db::Database& database, std::string_view id_or_url,
+                                              Naming naming) {
   const auto id = Uuid::parse(id_or_url);
   std::string url;
   if (!id && !id_or_url.empty()) {
@@ -39,8 +49,14 @@ Result<std::vector<json::Object>> find_guards(db::Database& database, std::strin
   std::vector<json::Object> found;
   for (const json::Value& item : all) {
     const json::Object& guard = item.as_object();
+    const std::string_view guarded = json::string_at(guard, "url");
+    const bool is_part = url.starts_with(guarded) && url != guarded;
+    if (is_part && naming == Naming::kWhole) {
+      return fail(Fault::kInvalid, "part_of_a_bucket",
+                  fmt::format("that is only a part of {}: name the whole", guarded));
+    }
     if (id ? json::string_at(guard, "bucket_id") == id->text()
-           : json::string_at(guard, "url").starts_with(url)) {
+           : is_part || is_at_or_below(guarded, url)) {
       found.push_back(guard);
     }
   }
@@ -65,9 +81,11 @@ Result<> forget_removed(db::Database& database) {
 }
 
 Result<json::Array> list_objects(db::Database& database, std::string_view id,
-                                 std::span<const std::string> statuses, std::size_t most) {
-  AID_LET(items, documents::items_of(
-                     database.call("list_objects", {id, db::Param::array(statuses), most})));
+                                 std::string_view key_prefix, std::span<const std::string> statuses,
+                                 std::size_t most) {
+  AID_LET(items,
+          documents::items_of(database.call(
+              "list_objects", {id, "\\x" + to_hex(key_prefix), db::Param::array(statuses), most})));
   for (json::Value& item : items) {
     item = record_of(item.as_object());
   }

@@ -14,8 +14,9 @@ namespace aid::buckets {
 struct NewGuard {
   BucketPlace place;
   WorkspaceId workspace;
-  std::string tags;
-  Duration list_every{};
+  // Each that is not given stays as it is, or gets its default. An empty queue means none.
+  std::optional<std::string> tags;
+  std::optional<Duration> list_every;
   std::optional<std::string> event_queue;
 };
 
@@ -25,10 +26,13 @@ struct NewGuard {
 enum class Counts : std::uint8_t { kWith, kWithout };
 [[nodiscard]] Result<json::Array> list_guards(db::Database& database, Counts counts);
 
+// Whether a URL may also name a part of what is guarded.
+enum class Naming : std::uint8_t { kWhole, kOrPart };
 // The one with this id, or all at and below this URL, or all of them if it is empty. Fails if that
 // makes none.
 [[nodiscard]] Result<std::vector<json::Object>> find_guards(db::Database& database,
-                                                            std::string_view id_or_url);
+                                                            std::string_view id_or_url,
+                                                            Naming naming);
 
 // The tags in the store stay as they are.
 [[nodiscard]] Result<> remove_guard(db::Database& database, std::string_view id);
@@ -37,6 +41,7 @@ enum class Counts : std::uint8_t { kWith, kWithout };
 
 // As record_of gives them, newest first.
 [[nodiscard]] Result<json::Array> list_objects(db::Database& database, std::string_view id,
+                                               std::string_view key_prefix,
                                                std::span<const std::string> statuses,
                                                std::size_t most);
 // Has blocked objects judged anew, and returns how many.

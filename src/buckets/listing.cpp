@@ -19,10 +19,15 @@ constexpr metrics::Counter kWrongTags{"aid_bucket_wrong_tags_total",
 
 enum class Audit : std::uint8_t { kAsRecorded, kGone, kMistagged };
 
-Result<BucketPage> read_page(OpenBuckets& buckets, const BucketPlace& place,
-                             const std::string& marker) {
+Result<BucketPage> read_page(OpenBuckets& buckets, const BucketPlace& place, const db::Row& claim) {
+  const std::string marker = claim.text("marker");
   AID_LET(bucket, buckets.at(place));
-  AID_TRY(marker.empty() ? bucket->check() : Result<>());
+  // A page that is recorded ends the trouble, which may have been with another right than listing.
+  if (claim.boolean("has_trouble")) {
+    AID_TRY(bucket->check_rights(place.prefix));
+  } else if (marker.empty()) {
+    AID_TRY(bucket->check());
+  }
   return bucket->list(place.prefix, marker);
 }
 
@@ -80,7 +85,7 @@ Result<bool> list_next_page(db::Database& database, OpenBuckets& buckets, Durati
   const std::string id = claim.text("bucket_id");
   AID_LET(place, parse_place(claim.text("url")));
 
-  const auto page = read_page(buckets, place, claim.text("marker"));
+  const auto page = read_page(buckets, place, claim);
   if (!page) {
     log::warning("bucket_not_listed", {{"bucket_id", id}, page.error()});
     AID_TRY(database.call("fail_page", {id, token, page.error().detail}));

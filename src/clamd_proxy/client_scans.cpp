@@ -41,8 +41,8 @@ Remark ClientScans::examine(SubmissionPtr submission, std::string name) const {
   return Remark::on(examined, options_.refused);
 }
 
-Remark ClientScans::examine_file(const Descriptor& file, std::string_view path) const {
-  auto submission = admit();
+Remark ClientScans::examine_file(Result<SubmissionPtr> submission, const Descriptor& file,
+                                 std::string_view path) const {
   struct stat before{};
   if (fstat(file.get(), &before) != 0 || !S_ISREG(before.st_mode)) {
     return Remark::error("Not a regular file.");
@@ -72,8 +72,8 @@ void ClientScans::examine_all(const std::string& path, bool stops_at_found,
   };
   const auto work = [&](int /*place*/) {
     while (const auto found = next()) {
-      const Remark remark =
-          found->file ? examine_file(*found->file, found->path) : Remark::on(found->file.error());
+      const Remark remark = found->file ? examine_file(admit(), *found->file, found->path)
+                                        : Remark::on(found->file.error());
       if (remark.kind != Remark::Kind::kOk) {
         const std::lock_guard lock(mutex);
         is_all_clean = false;

@@ -23,7 +23,8 @@ class ClientScans : Pinned {
   [[nodiscard]] Result<SubmissionPtr> admit() const;
   [[nodiscard]] Remark examine(SubmissionPtr submission, std::string name) const;
   // It scans a copy, so the file's owner cannot show the parser other bytes than the scanner.
-  [[nodiscard]] Remark examine_file(const Descriptor& file, std::string_view path) const;
+  [[nodiscard]] Remark examine_file(Result<SubmissionPtr> submission, const Descriptor& file,
+                                    std::string_view path) const;
   // Tells of each file that is not clean, and of `path` itself if there is none.
   void examine_all(const std::string& path, bool stops_at_found, const Tell& tell) const;
 

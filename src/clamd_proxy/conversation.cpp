@@ -148,12 +148,12 @@ class Conversation : Pinned {
 
   // Says whether the stream has ended in good order. A refusal replaces the submission.
   bool read_stream(Result<SubmissionPtr>& submission) {
-    auto grace = Deadline::after(kGraceOfARefusedStream);
+    // Without a limit on the whole stream, a few slow senders could keep every slot.
+    auto limit = Deadline::after(submission ? scanner_.options().timeout : kGraceOfARefusedStream);
     const auto has = [&](std::size_t size) {
       while (client_.unread().size() < size) {
-        if ((!submission && grace.passed()) ||
-            client_.receive(submission ? Deadline::after(options_.idle_timeout) : grace) !=
-                Arrival::kBytes) {
+        if (limit.passed() ||
+            client_.receive(limit.within(options_.idle_timeout)) != Arrival::kBytes) {
           return false;
         }
       }
@@ -162,7 +162,7 @@ class Conversation : Pinned {
     const auto check = [&](const Result<>& step) {
       if (!step) {
         submission = std::unexpected(step.error());
-        grace = Deadline::after(kGraceOfARefusedStream);
+        limit = Deadline::after(kGraceOfARefusedStream);
       }
     };
     for (std::uint32_t left = 0; has(sizeof left);) {
@@ -200,14 +200,17 @@ class Conversation : Pinned {
     }
     // A descriptor travels with some bytes, and a read ends behind them.
     client_.consume(client_.unread().size());
-    start([this, envelope, passed = std::move(*file)] {
+    // The slot comes before the thread, so that the slots also bound threads and descriptors.
+    start([this, envelope, passed = std::move(*file), submission = scans_.admit()]() mutable {
       tell(envelope, fmt::format("fd[{}]", passed.get()),
-           scans_.examine_file(passed, path_of(passed)));
+           scans_.examine_file(std::move(submission), passed, path_of(passed)));
     });
     return true;
   }
 
+  // One at a time, since each has several threads and open files before it has any slot.
   void scan_path(const Envelope& envelope, const Command& command) {
+    await_scans(0);
     start([this, envelope, command] {
       scans_.examine_all(
           command.path, command.verb == Verb::kScanUntilFound,

@@ -20,9 +20,10 @@ const std::vector<std::string> kBlockedStatuses{"malicious", "unscannable", "fai
 struct BucketAddOptions {
   std::vector<std::string> urls;
   std::string workspace;
-  std::string tags = "aid";
-  std::string list_every = "1m";
-  std::string events;
+  std::optional<std::string> tags;
+  std::optional<std::string> list_every;
+  std::optional<std::string> events;
+  bool stops_events = false;
 
   void declare(CLI::App& command) {
     command.add_option("URL", urls, "s3://BUCKET/PREFIX or azure://CONTAINER/PREFIX")->required();
@@ -35,6 +36,8 @@ struct BucketAddOptions {
     command.add_option("--list-every", list_every, "The pause between listings (default: 1m)");
     command.add_option("--events", events, "The URL of an SQS queue, or an Azure queue's name")
         ->check(not_blank());
+    command.add_flag("--no-events", stops_events, "Stop reading the queue that it had")
+        ->excludes("--events");
   }
 };
 
@@ -50,7 +53,7 @@ Result<Settings> settings_of_worker(const Invocation& invocation) {
 Result<> try_access(Clouds& clouds, const buckets::NewGuard& guard) {
   AID_LET(bucket, clouds.open_bucket(guard.place.service, guard.place.name));
   std::vector<Error> obstacles = bucket->find_obstacles(guard.place.prefix);
-  if (guard.event_queue) {
+  if (guard.event_queue && !guard.event_queue->empty()) {
     AID_LET(queue, clouds.open_queue(guard.place.service, *guard.event_queue));
     if (const auto checked = queue->check(); !checked) {
       obstacles.push_back(checked.error());
@@ -66,9 +69,9 @@ Result<> try_access(Clouds& clouds, const buckets::NewGuard& guard) {
 }
 
 Result<> run_bucket_add(const Invocation& invocation, const BucketAddOptions& options) {
-  const auto list_every = parse_duration(options.list_every);
-  if (!list_every || *list_every < std::chrono::milliseconds(100) ||
-      *list_every > std::chrono::days(365)) {
+  const auto list_every = options.list_every.and_then(parse_duration);
+  if (options.list_every && (!list_every || *list_every < std::chrono::milliseconds(100) ||
+                             *list_every > std::chrono::days(365))) {
     return fail(Fault::kInvalid, "invalid_duration", "--list-every is like 30s, 5m or 1h");
   }
   AID_LET(database, invocation.connect_as_operator());
@@ -79,12 +82,13 @@ Result<> run_bucket_add(const Invocation& invocation, const BucketAddOptions& op
   std::vector<buckets::NewGuard> guards;
   for (const std::string& url : options.urls) {
     AID_LET(place, buckets::parse_place(url));
-    auto tried = try_access(*clouds, guards.emplace_back(buckets::NewGuard{
-                                         .place = place,
-                                         .workspace = workspace,
-                                         .tags = options.tags,
-                                         .list_every = *list_every,
-                                         .event_queue = unless_empty(options.events)}));
+    auto tried =
+        try_access(*clouds, guards.emplace_back(buckets::NewGuard{
+                                .place = place,
+                                .workspace = workspace,
+                                .tags = options.tags,
+                                .list_every = list_every,
+                                .event_queue = options.stops_events ? "" : options.events}));
     if (!invocation.data_dir.empty()) {
       reword(tried, "invalid_setting", "{}. Set that for `aid local`, and start it again.");
     }
@@ -143,8 +147,9 @@ Result<> run_bucket_list(const Invocation& invocation) {
   return {};
 }
 
-Result<std::vector<json::Object>> named_guards(db::Database& database, std::string_view url) {
-  auto guards = buckets::find_guards(database, url);
+Result<std::vector<json::Object>> named_guards(db::Database& database, std::string_view url,
+                                               buckets::Naming naming = buckets::Naming::kWhole) {
+  auto guards = buckets::find_guards(database, url, naming);
   reword(guards, "no_such_bucket", "{}: see `aid bucket list`");
   return guards;
 }
@@ -216,8 +221,8 @@ Result<> run_bucket_policy(const Invocation& invocation, const BucketPolicyOptio
   print_json(buckets::s3_policy(guarded, options.guard_arns));
   fmt::print(stderr, "{}\n",
              options.guard_arns.empty()
-                 ? "Attach this to every user, group and role but the guard's. On AWS, --guard-arn "
-                   "gives a bucket policy instead."
+                 ? "On MinIO, attach this to every user and group but the guard's. For AWS, "
+                   "--guard-arn gives a bucket policy."
                  : "Add these statements to the bucket's policy. MinIO does not hold its users to "
                    "one: there, leave out --guard-arn.");
   return {};
@@ -229,7 +234,7 @@ struct BucketObjectsOptions {
   std::size_t limit = 50;
 
   void declare(CLI::App& command) {
-    command.add_option("URL", url, "A bucket, or one of its prefixes (default: all)");
+    command.add_option("URL", url, "A bucket, a folder or an object (default: all)");
     add_choices(command, "--status", statuses, "Which to list (default: the blocked ones)",
                 {"pending", "clean", "malicious", "unscannable", "failed"});
     add_limit(command, limit);
@@ -238,11 +243,12 @@ struct BucketObjectsOptions {
 
 Result<> run_bucket_objects(const Invocation& invocation, const BucketObjectsOptions& options) {
   AID_LET(database, invocation.connect_as_operator());
-  AID_LET(guards, named_guards(*database, options.url));
+  AID_LET(guards, named_guards(*database, options.url, buckets::Naming::kOrPart));
+  const std::string prefix = buckets::parse_place(options.url).value_or(BucketPlace()).prefix;
   json::Array items;
   for (const json::Object& guard : guards) {
     AID_LET(objects,
-            buckets::list_objects(*database, json::string_at(guard, "bucket_id"),
+            buckets::list_objects(*database, json::string_at(guard, "bucket_id"), prefix,
                                   options.statuses.empty() ? kBlockedStatuses : options.statuses,
                                   options.limit - items.size()));
     items.insert(items.end(), objects.begin(), objects.end());

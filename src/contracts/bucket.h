@@ -45,6 +45,8 @@ class Bucket : public Interface {
  public:
   // Whether it is there, and can keep a tag from landing on other bytes than it was meant for.
   [[nodiscard]] virtual Result<> check() = 0;
+  // The same, and whether the guard may read and tag there. No object can make it fail.
+  [[nodiscard]] virtual Result<> check_rights(const std::string& prefix) = 0;
   // Tries each kind of call that a guard makes, and returns all that stands in its way. It changes
   // nothing, because it tries to write only to a key that is not there.
   [[nodiscard]] virtual std::vector<Error> find_obstacles(const std::string& prefix) = 0;

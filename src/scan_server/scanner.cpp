@@ -80,7 +80,10 @@ Result<scan::Examined> Submission::examine(const Question& question,
     if (report) {
       break;
     }
-    if (!scanner_.passes_a_new_check() || !is_caused_by_the_file(report.error())) {
+    // A slow engine's check tells of its last probe, which may be older than its silence.
+    const bool may_be_silent =
+        report.error().fault == Fault::kTimeout && scanner_.engine_.answers_slowly();
+    if (!scanner_.passes_a_new_check() || may_be_silent || !is_caused_by_the_file(report.error())) {
       return end_in_outage(report.error());
     }
     // The scanner may have stalled or restarted just then. The file is blamed only if it recurs.

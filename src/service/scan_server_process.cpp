@@ -156,7 +156,10 @@ Result<> run_scan_server(const Settings& settings) {
 }
 
 Result<> run_clamd_proxy(const Settings& settings) {
-  AID_TRY(settings.required("AID_PROXY_LISTEN"));
+  if (settings.text("AID_PROXY_LISTEN").empty()) {
+    return fail(Fault::kInvalid, "invalid_setting",
+                "the proxy needs an address: give --listen, or set AID_PROXY_LISTEN");
+  }
   return serve_scans(settings, false);
 }
 

@@ -165,9 +165,9 @@ def finish_together(*endings):
     return job.db.as_worker(job.kind, "finish_jobs", *arrays)
 
 
-def listed(*keys, written_at_ms=4e12):
+def listed(*keys, version="1", written_at_ms=4e12):
     """Object versions, as the guard's worker reports them. By default they count as new."""
-    same = {"version": "1", "etag": "e", "size": 10, "written_at_ms": int(written_at_ms)}
+    same = {"version": version, "etag": "e", "size": 10, "written_at_ms": int(written_at_ms)}
     return json.dumps([{"key_hex": key.encode().hex(), **same} for key in keys])
 
 

@@ -58,6 +58,35 @@ def test_clean_tags_are_audited_ever_more_seldom_and_blocked_ones_always(db, gua
     assert guard.page("bad", "good") == ["bad", "good"]
 
 
+def test_blocked_objects_leave_room_for_the_audit_of_a_clean_one(db, guard):
+    keys = [*map(str, range(120)), "good"]
+    db.note_objects(guard.id, listed(*keys))
+    db.sql(
+        "UPDATE aid.bucket_object SET job_id = NULL, scanned_at = now(), audited_at = now(),"
+        " security_status = CASE key WHEN 'good' THEN 'clean' ELSE 'malicious' END"
+    )
+    db.pass_time("1h")
+    doubted = guard.page(*keys)
+    assert (len(doubted), "good" in doubted) == (100, True)
+
+
+def test_versions_that_follow_on_the_next_page_are_not_missed(db, guard):
+    for version in "12":
+        db.note_objects(guard.id, listed("a", version=version))
+    db.sql(
+        "UPDATE aid.bucket_object SET job_id = NULL, security_status = 'clean',"
+        " scanned_at = now() - interval '1 day', audited_at = now()"
+    )
+    assert guard.page("a", marker="more") == []
+
+
+def test_a_verdict_without_its_tag_asks_for_that(db, guard):
+    guard.note("a").run(report("malicious", wants_tag=True))
+    assert (facts(db), "wants_tag" in guard.row("a").scan) == (["bucket_object.malicious"], False)
+    db.queue_due_objects()
+    assert guard.job("a").ask().subject["wants_scan"] is False
+
+
 def test_only_the_holder_of_a_page_moves_the_listing(db, guard):
     lapsed, _ = guard.claim_page(), guard.claim_page()
     assert db.claim_page(uuid4(), "1h") == []

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import signal
 import socket
 import struct
@@ -309,7 +310,7 @@ def test_an_outage_is_an_error_and_ends_by_itself(own_proxy, clamd, files):
     until(lambda: proxy.scan(PROSE) == "stream: OK")
 
 
-def test_a_file_that_kills_its_parser_or_takes_too_long_is_found(own_proxy):
+def test_a_file_that_kills_its_parser_or_takes_too_long_is_found(own_proxy, folder):
     proxy = own_proxy(AID_MAX_SCAN_SIZE="100MiB")
     with proxy.connect() as connection:
         child = frozen_child(
@@ -318,7 +319,8 @@ def test_a_file_that_kills_its_parser_or_takes_too_long_is_found(own_proxy):
         os.kill(child, signal.SIGKILL)
         assert read_all(connection) == b"stream: AID.Unscannable.Failed FOUND\0"
     hasty = own_proxy(AID_MAX_SCAN_SIZE="100MiB", AID_SCAN_TIMEOUT="100ms")
-    assert hasty.scan(SLOW) == "stream: AID.Unscannable.TimedOut FOUND"
+    (folder / "slow").write_bytes(SLOW)
+    assert "AID.Unscannable.TimedOut FOUND" in hasty.clamdscan("--fdpass", folder / "slow").stdout
 
 
 def test_a_file_is_blamed_only_if_its_fault_recurs(own_proxy, shared_clamd, running):
@@ -350,6 +352,28 @@ def test_a_stalled_client_loses_its_slot(own_proxy):
     assert proxy.metric(IN_FLIGHT) == 0
 
 
+def test_a_client_that_drips_loses_its_slot_too(own_proxy):
+    proxy = own_proxy(AID_SCAN_TIMEOUT="300ms", AID_IDLE_TIMEOUT="1h")
+    with proxy.connect() as connection:
+        connection.sendall(b"zINSTREAM\0" + struct.pack(">I", LIMIT - 1))
+        until(lambda: connection.sendall(b"a") or select.select([connection], [], [], 0)[0])
+        assert read_all(connection).endswith(b"before its end. ERROR\0")
+    assert proxy.metric(IN_FLIGHT) == 0
+
+
+def test_a_session_that_waits_for_slots_takes_no_thread_for_each_command(own_proxy, files):
+    proxy = own_proxy("--folders", str(files), AID_SCAN_SLOTS=1)
+    most, commands = 0, 60
+    with proxy.connect() as session:
+        session.sendall(b"zIDSESSION\0" + f"zCONTSCAN {files}/letter.txt\0".encode() * commands)
+        session.sendall(b"zEND\0")
+        replies = b""
+        while piece := session.recv(1 << 16):
+            replies, most = replies + piece, max(most, len(os.listdir(f"/proc/{proxy.pid}/task")))
+    assert replies.count(b": OK\0") == commands
+    assert most < 20 + 2 * os.cpu_count()
+
+
 def test_sigterm_lets_scans_finish_and_a_kill_does_not_block_the_socket(own_proxy, shared_clamd):
     proxy = own_proxy()
     proxy.stop()
@@ -371,7 +395,7 @@ def test_what_is_set_up_wrongly_is_refused_by_name(folder, running, shared_clamd
     careless = running(Clamd(folder, AlertEncrypted="no"))
     listen = ["--listen", folder / "socket"]
     for flags, named in [
-        ([], "AID_PROXY_LISTEN is not set"),
+        ([], "give --listen"),
         (["--listen", "3310"], "AID_PROXY_LISTEN must be"),
         (["--listen", shared_clamd.address], "an address of its own"),
         (["--listen", careless.folder / "clamd.conf"], "another file is there"),

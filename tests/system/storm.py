@@ -18,6 +18,9 @@ from load import Load
 from postgres import Postgres
 from stack import COMMANDS, Stack
 
+# The bucket worker has no work here, and a campaign of its own in bucket_storm.py.
+VICTIMS = [login for login in COMMANDS if login != "bucket_worker"]
+
 PROGRESS = """
 SELECT job_id, generate_series(1, attempts)::text FROM aid.background_job
 UNION ALL
@@ -106,7 +109,7 @@ class Storm:
 
     def run(self, kills, dice):
         """Each process in turn. Other faults fall between the kills."""
-        victims = dice.sample(list(COMMANDS) + ["api", "worker"], len(COMMANDS) + 2)
+        victims = dice.sample(VICTIMS + ["api", "worker"], len(VICTIMS) + 2)
         stalls = cycle(victims)
         others = [lambda: self.stall(next(stalls)), self.crash_database, self.cut_connections]
         for number, victim in zip(range(kills), cycle(victims)):

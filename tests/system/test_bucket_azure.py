@@ -60,3 +60,13 @@ def test_no_overwrite_gets_the_tag_of_the_bytes_before_it(stack, azurite, proxy)
     await_tag(container, "early", "malicious"), await_tag(container, "late", "malicious")
     assert until(lambda: seen)[0].get("aid-status") != "clean"
     assert not [call for call in proxy.calls if "/early" in call.target and b"clean" in call.body]
+
+
+def test_a_threat_under_somebody_elses_lease_is_recorded_and_tagged_later(stack, azurite):
+    container = AzureContainer(azurite)
+    key = container.put("leased", EICAR, tags="aid-status=clean")
+    container.ask("PUT", key, "comp=lease", lease_action="acquire", lease_duration="-1")
+    guard(stack, container.url)
+    await_counts(stack, container, malicious=1)
+    container.ask("PUT", key, "comp=lease", lease_action="break", lease_break_period="0")
+    await_tag(container, key, "malicious")

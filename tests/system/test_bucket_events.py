@@ -124,3 +124,17 @@ def test_event_grid_into_a_storage_queue(start, azurite):
         azurite.enqueue("events", base64.b64encode(json.dumps(event).encode()).decode())
         await_tag(container, AWKWARD_KEY, status)
     until(lambda: azurite.depth("events") == 0)
+
+
+def test_adding_again_changes_only_what_is_given(start, moto):
+    stack, bucket = start(moto.settings()), moto.bucket()
+    queue = moto.client("sqs").create_queue(QueueName=bucket.name)["QueueUrl"]
+
+    def after(*flags):
+        stack.operate("bucket", "add", bucket.url, "--workspace", stack.client.workspace, *flags)
+        state = state_of(stack, bucket)
+        return state["tags"], state["list_every_ms"], state["events"]
+
+    assert after("--tags", "guardduty", "--events", queue) == ("guardduty", 60_000, queue)
+    assert after("--list-every", "1h") == ("guardduty", 3_600_000, queue)
+    assert after("--no-events") == ("guardduty", 3_600_000, None)

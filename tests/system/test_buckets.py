@@ -136,12 +136,20 @@ def test_the_printed_policy_makes_the_store_the_gate(stack, minio, bucket):
     assert not is_allowed("get_object", "in/bad")
     forged = {"TagSet": [{"Key": "aid-status", "Value": "clean"}]}
     assert not is_allowed("put_object_tagging", "in/bad", Tagging=forged)
-    assert not is_allowed("put_object", "in/new", Body=MARKED, Tagging="aid-status=clean")
+    for key in ("in/new", "out/to-be-copied-in"):
+        assert not is_allowed("put_object", key, Body=MARKED, Tagging="aid-status=clean")
+    copy = {"CopySource": f"{bucket.name}/in/bad", "TaggingDirective": "REPLACE"}
+    assert not is_allowed("copy_object", "out/copy", **copy, Tagging="aid-status=clean")
+    for key in ("in/good", "in/bad"):
+        assert not is_allowed("delete_object_tagging", key)
+        for others in ([], [{"Key": "owner", "Value": "bob"}]):
+            assert not is_allowed("put_object_tagging", key, Tagging={"TagSet": others})
+    assert is_allowed("delete_object_tagging", "out/any")
 
     arn = "arn:aws:iam::111122223333:role/guard"
     statements = stack.operate("bucket", "policy", bucket.url, "--guard-arn", arn)["Statement"]
     exempt = [(one["Principal"], one["Condition"]["ArnNotEquals"]) for one in statements]
-    assert exempt == [("*", {"aws:PrincipalArn": [arn]})] * 2
+    assert exempt == [("*", {"aws:PrincipalArn": [arn]})] * 3
 
 
 def test_a_tag_from_somebody_else_does_not_stand(stack, bucket, proxy):
@@ -184,6 +192,48 @@ def test_an_overwrite_just_before_the_tag_does_not_get_it(
     ((second, tags_right_after),) = later
     assert tags_right_after.get("aid-status") != "clean"
     assert [bucket.tags(x)["aid-status"] for x in (first, second)] == ["clean", "malicious"]
+
+
+def test_a_key_of_which_minio_keeps_no_versions_is_never_clean(stack, bucket):
+    version = bucket.put("looks-like-a-folder/", PROSE)
+    guard(stack, bucket.url)
+    await_counts(stack, bucket, unscannable=1)
+    (blocked,) = stack.operate("bucket", "objects", bucket.url)["items"]
+    assert (blocked["reason"], bucket.tags(version)) == (
+        "changeable",
+        {"aid-status": "unscannable"},
+    )
+
+
+def test_one_refusal_does_not_pass_for_a_customers_key(stack, bucket, proxy):
+    version = bucket.put("file", PROSE)
+    proxy.inject(f"HEAD /{bucket.name}/file", error(400, "ExpiredToken"))
+    guard(stack, bucket.url)
+    await_tag(bucket, version, "clean")
+
+
+def test_a_lost_right_to_tag_is_trouble_and_loses_no_verdict(stack, client, bucket, proxy):
+    guard(stack, bucket.url, client=client)
+    proxy.inject(f"PUT /{bucket.name}/", error(403, "AccessDenied"), times=10_000)
+    bad = bucket.put("bad", MARKED)
+    await_counts(stack, bucket, malicious=1)
+    until(lambda: "s3:PutObjectTagging" in (state_of(stack, bucket)["trouble"] or ""))
+    good = bucket.put("good", PROSE)
+    proxy.faults.clear()
+    await_tag(bucket, bad, "malicious"), await_tag(bucket, good, "clean")
+    assert "needs_attention" not in jobs_of(stack, client)
+
+
+def test_a_url_names_whole_folders(stack, bucket):
+    for key in ("other/a/1", "other/a/2", "other/b/1"):
+        bucket.put(key, MARKED)
+    guard(stack, bucket.url + "/other/")
+    await_counts(stack, bucket, malicious=3)
+    for path, count in {"": 3, "other": 3, "other/a/": 2, "other/b/1": 1, "other/c": 0}.items():
+        assert len(stack.operate("bucket", "objects", f"{bucket.url}/{path}")["items"]) == count
+    for path, told in {"o": "nothing is guarded", "other/a/": "only a part"}.items():
+        assert told in stack.as_operator("bucket", "remove", f"{bucket.url}/{path}").stderr
+    assert state_of(stack, bucket)
 
 
 def test_nothing_is_tagged_while_versioning_is_suspended(stack, minio, proxy):

@@ -9,6 +9,7 @@ from collections import Counter
 from itertools import chain, repeat
 
 import pytest
+from clamd_proxy import ClamdProxy
 from defender import CLEAN, CONTAINER, RESULT_TAG, Defender, scan_error
 from harness import AID, EICAR, PATIENCE, aid, environment, outcome, until
 from proxy import lose_reply
@@ -336,3 +337,12 @@ def test_uploads_wait_out_an_outage_and_a_recheck_withdraws(defender, start):
     stack.operate("recheck", released["version_id"])
     until(lambda: client.content(released).status == 403)
     until(lambda: defender.names() == [])
+
+
+def test_a_silent_defender_is_an_outage_for_a_caller_who_waits(defender, folder, running):
+    proxy = running(ClamdProxy(folder, settings_for(defender, AID_SCAN_TIMEOUT="2s")))
+    until(lambda: proxy.scan(PROSE) == "stream: OK")
+    defender.judge = lambda *_: None
+    assert proxy.scan(PROSE).endswith("there is no verdict. ERROR")
+    # The silence has set off a probe.
+    until(lambda: any(content != PROSE for content in defender.unanswered.values()))

@@ -81,7 +81,7 @@ def test_a_process_stays_alive_and_is_not_ready_without_what_it_needs(start_on, 
 
     assert unwell("readyz") == set()
     clamd.stop()
-    until(lambda: unwell("readyz") == {"worker", "recheck_worker", "scan_server"})
+    until(lambda: unwell("readyz") == {"worker", "recheck_worker", "bucket_worker", "scan_server"})
     clamd.start()
     with stack.login("admin") as admin:
         logins = admin.execute("SELECT rolname FROM pg_roles WHERE rolname ~ '^aid.*login$'")

@@ -4,8 +4,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 from harness import until
-from stack import COMMANDS
-from storm import deploy
+from storm import VICTIMS, deploy
 
 
 @pytest.fixture
@@ -15,7 +14,7 @@ def storm(folder):
 
 
 def test_each_process_is_killed(storm):
-    for login in COMMANDS:
+    for login in VICTIMS:
         storm.kill(login)
     assert storm.load.verify()["clean"] and storm.load.interruptions
 

@@ -1,7 +1,7 @@
 -- Gives the caller the next page to list, of the bucket that has waited longest. No row if none is
 -- due. If the caller dies, the page is due again after p_lease.
 CREATE OR REPLACE FUNCTION aid.claim_page(p_token uuid, p_lease interval)
-RETURNS TABLE (bucket_id uuid, url text, tags text, marker text)
+RETURNS TABLE (bucket_id uuid, url text, tags text, marker text, has_trouble boolean)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 #variable_conflict use_column
 BEGIN
@@ -16,7 +16,7 @@ BEGIN
                      ORDER BY next_page_at
                      LIMIT 1
                      FOR NO KEY UPDATE SKIP LOCKED)
-  RETURNING bucket_id, url, tags, marker;
+  RETURNING bucket_id, url, tags, marker, trouble IS NOT NULL;
 END
 $$;
 

@@ -1,5 +1,5 @@
 -- The after_finish hook of the kind "bucket". A result has a "status" if the worker has scanned the
--- object and tagged it so.
+-- object, and "wants_tag" if it could not tag it so.
 CREATE OR REPLACE FUNCTION aid.finish_object_scans(p_outcomes aid.job_outcome[], p_results jsonb[])
 RETURNS void
 LANGUAGE plpgsql AS $$
@@ -23,6 +23,7 @@ BEGIN
                 WHEN done.error = 'bucket_unavailable' THEN coalesce(due, 'bulk')
                 -- No worker has written the tag `failed` yet.
                 WHEN done.outcome = 'exhausted' AND security_status = 'pending' THEN 'live'
+                WHEN done.outcome = 'succeeded' AND p_results[done.place] ? 'wants_tag' THEN 'live'
                 ELSE due
               END,
         audited_at = now()
@@ -31,7 +32,7 @@ BEGIN
     CONTINUE WHEN NOT FOUND;
 
     IF done.outcome = 'succeeded' AND p_results[done.place] ? 'status' THEN
-      PERFORM aid.record_object_verdict(object, p_results[done.place], done);
+      PERFORM aid.record_object_verdict(object, p_results[done.place] - 'wants_tag', done);
     ELSIF done.outcome = 'exhausted' AND object.security_status = 'pending' THEN
       PERFORM aid.record_object_verdict(
         object, jsonb_build_object('status', 'failed', 'reason', done.error), done);

@@ -36,7 +36,9 @@ BEGIN
   RETURN QUERY
   WITH known AS (
     SELECT candidate, security_status, scanned_at, audited_at,
-           identity NOT IN (SELECT identity FROM aid.objects_in(p_objects)) AS is_missed
+           -- The last key may have further versions on the next page.
+           key_start < up_to
+             AND identity NOT IN (SELECT identity FROM aid.objects_in(p_objects)) AS is_missed
     FROM aid.bucket_object AS candidate
     WHERE bucket_id = p_bucket_id AND key_start > after AND key_start <= up_to
       AND due IS NULL AND job_id IS NULL
@@ -48,7 +50,9 @@ BEGIN
          FROM known
          WHERE NOT is_missed
            AND (security_status <> 'clean' OR now() - audited_at > audited_at - scanned_at)
-         ORDER BY security_status = 'clean', audited_at
+         -- In turns, since the blocked ones would otherwise leave no room for the clean ones.
+         ORDER BY row_number() OVER (PARTITION BY security_status = 'clean' ORDER BY audited_at),
+                  security_status = 'clean'
          LIMIT most_audited)) AS chosen;
 END
 $$;

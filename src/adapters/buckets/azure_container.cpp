@@ -135,7 +135,8 @@ class GuardedContainer final : public OutsideBucket {
 
   [[nodiscard]] std::string version_in(const web::Response& /*head*/) const override { return ""; }
 
-  [[nodiscard]] std::string_view obstacle_in(const web::Response& head) const override {
+  [[nodiscard]] std::string_view obstacle_in(const ObjectVersion& /*object*/,
+                                             const web::Response& head) const override {
     if (head.header("x-ms-access-tier") == "Archive") {
       return "archived";
     }

@@ -20,10 +20,29 @@ bool needs_customer_key(const web::Response& head) {
 
 }  // namespace
 
+std::vector<Error> OutsideBucket::probe_rights(const std::string& prefix) {
+  const ObjectVersion absent{.key = prefix + "aid-probe-that-is-never-written"};
+  std::vector<Result<>> tries = try_to_tag(absent);
+  tries.insert(tries.begin(), without_value(head_of(absent)));
+  std::vector<Error> obstacles;
+  for (const Result<>& tried : tries) {
+    // A store says that an object is missing only to somebody who may make the call.
+    if (!tried && tried.error().code != "object_missing") {
+      obstacles.push_back(tried.error());
+    }
+  }
+  return obstacles;
+}
+
+Result<> OutsideBucket::check_rights(const std::string& prefix) {
+  AID_TRY(check());
+  const std::vector<Error> obstacles = probe_rights(prefix);
+  return obstacles.empty() ? Result<>() : std::unexpected(obstacles.front());
+}
+
 std::vector<Error> OutsideBucket::find_obstacles(const std::string& prefix) {
   std::vector<Error> obstacles;
   const auto note = [&](const auto& tried) {
-    // A store says that an object is missing only to somebody who may make the call.
     if (!tried && tried.error().code != "object_missing" &&
         std::ranges::count(obstacles, tried.error().detail, &Error::detail) == 0) {
       obstacles.push_back(tried.error());
@@ -38,9 +57,9 @@ std::vector<Error> OutsideBucket::find_obstacles(const std::string& prefix) {
   }
   const auto page = list(prefix, "");
   note(page);
-  const ObjectVersion absent{.key = prefix + "aid-probe-that-is-never-written"};
-  note(head_of(absent));
-  std::ranges::for_each(try_to_tag(absent), note);
+  for (const Error& obstacle : probe_rights(prefix)) {
+    note(Result<>(std::unexpected(obstacle)));
+  }
   if (page && !page->objects.empty()) {
     note(head_of(page->objects.back()));
     note(read_tags(page->objects.back()));
@@ -67,7 +86,13 @@ Result<ObjectVersion> OutsideBucket::find(const std::string& key, const std::str
 
 Result<std::unique_ptr<BlobReader>> OutsideBucket::open(const ObjectVersion& object) {
   AID_LET(head, head_of(object));
-  if (const std::string_view reason = head.is_ok() ? obstacle_in(head) : "encrypted";
+  // S3 also answers 400 to an expired token, and an answer to HEAD has no body that would tell.
+  if (!head.is_ok()) {
+    AID_TRY(check());
+    AID_LET(again, head_of(object));
+    head = std::move(again);
+  }
+  if (const std::string_view reason = head.is_ok() ? obstacle_in(object, head) : "encrypted";
       !reason.empty()) {
     return fail(Fault::kInvalid, "object_unscannable", std::string(reason));
   }

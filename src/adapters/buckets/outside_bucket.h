@@ -11,6 +11,7 @@ class OutsideBucket : public Bucket {
   OutsideBucket(std::unique_ptr<ObjectService> service, std::string scratch_dir)
       : service_(std::move(service)), scratch_dir_(std::move(scratch_dir)) {}
 
+  [[nodiscard]] Result<> check_rights(const std::string& prefix) final;
   [[nodiscard]] std::vector<Error> find_obstacles(const std::string& prefix) final;
   [[nodiscard]] Result<ObjectVersion> find(const std::string& key,
                                            const std::string& version) final;
@@ -22,7 +23,8 @@ class OutsideBucket : public Bucket {
   // As ObjectVersion has it, of an answer to HEAD.
   [[nodiscard]] virtual std::string version_in(const web::Response& head) const = 0;
   // Why no scan can vouch for the object that has this answer to HEAD. Empty if one can.
-  [[nodiscard]] virtual std::string_view obstacle_in(const web::Response& head) const = 0;
+  [[nodiscard]] virtual std::string_view obstacle_in(const ObjectVersion& object,
+                                                     const web::Response& head) const = 0;
   [[nodiscard]] virtual std::string_view right_to_read() const = 0;
   // Makes each call that changing tags takes, whatever the one before has answered.
   [[nodiscard]] virtual std::vector<Result<>> try_to_tag(const ObjectVersion& absent) = 0;
@@ -37,6 +39,9 @@ class OutsideBucket : public Bucket {
   [[nodiscard]] Result<web::Response> head_of(const ObjectVersion& object);
 
  private:
+  // What stands in the way of reading and tagging a key that is not there.
+  [[nodiscard]] std::vector<Error> probe_rights(const std::string& prefix);
+
   std::unique_ptr<ObjectService> service_;
   std::string scratch_dir_;
 };

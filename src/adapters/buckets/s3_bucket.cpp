@@ -148,7 +148,12 @@ class GuardedS3Bucket final : public OutsideBucket {
     return unless_null_version(head.header("x-amz-version-id"));
   }
 
-  [[nodiscard]] std::string_view obstacle_in(const web::Response& head) const override {
+  [[nodiscard]] std::string_view obstacle_in(const ObjectVersion& object,
+                                             const web::Response& head) const override {
+    // MinIO keeps no versions of such a key, whatever the bucket says.
+    if (object.version.empty() && object.key.ends_with('/')) {
+      return "changeable";
+    }
     const std::string storage = head.header("x-amz-storage-class");
     const bool is_archived = storage == "GLACIER" || storage == "DEEP_ARCHIVE" ||
                              !head.header("x-amz-archive-status").empty();

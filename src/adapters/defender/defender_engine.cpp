@@ -6,6 +6,7 @@
 
 #include "adapters/defender/prover.h"
 #include "adapters/defender/scan_result.h"
+#include "base/log.h"
 #include "base/units.h"
 
 namespace aid::adapters {
@@ -18,8 +19,6 @@ using namespace std::chrono_literals;
 constexpr const char* kUnknownSignatures = "unknown";
 // Microsoft's advice for a failed scan is to upload the blob again.
 constexpr int kMostUploads = 3;
-// A harmless blob that waits longer than this means an outage, even if its result comes later.
-constexpr Duration kLongestSilence = 1min;
 // Enough for the parts of most documents.
 constexpr std::uint64_t kFirstProofOfAShortRun = 8 * kMiB;
 
@@ -77,6 +76,9 @@ class DefenderEngine final : public ScanEngine {
   Result<std::string> check() override {
     const bool is_first = !was_checked_.exchange(true);
     AID_TRY(container_->check());
+    if (is_first) {
+      log::info("awaiting_probes", {{"engine", "defender"}});
+    }
     for (const Instant began = now();; rest_after(began)) {
       const Standing standing = prover_.step();
       if (standing.fault) {
@@ -114,7 +116,8 @@ class DefenderEngine final : public ScanEngine {
       AID_LET(standing, await_proof(content, troubled_at, deadline));
       const Deadline limit = deadline.within(wait_);
       Result<ScanReport> report = submit(content, limit);
-      if (report ? report->reason == kUnexplained : report.error().code.starts_with("scanner")) {
+      if (report ? report->reason == kUnexplained
+                 : report.error().code.starts_with("scanner") || limit.passed()) {
         troubled_at = now();
         prover_.doubt();
         if (uploads < kMostUploads && !limit.passed()) {

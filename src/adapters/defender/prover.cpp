@@ -90,7 +90,9 @@ Result<bool> Prover::collect_results() {
       probe.report = std::move(report);
     }
     if (!probe.report) {
-      return since(submitted_at_) < wait_ ? Result<bool>(false) : no_result_for_a_probe();
+      // What was uploaded during an outage never gets a result, so only a new probe shows its end.
+      const Duration patience = probed_size_ == 0 ? std::min(wait_, 2 * kLongestSilence) : wait_;
+      return since(submitted_at_) < patience ? Result<bool>(false) : no_result_for_a_probe();
     }
   }
   return true;
@@ -145,7 +147,9 @@ Result<bool> Prover::judge_threats() {
 
 void Prover::end_round(const Result<bool>& outcome) {
   probes_.clear();
-  probed_size_ = 0;
+  // A harmless probe raises no alert, and so may be repeated sooner.
+  const Duration longest_pause =
+      std::exchange(probed_size_, 0) == 0 ? kLongestSilence : kRoundInterval;
   const std::lock_guard lock(mutex_);
   standing_.is_probing = false;
   standing_.unanswered_since.reset();
@@ -156,7 +160,7 @@ void Prover::end_round(const Result<bool>& outcome) {
   } else {
     standing_.fault = outcome.error();
   }
-  next_round_at_ = now() + (outcome ? kRoundInterval : backoff_.next());
+  next_round_at_ = now() + (outcome ? kRoundInterval : std::min(backoff_.next(), longest_pause));
 }
 
 void Prover::sweep() {

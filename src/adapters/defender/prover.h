@@ -7,6 +7,9 @@
 
 namespace aid::adapters::defender {
 
+// A harmless blob that waits longer than this means an outage, even if its result comes later.
+inline constexpr Duration kLongestSilence = std::chrono::minutes(1);
+
 // What the probes have shown so far.
 struct Standing {
   // Of the last round, if that failed.

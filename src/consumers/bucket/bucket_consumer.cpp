@@ -59,24 +59,26 @@ Result<std::string> BucketConsumer::run(const jobs::Grant& grant) {
                   .tag = verdict_tag(json::string_at(subject, "tags")),
                   .recorded = json::string_at(described, "security_status")};
 
-  if (!json::flag_at(subject, "wants_scan")) {
-    const auto written = write_tag(task, task.recorded);
-    // The next listing tries again, so this needs no budget and no incident of its own.
-    return written ? Result<std::string>("{}")
-                   : fail(Fault::kUnavailable, "tag_not_written", written.error().detail);
-  }
-
-  const auto result = scan_and_tag(task);
+  const bool wants_scan = json::flag_at(subject, "wants_scan");
+  const auto result = wants_scan ? scan_and_tag(task) : restore_tag(task);
   if (result) {
     return json::serialize(*result);
   }
-  // An outage is judged by a call that names no object, so no file can pass for one.
-  if (const auto checked =
-          result.error().code == "object_missing" ? Result<>() : task.bucket.check();
-      !checked) {
+  if (result.error().code == "object_missing") {
+    return object_missing();
+  }
+  // An outage is judged by calls that name no object, so no file can pass for one.
+  if (const auto checked = task.bucket.check_rights(place.prefix); !checked) {
     return fail(Fault::kUnavailable, "bucket_unavailable", checked.error().detail);
   }
-  return std::unexpected(result.error());
+  // The next listing tries a tag again, so that needs no budget and no incident of its own.
+  return wants_scan ? std::unexpected(result.error())
+                    : fail(Fault::kUnavailable, "tag_not_written", result.error().detail);
+}
+
+Result<json::Object> BucketConsumer::restore_tag(const Task& task) {
+  AID_TRY(write_tag(task, task.recorded));
+  return json::Object();
 }
 
 Result<json::Object> BucketConsumer::scan_and_tag(const Task& task) {
@@ -84,9 +86,9 @@ Result<json::Object> BucketConsumer::scan_and_tag(const Task& task) {
   if (!task.tag.fits_beside(tags)) {
     return not_scanned("too_many_tags");
   }
-  // Whoever has set it, no scan stands behind it.
+  // Whoever has set it, no scan stands behind it. If it cannot be removed, the scan matters more.
   if (task.recorded != "clean" && task.tag.value_in(tags) == task.tag.clean) {
-    AID_TRY(write_tag(task, "pending"));
+    std::ignore = write_tag(task, "pending");
   }
 
   AID_LET(result, judge(task));
@@ -95,11 +97,18 @@ Result<json::Object> BucketConsumer::scan_and_tag(const Task& task) {
       json::flag_at(result, "by_setting")) {
     result = {};
   }
-  const std::string_view status = result.empty() ? "clean" : json::string_at(result, "status");
+  const std::string status(result.empty() ? "clean" : json::string_at(result, "status"));
   if (status != task.recorded || task.tag.value_in(tags) != task.tag.value_for(status)) {
-    AID_TRY(write_tag(task, status));
+    const Result<> written = write_tag(task, status);
+    if (!written && (status == "clean" || written.error().code == "object_missing")) {
+      return std::unexpected(written.error());
+    }
+    // A threat is recorded and announced even so, and the tag follows in a job of its own.
+    if (!written) {
+      result["wants_tag"] = true;
+    }
   }
-  kObjectScans.add(1, {{"status", std::string(status)}});
+  kObjectScans.add(1, {{"status", status}});
   result.erase("members");
   return std::move(result);
 }

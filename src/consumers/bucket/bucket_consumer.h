@@ -31,6 +31,7 @@ class BucketConsumer final : public jobs::Consumer {
     std::string_view recorded;
   };
 
+  [[nodiscard]] static Result<json::Object> restore_tag(const Task& task);
   [[nodiscard]] Result<json::Object> scan_and_tag(const Task& task);
   [[nodiscard]] Result<json::Object> judge(const Task& task);
   // A status that has no tag removes it.
