@@ -206,10 +206,11 @@ def test_a_key_of_which_minio_keeps_no_versions_is_never_clean(stack, bucket):
 
 
 def test_one_refusal_does_not_pass_for_a_customers_key(stack, bucket, proxy):
-    version = bucket.put("file", PROSE)
-    proxy.inject(f"HEAD /{bucket.name}/file", error(400, "ExpiredToken"))
     guard(stack, bucket.url)
-    await_tag(bucket, version, "clean")
+    proxy.inject(f"HEAD /{bucket.name}/file", error(400, "ExpiredToken"))
+    version = bucket.put("file", PROSE)
+    assert until(lambda: bucket.tags(version)) == {"aid-status": "clean"}
+    assert not proxy.faults
 
 
 def test_a_lost_right_to_tag_is_trouble_and_loses_no_verdict(stack, client, bucket, proxy):
