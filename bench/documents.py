@@ -225,7 +225,7 @@ def main(program: str, documents: str = "", signatures: str = "") -> None:
     megabytes = sum(map(len, bodies)) / 1e6
     print(f"{len(bodies)} documents of {megabytes:.0f} MB, in {PAIRS} interleaved rounds.")
     with scanner_with(Path(signatures) if signatures else generated_signatures()) as scanner:
-        parts = {
+        parts: dict[str, Callable[[], None]] = {
             "services": lambda: compare_services(program, scanner, bodies),
             "commands": lambda: compare_commands(program, scanner, folder, len(paths)),
             "direct": lambda: compare_direct(program, scanner, folder, paths),

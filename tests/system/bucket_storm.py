@@ -1,5 +1,7 @@
 """Fills a guarded bucket while half of its events are dropped, objects are overwritten and the
-worker is killed. Then every version must have the right tag. Usage: ./dev kill-guard [COUNT [SEED]]"""
+worker is killed. Then every version must have the right tag.
+
+Usage: ./dev kill-guard [COUNT [SEED]]"""
 
 import random
 import sys

@@ -18,6 +18,16 @@ class OutsideBucket : public Bucket {
   [[nodiscard]] Result<std::unique_ptr<BlobReader>> open(const ObjectVersion& object) final;
 
  protected:
+  // Counts the request. A 2xx is the only answer that is not a fault. `right` names what the store
+  // asks of whoever makes this call.
+  [[nodiscard]] Result<web::Response> ask(const ObjectCall& call, std::string_view right);
+  [[nodiscard]] Result<web::Response> send(const ObjectCall& call);
+  [[nodiscard]] std::unexpected<Error> fault_of(const Result<web::Response>& response,
+                                                std::string_view right) const;
+  // The answer to HEAD, if the store still has this version. It may be a refusal to show it.
+  [[nodiscard]] Result<web::Response> head_of(const ObjectVersion& object);
+
+ private:
   // The query that names this version and no other, where the store has one.
   [[nodiscard]] virtual web::Fields address_of(const ObjectVersion& object) const = 0;
   // As ObjectVersion has it, of an answer to HEAD.
@@ -29,16 +39,6 @@ class OutsideBucket : public Bucket {
   // Makes each call that changing tags takes, whatever the one before has answered.
   [[nodiscard]] virtual std::vector<Result<>> try_to_tag(const ObjectVersion& absent) = 0;
 
-  // Counts the request. A 2xx is the only answer that is not a fault. `right` names what the store
-  // asks of whoever makes this call.
-  [[nodiscard]] Result<web::Response> ask(const ObjectCall& call, std::string_view right);
-  [[nodiscard]] Result<web::Response> send(const ObjectCall& call);
-  [[nodiscard]] std::unexpected<Error> fault_of(const Result<web::Response>& response,
-                                                std::string_view right) const;
-  // The answer to HEAD, if the store still has this version. It may be a refusal to show it.
-  [[nodiscard]] Result<web::Response> head_of(const ObjectVersion& object);
-
- private:
   // What stands in the way of reading and tagging a key that is not there.
   [[nodiscard]] std::vector<Error> probe_rights(const std::string& prefix);
 
