@@ -38,4 +38,8 @@ std::string percent_decode(std::string_view text) {
   return {bytes.get(), static_cast<std::size_t>(size)};
 }
 
+std::string form_decode(std::string_view text) {
+  return percent_decode(replace_all(std::string(text), "+", " "));
+}
+
 }  // namespace aid

@@ -17,6 +17,9 @@ namespace aid {
   return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
+// Whether it can be part of a host's name.
+[[nodiscard]] bool is_plain_name(std::string_view name);
+
 [[nodiscard]] std::string_view trim(std::string_view text);
 // Windows programs put one in front of UTF-8.
 [[nodiscard]] std::string_view without_byte_order_mark(std::string_view text);

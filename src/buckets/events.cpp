@@ -14,10 +14,6 @@ using json::string_at;
 // One message may not cost more requests than this. A listing finds the rest.
 constexpr std::size_t kMostEvents = 100;
 
-std::string form_decoded(std::string_view key) {
-  return percent_decode(replace_all(std::string(key), "+", " "));
-}
-
 ObjectEvent s3_event(const json::Object& parent, std::string key, std::string_view version) {
   return {.place = {.service = BucketService::kS3,
                     .name = std::string(string_at(object_at(parent, "bucket"), "name")),
@@ -34,7 +30,7 @@ void add_s3_record(const json::Object& record, std::vector<ObjectEvent>& events)
     const json::Object& s3 = object_at(record, "s3");
     const json::Object& object = object_at(s3, "object");
     events.push_back(
-        s3_event(s3, form_decoded(string_at(object, "key")), string_at(object, "versionId")));
+        s3_event(s3, form_decode(string_at(object, "key")), string_at(object, "versionId")));
   }
 }
 
@@ -43,8 +39,8 @@ void add_event_bridge(const json::Object& detail, std::vector<ObjectEvent>& even
   const json::Object& object = object_at(detail, "object");
   const std::string key(string_at(object, "key"));
   events.push_back(s3_event(detail, key, string_at(object, "version-id")));
-  if (form_decoded(key) != key) {
-    events.push_back(s3_event(detail, form_decoded(key), string_at(object, "version-id")));
+  if (const std::string decoded = form_decode(key); decoded != key) {
+    events.push_back(s3_event(detail, decoded, string_at(object, "version-id")));
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/encoding.h"
 #include "buckets/objects.h"
 #include "buckets/place.h"
 #include "documents/outcome.h"
@@ -84,8 +83,8 @@ Result<json::Array> list_objects(db::Database& database, std::string_view id,
                                  std::string_view key_prefix, std::span<const std::string> statuses,
                                  std::size_t most) {
   AID_LET(items,
-          documents::items_of(database.call(
-              "list_objects", {id, "\\x" + to_hex(key_prefix), db::Param::array(statuses), most})));
+          documents::items_of(database.call("list_objects", {id, db::Param::bytes(key_prefix),
+                                                             db::Param::array(statuses), most})));
   for (json::Value& item : items) {
     item = record_of(item.as_object());
   }

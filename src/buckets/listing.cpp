@@ -1,6 +1,5 @@
 #include "buckets/listing.h"
 
-#include "base/encoding.h"
 #include "base/log.h"
 #include "base/map.h"
 #include "base/metrics.h"
@@ -93,7 +92,7 @@ Result<bool> list_next_page(db::Database& database, OpenBuckets& buckets, Durati
   }
   const std::string last_key = page->objects.empty() ? "" : page->objects.back().key;
   AID_LET(doubted, database.call("record_page", {id, token, as_parameter(page->objects),
-                                                 "\\x" + to_hex(last_key), page->next_marker}));
+                                                 db::Param::bytes(last_key), page->next_marker}));
   database.notify(db::kOutboxChannel);
 
   if (!doubted.empty()) {

@@ -29,9 +29,7 @@ Result<BucketPlace> parse_place(std::string_view url) {
     return refuse_place("a bucket is named as s3://BUCKET/PREFIX or azure://CONTAINER/PREFIX");
   }
   const auto [name, prefix] = cut(rest.substr(2), '/');
-  const bool is_plain = std::ranges::all_of(
-      name, [](char c) { return is_alphanumeric(c) || c == '-' || c == '.' || c == '_'; });
-  if (name.size() < 3 || !is_plain) {
+  if (name.size() < 3 || !is_plain_name(name)) {
     return refuse_place(
         "the name of a bucket or container has three or more letters, digits, dots and hyphens");
   }

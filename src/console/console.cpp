@@ -73,10 +73,8 @@ http::Response Console::answer(const http::Request& request, std::string_view wh
 }
 
 std::optional<http::Response> Console::refusal(const http::Request& request) const {
-  const std::string presented(trim(cut(request.header("authorization").value_or(""), ' ').second));
-  // Comparing digests tells nothing by its time.
   if (options_.token.empty() ? names_this_machine(request.header("host").value_or(""))
-                             : sha256(presented) == sha256(options_.token)) {
+                             : request.bears(options_.token)) {
     return std::nullopt;
   }
   return http::problem(401, "unauthorized",

@@ -1,6 +1,12 @@
 #include "db/param.h"
 
+#include "base/encoding.h"
+
 namespace aid::db {
+
+Param Param::bytes(std::string_view bytes) {
+  return {"\\x" + to_hex(bytes)};
+}
 
 void Param::append_as_element(std::string& array) const {
   if (array.size() > 1) {

@@ -35,6 +35,9 @@ class Param {
   Param(const std::optional<T>& value) : Param(value ? Param(*value) : Param(std::nullopt)) {}
   // NOLINTEND(google-explicit-constructor)
 
+  // A bytea.
+  [[nodiscard]] static Param bytes(std::string_view bytes);
+
   // An array that holds one member, or one projection, of each item.
   template <typename Items, typename Projection = std::identity>
   [[nodiscard]] static Param array(const Items& items, Projection projection = {}) {

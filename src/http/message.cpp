@@ -6,16 +6,13 @@
 #include <boost/beast/http/status.hpp>
 #include <ctime>
 
+#include "base/crypto.h"
 #include "base/log.h"
 #include "base/percent.h"
 #include "base/text.h"
 
 namespace aid::http {
 namespace {
-
-std::string decode_form(std::string_view text) {
-  return percent_decode(replace_all(std::string(text), "+", " "));
-}
 
 std::string_view reason_of(int status) {
   return boost::beast::http::obsolete_reason(boost::beast::http::int_to_status(status));
@@ -38,7 +35,7 @@ void Request::set_target(std::string_view target) {
   path = location;
   for (const std::string_view pair : split(query, '&')) {
     const auto [name, value] = cut(pair, '=');
-    parameters.emplace_back(decode_form(name), decode_form(value));
+    parameters.emplace_back(form_decode(name), form_decode(value));
   }
 }
 
@@ -55,6 +52,11 @@ std::optional<std::string> Request::header(std::string_view name) const {
     }
   }
   return joined;
+}
+
+bool Request::bears(std::string_view token) const {
+  const std::string presented = header("authorization").value_or("");
+  return sha256(trim(cut(presented, ' ').second)) == sha256(token);
 }
 
 Response Response::with(std::string name, std::string value) && {

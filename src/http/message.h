@@ -36,6 +36,8 @@ struct Request {
   [[nodiscard]] std::optional<std::string> parameter(std::string_view name) const;
   // Repeated headers are joined with commas.
   [[nodiscard]] std::optional<std::string> header(std::string_view name) const;
+  // Whether its Authorization header has this token. The time taken tells nothing of the token.
+  [[nodiscard]] bool bears(std::string_view token) const;
 };
 
 struct Response {

@@ -1,10 +1,8 @@
 #include "service/event_listener.h"
 
-#include "base/crypto.h"
-#include "base/text.h"
 #include "base/units.h"
-#include "http/server.h"
 #include "service/guarded_address.h"
+#include "service/pooled_server.h"
 
 namespace aid::service {
 namespace {
@@ -13,20 +11,12 @@ class EventListener final : public Interface {
  public:
   EventListener(std::string token, std::function<Result<>(std::string_view)> take)
       : token_(std::move(token)), take_(std::move(take)) {}
-  ~EventListener() override {
-    if (server_) {
-      server_->stop();
-    }
-  }
 
   Result<> listen(const Address& address) {
-    AID_LET(server, http::serve({.address = address,
-                                 .most_connections = kMostSenders,
-                                 .idle_timeout = std::chrono::minutes(1)},
-                                blocking_,
-                                [this](const http::ExchangePtr& exchange) { answer(exchange); }));
-    server_ = std::move(server);
-    return {};
+    return server_.listen({.address = address,
+                           .most_connections = kMostSenders,
+                           .idle_timeout = std::chrono::minutes(1)},
+                          [this](const http::ExchangePtr& exchange) { answer(exchange); });
   }
 
  private:
@@ -34,9 +24,7 @@ class EventListener final : public Interface {
   static constexpr std::size_t kLargestMessage = 256 * kKiB;
 
   void answer(const http::ExchangePtr& exchange) {
-    const std::string presented = exchange->request().header("authorization").value_or("");
-    // Comparing digests tells nothing by its time.
-    if (!token_.empty() && sha256(trim(cut(presented, ' ').second)) != sha256(token_)) {
+    if (!token_.empty() && !exchange->request().bears(token_)) {
       exchange->respond(http::problem(401, "unauthorized", "That is not AID_BUCKET_EVENTS_TOKEN.")
                             .with("WWW-Authenticate", "Bearer"));
     } else if (exchange->request().method == "POST") {
@@ -63,8 +51,7 @@ class EventListener final : public Interface {
 
   std::string token_;
   std::function<Result<>(std::string_view)> take_;
-  std::unique_ptr<http::Server> server_;
-  ThreadPool blocking_{4};
+  PooledServer server_{4};
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "base/metrics.h"
 #include "db/sql_files.h"
-#include "http/server.h"
+#include "service/pooled_server.h"
 #include "threads/batcher.h"
 
 namespace aid::service {
@@ -15,20 +15,14 @@ constexpr metrics::Gauge kStarted{"process_start_time_seconds", "When the proces
 class Listener final : public Interface {
  public:
   explicit Listener(std::function<Result<>()> is_ready) : is_ready_(std::move(is_ready)) {}
-  ~Listener() override {
-    if (server_) {
-      server_->stop();
-    }
-  }
+  // The probes hold exchanges, and so go after the server has stopped and before it does.
+  ~Listener() override { server_.stop(); }
 
   Result<> listen(const Address& address) {
-    AID_LET(server, http::serve({.address = address,
-                                 .most_connections = kMostScrapers,
-                                 .idle_timeout = std::chrono::minutes(2)},
-                                blocking_,
-                                [this](const http::ExchangePtr& exchange) { answer(exchange); }));
-    server_ = std::move(server);
-    return {};
+    return server_.listen({.address = address,
+                           .most_connections = kMostScrapers,
+                           .idle_timeout = std::chrono::minutes(2)},
+                          [this](const http::ExchangePtr& exchange) { answer(exchange); });
   }
 
  private:
@@ -58,8 +52,7 @@ class Listener final : public Interface {
   }
 
   std::function<Result<>()> is_ready_;
-  std::unique_ptr<http::Server> server_;
-  ThreadPool blocking_{1};
+  PooledServer server_{1};
   Batcher<int, int> probes_{[this](std::span<const int> askers) { return probe(askers); }};
 };
 

@@ -7,6 +7,7 @@
 #include "scan_server/calls.h"
 #include "service/lifecycle.h"
 #include "service/metrics_listener.h"
+#include "service/pooled_server.h"
 #include "service/processes.h"
 #include "service/wiring.h"
 #include "tenants/file_policy.h"
@@ -68,39 +69,17 @@ Result<std::optional<clamd_proxy::Options>> proxy_options(const Settings& settin
       }};
 }
 
-// The listener for the API's scan calls.
-class CallServer : Pinned {
- public:
-  explicit CallServer(std::size_t slots) : blocking_(slots) {}
-  ~CallServer() {
-    if (server_) {
-      server_->stop();
-    }
-  }
-
-  Result<> listen(const Settings& settings, scan_server::Scanner& scanner) {
-    AID_LET(
-        server,
-        http::serve(
-            {.address = Address::parse(settings.text("AID_SCAN_SERVER_LISTEN")).value_or(Address()),
-             .most_connections = affordable_connections(settings.number("AID_MAX_CONNECTIONS")),
-             // The API watches its caller, who may be sending the rest of a form.
-             .idle_timeout = scanner.options().timeout + settings.duration("AID_IDLE_TIMEOUT")},
-            blocking_, [&scanner](const http::ExchangePtr& exchange) {
-              scan_server::answer_call(scanner, exchange);
-            }));
-    server_ = std::move(server);
-    return {};
-  }
-
-  void begin_drain() { server_->begin_drain(); }
-  [[nodiscard]] std::size_t open_connections() const { return server_->open_connections(); }
-
- private:
-  // First, because the threads hold exchanges, which must go before their server.
-  std::unique_ptr<http::Server> server_;
-  ThreadPool blocking_;
-};
+Result<> listen_for_calls(PooledServer& server, const Settings& settings,
+                          scan_server::Scanner& scanner) {
+  return server.listen(
+      {.address = Address::parse(settings.text("AID_SCAN_SERVER_LISTEN")).value_or(Address()),
+       .most_connections = affordable_connections(settings.number("AID_MAX_CONNECTIONS")),
+       // The API watches its caller, who may be sending the rest of a form.
+       .idle_timeout = scanner.options().timeout + settings.duration("AID_IDLE_TIMEOUT")},
+      [&scanner](const http::ExchangePtr& exchange) {
+        scan_server::answer_call(scanner, exchange);
+      });
+}
 
 Result<> serve_scans(const Settings& settings, bool takes_calls) {
   const StopSignals stop;
@@ -124,8 +103,8 @@ Result<> serve_scans(const Settings& settings, bool takes_calls) {
   });
   AID_TRY(metrics);
 
-  std::optional<CallServer> calls;
-  AID_TRY(takes_calls ? calls.emplace(scanner.options().slots).listen(settings, scanner)
+  std::optional<PooledServer> calls;
+  AID_TRY(takes_calls ? listen_for_calls(calls.emplace(scanner.options().slots), settings, scanner)
                       : Result<>());
   AID_LET(proxy, for_proxy ? clamd_proxy::Proxy::start(scanner, std::move(*for_proxy)) : nullptr);
   log::info("started", {{"address", takes_calls ? settings.text("AID_SCAN_SERVER_LISTEN") : ""},

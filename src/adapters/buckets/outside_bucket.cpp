@@ -18,32 +18,32 @@ bool needs_customer_key(const web::Response& head) {
   return head.status == 400 || head.error_code == "BlobUsesCustomerSpecifiedEncryption";
 }
 
+// A store says that an object is missing only to somebody who may make the call.
+template <typename T>
+bool is_obstacle(const Result<T>& tried) {
+  return !tried && tried.error().code != "object_missing";
+}
+
 }  // namespace
 
-std::vector<Error> OutsideBucket::probe_rights(const std::string& prefix) {
+std::vector<Result<>> OutsideBucket::probe_rights(const std::string& prefix) {
   const ObjectVersion absent{.key = prefix + "aid-probe-that-is-never-written"};
   std::vector<Result<>> tries = try_to_tag(absent);
   tries.insert(tries.begin(), without_value(head_of(absent)));
-  std::vector<Error> obstacles;
-  for (const Result<>& tried : tries) {
-    // A store says that an object is missing only to somebody who may make the call.
-    if (!tried && tried.error().code != "object_missing") {
-      obstacles.push_back(tried.error());
-    }
-  }
-  return obstacles;
+  return tries;
 }
 
 Result<> OutsideBucket::check_rights(const std::string& prefix) {
   AID_TRY(check());
-  const std::vector<Error> obstacles = probe_rights(prefix);
-  return obstacles.empty() ? Result<>() : std::unexpected(obstacles.front());
+  const std::vector<Result<>> tries = probe_rights(prefix);
+  const auto first = std::ranges::find_if(tries, is_obstacle<void>);
+  return first == tries.end() ? Result<>() : *first;
 }
 
 std::vector<Error> OutsideBucket::find_obstacles(const std::string& prefix) {
   std::vector<Error> obstacles;
   const auto note = [&](const auto& tried) {
-    if (!tried && tried.error().code != "object_missing" &&
+    if (is_obstacle(tried) &&
         std::ranges::count(obstacles, tried.error().detail, &Error::detail) == 0) {
       obstacles.push_back(tried.error());
     }
@@ -57,9 +57,7 @@ std::vector<Error> OutsideBucket::find_obstacles(const std::string& prefix) {
   }
   const auto page = list(prefix, "");
   note(page);
-  for (const Error& obstacle : probe_rights(prefix)) {
-    note(Result<>(std::unexpected(obstacle)));
-  }
+  std::ranges::for_each(probe_rights(prefix), note);
   if (page && !page->objects.empty()) {
     note(head_of(page->objects.back()));
     note(read_tags(page->objects.back()));

@@ -39,8 +39,8 @@ class OutsideBucket : public Bucket {
   // Makes each call that changing tags takes, whatever the one before has answered.
   [[nodiscard]] virtual std::vector<Result<>> try_to_tag(const ObjectVersion& absent) = 0;
 
-  // What stands in the way of reading and tagging a key that is not there.
-  [[nodiscard]] std::vector<Error> probe_rights(const std::string& prefix);
+  // Tries to read and to tag a key that is not there.
+  [[nodiscard]] std::vector<Result<>> probe_rights(const std::string& prefix);
 
   std::unique_ptr<ObjectService> service_;
   std::string scratch_dir_;

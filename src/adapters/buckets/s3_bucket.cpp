@@ -64,9 +64,7 @@ class GuardedS3Bucket final : public OutsideBucket {
     const auto key_in = [&](pugi::xml_node parent, const char* name) {
       const std::string text = parent.child_value(name);
       // Not every server encodes when it is asked to.
-      return list.root().child("EncodingType").empty()
-                 ? text
-                 : percent_decode(replace_all(text, "+", " "));
+      return list.root().child("EncodingType").empty() ? text : form_decode(text);
     };
 
     BucketPage page;

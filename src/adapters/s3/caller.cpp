@@ -76,10 +76,4 @@ Result<std::optional<web::Endpoint>> own_server(const web::Lookup& settings,
   return web::Endpoint::parse(url, specific + " or AWS_ENDPOINT_URL");
 }
 
-bool is_plain_name(std::string_view name) {
-  return !name.empty() && std::ranges::all_of(name, [](char c) {
-    return is_alphanumeric(c) || c == '-' || c == '.' || c == '_';
-  });
-}
-
 }  // namespace aid::adapters::aws

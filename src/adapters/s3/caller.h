@@ -34,7 +34,4 @@ class Caller : Pinned {
 [[nodiscard]] Result<std::optional<web::Endpoint>> own_server(const web::Lookup& settings,
                                                               std::string_view service);
 
-// Whether it can be part of a host's name.
-[[nodiscard]] bool is_plain_name(std::string_view name);
-
 }  // namespace aid::adapters::aws

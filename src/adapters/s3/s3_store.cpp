@@ -132,7 +132,7 @@ class S3Bucket final : public ObjectService {
       if (!written_at) {
         return failure(response);
       }
-      page.blobs.push_back({.key = percent_decode(replace_all(object.child_value("Key"), "+", " ")),
+      page.blobs.push_back({.key = form_decode(object.child_value("Key")),
                             .size = object.child("Size").text().as_ullong(),
                             .generation = generation_of_etag(object.child_value("ETag")),
                             .written_at_ms = *written_at});
@@ -205,7 +205,7 @@ Result<std::unique_ptr<BlobStore>> make_s3_store(const web::Lookup& settings) {
   AID_LET(scratch_dir, settings("AID_SCRATCH_DIR"));
   // On AWS a default name would be some stranger's bucket.
   bucket = bucket.empty() && own_server ? "aid-blobs" : bucket;
-  if (!aws::is_plain_name(bucket)) {
+  if (!is_plain_name(bucket)) {
     return web::invalid_setting(
         "AID_S3_BUCKET must be the name of a bucket, without s3:// or a path");
   }
