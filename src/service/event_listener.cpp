@@ -1,6 +1,7 @@
 #include "service/event_listener.h"
 
 #include "base/units.h"
+#include "http/whole_body.h"
 #include "service/guarded_address.h"
 #include "service/pooled_server.h"
 
@@ -28,25 +29,23 @@ class EventListener final : public Interface {
       exchange->respond(http::problem(401, "unauthorized", "That is not AID_BUCKET_EVENTS_TOKEN.")
                             .with("WWW-Authenticate", "Bearer"));
     } else if (exchange->request().method == "POST") {
-      read_on(exchange, std::make_shared<std::string>());
+      http::read_whole_body(exchange, kLargestMessage,
+                            [this, exchange](std::optional<std::string_view> message) {
+                              exchange->respond(receive(message));
+                            });
     } else {
       // MinIO asks with HEAD whether it is there.
       exchange->respond({});
     }
   }
 
-  void read_on(const http::ExchangePtr& exchange, const std::shared_ptr<std::string>& message) {
-    exchange->read_body([this, exchange, message](http::BodyPiece piece) {
-      if (message->append(piece.bytes).size() > kLargestMessage) {
-        exchange->respond(http::problem(413, "body_too_large", "An event has at most 256 KiB."));
-      } else if (!piece.is_last) {
-        read_on(exchange, message);
-      } else {
-        const Result<> taken = take_(*message);
-        exchange->respond(taken ? http::Response()
-                                : http::problem(503, taken.error().code, "Send it again later."));
-      }
-    });
+  http::Response receive(std::optional<std::string_view> message) {
+    if (!message) {
+      return http::problem(413, "body_too_large", "An event has at most 256 KiB.");
+    }
+    const Result<> taken = take_(*message);
+    return taken ? http::Response()
+                 : http::problem(503, taken.error().code, "Send it again later.");
   }
 
   std::string token_;

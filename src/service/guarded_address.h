@@ -14,10 +14,8 @@ namespace aid::service {
                                                      std::string_view why) {
   constexpr std::size_t kShortestToken = 16;
   Address address = Address::parse(settings.text(address_setting)).value_or(Address());
-  const bool is_local =
-      address.host == "127.0.0.1" || address.host == "::1" || address.host == "localhost";
   if (const std::string token = settings.text(token_setting);
-      token.empty() ? !is_local : token.size() < kShortestToken) {
+      token.empty() ? !address.is_loopback() : token.size() < kShortestToken) {
     return fail(Fault::kInvalid, "invalid_setting",
                 fmt::format("{} needs at least 16 characters, and may be left out only on "
                             "loopback: {}",

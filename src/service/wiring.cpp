@@ -27,10 +27,9 @@ web::Lookup lookup_in(const Settings& settings) {
 // Under a quota, a clamd on the same machine is in another container, with cores of its own.
 bool scanner_shares_cores(const Settings& settings) {
   const std::string address = settings.text("AID_CLAMD_ADDRESS");
-  const std::string host = Address::parse(address).value_or(Address()).host;
   return settings.text("AID_SCAN_ENGINE") == "clamd" &&
          !capacity::Machine::measure().has_cpu_quota &&
-         (address.contains('/') || host == "localhost" || host == "127.0.0.1" || host == "::1");
+         (address.contains('/') || Address::parse(address).value_or(Address()).is_loopback());
 }
 
 }  // namespace
