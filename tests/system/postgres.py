@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psycopg
-from harness import AID, CHECKER, PATIENCE, aid, as_ordinary_user, rows_of
+from harness import AID, CHECKER, aid, as_ordinary_user, children_of, rows_of, until
 from servers import Server, free_port
 
 PASSWORD = "only-for-tests"
@@ -82,8 +82,16 @@ class Postgres(Server):
         if self.process:
             with suppress(ProcessLookupError):
                 os.kill(self.process.pid, signal.SIGQUIT)
-            self.process.wait(PATIENCE)
+            until(self.has_ended)
             self.process = self.admin = None
+
+    def has_ended(self):
+        # A client that connects during the shutdown gets a process that the server does not signal
+        # but waits for. It lives for a minute if that client is stopped before it says anything.
+        for child in children_of(self.process.pid):
+            with suppress(ProcessLookupError):
+                os.kill(child, signal.SIGKILL)
+        return self.process.poll() is not None
 
     def url(self, database="aid"):
         return f"postgresql://postgres:{PASSWORD}@127.0.0.1:{self.port}/{database}"
