@@ -35,6 +35,13 @@ install_clamscan() {
   [[ -d $1/clamscan/node_modules/clamscan ]] || install_from_npm "$1/clamscan" clamscan@2.4.0
 }
 
+# Other people's clients of the API, and what bundles and compiles them.
+install_clients() {
+  [[ -d $1/clients/node_modules/openapi-typescript ]] ||
+    install_from_npm "$1/clients" tus-js-client@4.3.1 @uppy/core@5.2.0 @uppy/tus@5.1.1 esbuild@0.28.2 \
+      openapi-typescript@7.13.0 openapi-fetch@0.17.0 typescript@5.9.3 @types/node@20.19.25
+}
+
 install_web_linters() {
   [[ -x $1/linters/node_modules/.bin/redocly ]] ||
     install_from_npm "$1/linters" eslint@9.39.1 @eslint/js@9.39.1 globals@16.4.0 @redocly/cli@1.34.5
