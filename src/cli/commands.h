@@ -18,6 +18,8 @@ namespace aid::cli {
   X(add_upload_command)       \
   X(add_download_command)     \
   X(add_import_command)       \
+  X(add_export_command)       \
+  X(add_access_log_command)   \
   X(add_migrate_command)      \
   X(add_workspace_commands)   \
   X(add_key_commands)         \

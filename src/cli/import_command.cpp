@@ -7,7 +7,8 @@
 #include "cli/flags.h"
 #include "cli/output.h"
 #include "cli/status_line.h"
-#include "client/importer.h"
+#include "client/export_import.h"
+#include "client/manifest.h"
 #include "client/walk.h"
 
 namespace aid::cli {
@@ -17,17 +18,16 @@ using client::Imported;
 
 struct ImportFlags {
   client::ImportOptions run;
-  bool follows_links = false;
 
   void declare(CLI::App& command) {
-    command.add_option("DIR", run.folder, "Each file's path in it becomes its reference")
+    command.add_option("DIR", run.folder, "An export, or any folder: its paths become references")
         ->required()
         ->check(not_blank());
     command.add_option("--prefix", run.prefix, "Goes in front of each reference");
     command.add_option("-j,--parallel", run.parallel, "Files at once (default: 16)")
         ->check(CLI::Range(1, 256));
     command.add_flag("--dry-run", run.is_dry_run, "List what is new, and upload nothing");
-    command.add_flag("--follow-links", follows_links, "Take what symbolic links lead to");
+    command.add_flag("--follow-links", run.follows_links, "Take what symbolic links lead to");
     command.add_flag_callback(
         "--no-wait", [this] { run.waits = false; }, "Do not wait for verdicts");
   }
@@ -35,11 +35,19 @@ struct ImportFlags {
 
 class ImportReport {
  public:
-  ImportReport(bool is_dry_run, bool prints_json, std::uint64_t total)
-      : is_dry_run_(is_dry_run), prints_json_(prints_json), total_(total) {}
+  // Has `options` tell it of the bytes that are sent.
+  ImportReport(client::ImportOptions& options, bool prints_json, std::uint64_t total)
+      : is_dry_run_(options.is_dry_run), prints_json_(prints_json), progress_(status_, total) {
+    options.on_bytes = [this](std::uint64_t bytes) { progress_.add_bytes(bytes); };
+  }
+
+  client::OnImported recorder() {
+    return [this](const std::string& path, const Imported& file) {
+      record(client::presentable(path), file);
+    };
+  }
 
   void record(const std::string& path, const Imported& file) {
-    ++done_;
     ++outcomes_[file.outcome];
     new_bytes_ += file.outcome == Imported::Outcome::kNew ? file.size : 0;
     if (!file.why.empty()) {
@@ -53,16 +61,10 @@ class ImportReport {
       if (is_blocked(status)) {
         status_.print(stderr, verdict_line(file.version, path));
       }
-    } else if (!prints_json_) {
+    } else if (file.outcome == Imported::Outcome::kNew && !prints_json_) {
       status_.print(stdout, fmt::format("new\t{}\n", path));
     }
-    status_.show([this] {
-      const auto elapsed = static_cast<std::uint64_t>(since(began_).count()) + 1;
-      return fmt::format("{} of {} files, {} a second, about {} left", done_,
-                         std::max(done_, total_), done_ * 1000 / elapsed,
-                         format_duration(std::chrono::seconds((total_ - std::min(total_, done_)) *
-                                                              elapsed / done_ / 1000)));
-    });
+    progress_.add_file();
   }
 
   Result<> conclude(Result<> run) {
@@ -112,17 +114,15 @@ class ImportReport {
   bool is_dry_run_;
   bool prints_json_;
   StatusLine status_;
-  Instant began_ = now();
-  std::uint64_t total_;
-  std::uint64_t done_ = 0;
+  FileProgress progress_;
   std::uint64_t new_bytes_ = 0;
   std::map<Imported::Outcome, std::uint64_t> outcomes_;
   std::map<std::string, std::uint64_t> verdicts_;
 };
 
 // Only a terminal shows the total, so only there is it worth a walk of its own.
-Result<std::uint64_t> count_for_progress(const ImportFlags& options) {
-  AID_LET(walk, client::Walk::begin(options.run.folder, options.follows_links));
+Result<std::uint64_t> count_for_progress(const client::ImportOptions& options) {
+  AID_LET(walk, client::Walk::begin(options.folder, options.follows_links));
   StatusLine status;
   std::uint64_t total = 0;
   while (status.is_terminal() && walk.next()) {
@@ -132,16 +132,39 @@ Result<std::uint64_t> count_for_progress(const ImportFlags& options) {
   return total;
 }
 
-Result<> run_import(const Invocation& invocation, const ImportFlags& options) {
-  AID_LET(server, invocation.server());
-  AID_TRY(client::ApiClient(server).get("/v1/workspace"));
+Result<> import_plain_folder(const client::Server& server, client::ImportOptions options,
+                             bool prints_json) {
   AID_LET(total, count_for_progress(options));
-  AID_LET(walk, client::Walk::begin(options.run.folder, options.follows_links));
-  ImportReport report(options.run.is_dry_run, invocation.json, total);
-  return report.conclude(client::import_folder(server, options.run, std::move(walk),
-                                               [&](const std::string& path, const Imported& file) {
-                                                 report.record(client::presentable(path), file);
-                                               }));
+  ImportReport report(options, prints_json, total);
+  return report.conclude(client::import_folder(server, options, report.recorder()));
+}
+
+Result<> import_exported_folder(const client::Server& server, client::ImportOptions options,
+                                bool prints_json, const json::Object& workspace) {
+  AID_LET(summary, client::survey_export(options.folder));
+  const std::string id = WorkspaceId::parse(json::string_at(workspace, "workspace_id"))
+                             .value_or(WorkspaceId())
+                             .text();
+  const client::ImportJournal journal(fmt::format("{}/.imported-{}", options.folder, id),
+                                      !options.is_dry_run);
+  if (!options.is_dry_run && !journal.is_writable()) {
+    fmt::print(stderr,
+               "aid import: DIR cannot be written to, so a later run sends every file again, and "
+               "makes copies once AID_IDEMPOTENCY_RETENTION has passed\n");
+  }
+  ImportReport report(options, prints_json, summary.files);
+  return report.conclude(client::import_export(
+      server, options, {.summary = std::move(summary), .workspace_id = id, .journal = journal},
+      report.recorder()));
+}
+
+Result<> run_import(const Invocation& invocation, const ImportFlags& flags) {
+  AID_LET(server, invocation.server());
+  AID_LET(workspace, client::ApiClient(server).get("/v1/workspace"));
+  server.is_known_to_exist = true;
+  return client::is_export(flags.run.folder)
+             ? import_exported_folder(server, flags.run, invocation.json, workspace)
+             : import_plain_folder(server, flags.run, invocation.json);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "base/unicode.h"
 #include "base/units.h"
+#include "client/api_client.h"
 #include "client/local_file.h"
 
 namespace aid::cli {
@@ -45,17 +46,34 @@ void StatusLine::print(std::FILE* stream, std::string_view text) {
   std::ignore = std::fflush(stream);
 }
 
+void FileProgress::add_file() {
+  ++files_;
+  show();
+}
+
+void FileProgress::add_bytes(std::uint64_t bytes) {
+  bytes_ += bytes;
+  show();
+}
+
+void FileProgress::show() {
+  status_.show([this] {
+    const std::uint64_t done = files_;
+    const std::uint64_t total = std::max(done, total_);
+    const auto elapsed = static_cast<std::uint64_t>(since(began_).count()) + 1;
+    const std::string line = fmt::format("{} of {} files, {}", done, total, format_size(bytes_));
+    return done == 0 ? line
+                     : fmt::format("{}, {} a second, about {} left", line, done * 1000 / elapsed,
+                                   format_duration(std::chrono::seconds((total - done) * elapsed /
+                                                                        done / 1000)));
+  });
+}
+
 std::string verdict_line(const json::Object& version, std::string_view name) {
-  std::string line = fmt::format("{}\t{}\t{}", client::presentable(client::status_of(version)),
+  const std::string line = fmt::format("{}\t{}\t{}", client::presentable(client::status_of(version)),
                                  client::presentable(json::string_at(version, "version_id")), name);
-  for (const std::string_view why : {json::string_at(json::object_at(version, "scan"), "threat"),
-                                     json::string_at(json::object_at(version, "hold"), "threat"),
-                                     json::string_at(version, "reason")}) {
-    if (!why.empty()) {
-      return line + '\t' + client::presentable(why) + '\n';
-    }
-  }
-  return line + '\n';
+  const std::string_view cause = client::cause_of(version);
+  return line + (cause.empty() ? "" : '\t' + client::presentable(cause)) + '\n';
 }
 
 }  // namespace aid::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdio>
 #include <functional>
 #include <mutex>
@@ -33,6 +34,24 @@ class StatusLine : Pinned {
   std::mutex mutex_;
   bool is_shown_ = false;
   Instant shown_at_;
+};
+
+// Shows how far a run over many files has come. Callable from any thread.
+class FileProgress : Pinned {
+ public:
+  FileProgress(StatusLine& status, std::uint64_t total) : status_(status), total_(total) {}
+
+  void add_file();
+  void add_bytes(std::uint64_t bytes);
+
+ private:
+  void show();
+
+  StatusLine& status_;
+  std::uint64_t total_;
+  Instant began_ = now();
+  std::atomic<std::uint64_t> files_ = 0;
+  std::atomic<std::uint64_t> bytes_ = 0;
 };
 
 // STATUS, VERSION_ID and `name` between tabs, and the threat or reason if there is one.

@@ -32,21 +32,23 @@ Result<json::Object> upload(client::ApiClient& api, const UploadOptions& options
                             const std::string& path, const std::string& password,
                             StatusLine& status) {
   const std::string name = client::presentable(path.substr(path.rfind('/') + 1));
-  const auto show = [&](std::uint64_t sent, std::uint64_t size) {
-    status.show_transfer(name, sent, size);
-  };
-  AID_LET(version, client::upload_file(api, {.path = path,
-                                             .name = name,
-                                             .document = DocumentId::parse(options.document),
-                                             .reference = options.reference,
-                                             .password = password,
-                                             .progress = show}));
+  AID_LET(file, client::LocalFile::open(path));
+  const auto show = [&](std::uint64_t sent) { status.show_transfer(name, sent, file.size); };
+  AID_LET(reply, client::upload_file(api, file,
+                                     {.name = name,
+                                      .document = DocumentId::parse(options.document),
+                                      .reference = options.reference,
+                                      .password = password,
+                                      .progress = show}));
+  if (!reply.is_ok() || !reply.body.contains("version_id")) {
+    return fail(Fault::kConflict, "upload_refused", reply.complaint());
+  }
   if (options.no_wait) {
-    return version;
+    return reply.body;
   }
   status.print(stderr, "");
   status.show([&] { return "Scanning " + name; });
-  return api.await_verdict(version);
+  return api.await_verdict(reply.body);
 }
 
 Result<> run_upload(const Invocation& invocation, const UploadOptions& options) {

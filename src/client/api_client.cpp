@@ -6,6 +6,9 @@
 #include <thread>
 
 #include "adapters/web/transfer.h"
+#include "base/crypto.h"
+#include "base/percent.h"
+#include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
 #include "documents/catalog.h"
@@ -19,6 +22,7 @@ using namespace std::chrono_literals;
 constexpr Duration kPatience = 60s;
 // Longer than the wait for a verdict, which is shorter than a proxy's usual timeout.
 constexpr long kStallSeconds = 120;
+constexpr Duration kLongestPause = 10min;
 constexpr std::size_t kLongestAnswer = 16 * kMiB;
 
 // One try, as libcurl's callbacks see it.
@@ -32,8 +36,8 @@ struct Transfer {
   static std::size_t give(char* buffer, std::size_t /*one*/, std::size_t room, Transfer* self) {
     const Request& request = self->request;
     const std::size_t wanted = std::min<std::uint64_t>(room, request.upload_size - self->sent);
-    const ssize_t size =
-        pread(request.upload->get(), buffer, wanted, static_cast<off_t>(self->sent));
+    const ssize_t size = pread(request.upload->get(), buffer, wanted,
+                               static_cast<off_t>(request.upload_offset + self->sent));
     if (size <= 0) {
       return wanted == 0 ? 0 : CURL_READFUNC_ABORT;
     }
@@ -63,7 +67,24 @@ struct Transfer {
   }
 };
 
+// libcurl reads both forms of Retry-After: seconds, and a date.
+Duration requested_pause(CURL* handle) {
+  curl_off_t seconds = 0;
+  curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &seconds);
+  return std::chrono::seconds(std::clamp<curl_off_t>(seconds, 0, kLongestPause / 1s));
+}
+
 }  // namespace
+
+std::string Reply::header(std::string_view name) const {
+  const auto found = headers.find(name);
+  return found == headers.end() ? "" : found->second;
+}
+
+std::string_view Reply::problem() const {
+  const std::string_view type = json::string_at(body, "type");
+  return is_ok() ? "" : type.substr(type.rfind(':') + 1);
+}
 
 std::string Reply::complaint() const {
   const std::string_view detail = json::string_at(body, "detail");
@@ -72,19 +93,22 @@ std::string Reply::complaint() const {
              : tidy_text(detail);
 }
 
-ApiClient::ApiClient(Server server) : server_(std::move(server)), handle_(web::new_handle()) {}
+ApiClient::ApiClient(Server server)
+    : server_(std::move(server)),
+      handle_(web::new_handle()),
+      has_been_answered_(server_.is_known_to_exist) {}
 
 Result<Reply> ApiClient::send(const Request& request) {
   auto deadline = Deadline::after(has_been_answered_ ? kPatience : 0s);
-  for (Backoff backoff(100ms, 5s);; std::this_thread::sleep_for(backoff.next())) {
+  for (Backoff backoff(100ms, 5s);;) {
     bool may_repeat = false;
     auto reply = send_once(request, may_repeat);
-    // A full backlog empties by itself, however long that takes.
-    if (reply && (reply->status == 429 || !std::exchange(has_been_answered_, true))) {
-      deadline = Deadline::after(kPatience);
+    const Duration pause = std::max(backoff.next(), reply ? requested_pause(handle_.get()) : 0s);
+    // A full backlog and a rate limit pass by themselves, however long that takes.
+    if (reply && (!std::exchange(has_been_answered_, true) || reply->status == 429)) {
+      deadline = Deadline::after(kPatience + (reply->status == 429 ? pause : 0s));
     }
-    if (reply &&
-        (reply->status == 401 || json::string_at(reply->body, "type").ends_with("-scope"))) {
+    if (reply && (reply->status == 401 || reply->problem() == "insufficient-scope")) {
       return fail(Fault::kDenied, "key_refused", reply->complaint());
     }
     if (!may_repeat) {
@@ -93,6 +117,7 @@ Result<Reply> ApiClient::send(const Request& request) {
     if (deadline.passed()) {
       return reply ? fail(Fault::kUnavailable, "server_unavailable", reply->complaint()) : reply;
     }
+    std::this_thread::sleep_for(std::min(pause, deadline.remaining()));
   }
 }
 
@@ -105,8 +130,15 @@ Result<Reply> ApiClient::send_once(const Request& request, bool& may_repeat) {
   Transfer transfer{.request = request, .handle = handle};
   web::set_common_options(handle, server_.url + request.path, headers, server_.ca_file);
   curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
-  curl_easy_setopt(handle, CURLOPT_UPLOAD, request.upload != nullptr ? 1L : 0L);
-  curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(request.upload_size));
+  if (request.upload != nullptr) {
+    curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
+    curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE,
+                     static_cast<curl_off_t>(request.upload_size));
+  } else if (!request.body.empty()) {
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.c_str());
+  } else if (request.method == "HEAD") {
+    curl_easy_setopt(handle, CURLOPT_NOBODY, 1L);
+  }
   curl_easy_setopt(handle, CURLOPT_READFUNCTION, Transfer::give);
   curl_easy_setopt(handle, CURLOPT_SEEKFUNCTION, Transfer::seek);
   curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, Transfer::take);
@@ -120,9 +152,11 @@ Result<Reply> ApiClient::send_once(const Request& request, bool& may_repeat) {
   const CURLcode code = curl_easy_perform(handle);
   Reply reply{.body = json::parse_object(transfer.body).value_or(json::Object())};
   curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &reply.status);
-  curl_header* header = nullptr;
-  reply.is_replay =
-      curl_easy_header(handle, "Idempotent-Replayed", 0, CURLH_HEADER, -1, &header) == CURLHE_OK;
+  for (curl_header* header = nullptr;
+       (header = curl_easy_nextheader(handle, CURLH_HEADER, -1, header)) != nullptr;) {
+    reply.headers[to_lower(header->name)] = header->value;
+  }
+  reply.is_replay = reply.headers.contains("idempotent-replayed");
   if (code == CURLE_ABORTED_BY_CALLBACK) {
     return fail(Fault::kConflict, "file_unreadable", "it could not be read to its end");
   }
@@ -141,10 +175,21 @@ Result<Reply> ApiClient::send_once(const Request& request, bool& may_repeat) {
 Result<json::Object> ApiClient::get(const std::string& path) {
   AID_LET(reply, send({.path = path}));
   if (!reply.is_ok() || reply.body.empty()) {
-    return fail(reply.status == 404 ? Fault::kNotFound : Fault::kInternal, "request_refused",
-                reply.complaint());
+    const Fault fault = reply.problem() == "invalid-parameter" ? Fault::kInvalid : Fault::kInternal;
+    return fail(reply.status == 404 ? Fault::kNotFound : fault, "request_refused", reply.complaint());
   }
   return std::move(reply.body);
+}
+
+Result<Reply> ApiClient::send_json(std::string method, std::string path, const json::Object& body) {
+  return send({.method = std::move(method),
+               .path = std::move(path),
+               .headers = {{"content-type", "application/json"}},
+               .body = json::serialize(body)});
+}
+
+std::string ApiClient::conceal(std::string_view secret) const {
+  return hmac_sha256(server_.key, secret).hex();
 }
 
 Result<json::Object> ApiClient::await_verdict(json::Object version) {
@@ -156,10 +201,40 @@ Result<json::Object> ApiClient::await_verdict(json::Object version) {
   return version;
 }
 
+Result<std::optional<json::Object>> Pages::next(ApiClient& api) {
+  while (taken_ == items_.size()) {
+    if (!cursor_) {
+      return std::nullopt;
+    }
+    AID_LET(page, api.get(cursor_->empty() ? path_ : path_ + "&cursor=" + percent_encode(*cursor_)));
+    const json::Value* items = page.if_contains("items");
+    if (items == nullptr || !items->is_array() ||
+        !std::ranges::all_of(items->get_array(), &json::Value::is_object)) {
+      return fail(Fault::kInternal, "request_refused", Reply{.status = 200}.complaint());
+    }
+    items_ = items->get_array();
+    taken_ = 0;
+    cursor_ = unless_empty(json::string_at(page, "next_cursor"));
+  }
+  return std::move(items_[taken_++].get_object());
+}
+
 std::string status_of(const json::Object& version) {
   const std::string_view status = json::string_at(version, "security_status");
   return status == "clean" && !json::object_at(version, "hold").empty() ? "withdrawn"
                                                                         : std::string(status);
+}
+
+std::string_view cause_of(const json::Object& version) {
+  const json::Object& hold = json::object_at(version, "hold");
+  for (const std::string_view cause :
+       {json::string_at(json::object_at(version, "scan"), "threat"), json::string_at(hold, "threat"),
+        json::string_at(hold, "reason"), json::string_at(version, "reason")}) {
+    if (!cause.empty()) {
+      return cause;
+    }
+  }
+  return "";
 }
 
 }  // namespace aid::client

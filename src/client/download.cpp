@@ -28,19 +28,28 @@ Result<> receive(ApiClient& api, const json::Object& version, const Descriptor& 
                  const std::function<void(std::uint64_t)>& progress) {
   Hasher hasher;
   Result<> written;
-  const auto reply = api.send(
-      {.path = fmt::format("/v1/versions/{}/content", json::string_at(version, "version_id")),
-       .download =
-           [&](std::string_view bytes) {
-             hasher.update(bytes);
-             written = write_all(into, bytes) ? Result<>() : fail_system("write the file");
-             return written.has_value();
-           },
-       .progress = progress});
-  AID_TRY(written);
-  AID_TRY(reply);
-  if (!reply->is_ok()) {
-    return fail(Fault::kConflict, "download_refused", reply->complaint());
+  std::uint64_t received = 0;
+  Request request{
+      .path = fmt::format("/v1/versions/{}/content", json::string_at(version, "version_id")),
+      .download = [&](std::string_view bytes) {
+        hasher.update(bytes);
+        progress(received += bytes.size());
+        written = write_all(into, bytes) ? Result<>() : fail_system("write the file");
+        return written.has_value();
+      }};
+  // A download that is cut goes on from there, for as long as each try gains something.
+  for (bool is_whole = false; !is_whole;) {
+    const std::uint64_t before = received;
+    const auto reply = api.send(request);
+    AID_TRY(written);
+    if (!reply && received == before) {
+      return std::unexpected(reply.error());
+    }
+    if (reply && !reply->is_ok()) {
+      return fail(Fault::kConflict, "download_refused", reply->complaint());
+    }
+    is_whole = reply || std::cmp_greater_equal(received, json::integer_at(version, "size").value_or(0));
+    request.headers["range"] = fmt::format("bytes={}-", received);
   }
   if (hasher.finish().hex() != json::string_at(version, "sha256")) {
     return fail(Fault::kConflict, "digest_mismatch", "what arrived is not what was scanned");
@@ -115,11 +124,13 @@ Result<json::Object> find_download(ApiClient& api, const std::string& id) {
 std::string safe_name(std::string_view given) {
   constexpr std::size_t kLongestOnDisk = 255;
   std::string name = replace_all(presentable(given), "/", "_");
-  if (name.empty() || name.starts_with('.') || name.starts_with('-')) {
-    name.insert(0, "_");
-  }
-  const std::size_t excess = name.size() - std::min(name.size(), kLongestOnDisk - 3);
-  return name.substr(character_start(name, excess));
+  const std::size_t excess = name.size() - std::min(name.size(), kLongestOnDisk - 4);
+  name.erase(0, character_start(name, excess));
+  return name.empty() || name.starts_with('.') || name.starts_with('-') ? '_' + name : name;
+}
+
+bool is_partial_download(const fs::path& path) {
+  return path.filename().native().starts_with(".aid-") && path.extension() == ".partial";
 }
 
 Result<> download(ApiClient& api, const json::Object& version, const Destination& to,

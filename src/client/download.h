@@ -16,6 +16,9 @@ namespace aid::client {
 // A stranger chose the name, so it may not lead elsewhere, hide, or pass for a flag.
 [[nodiscard]] std::string safe_name(std::string_view given);
 
+// Whether it is what `download` calls a file just before that gets its name.
+[[nodiscard]] bool is_partial_download(const std::filesystem::path& path);
+
 struct Destination {
   enum class Kind : std::uint8_t {
     // Fails with file_exists rather than replace one.

@@ -1,13 +1,11 @@
 #include "client/local_file.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <vector>
 
-#include "base/encoding.h"
 #include "base/unicode.h"
 #include "contracts/byte_stream.h"
 
@@ -27,28 +25,31 @@ Result<LocalFile> LocalFile::open(const std::string& path) {
     return unreadable(S_ISDIR(status.st_mode) ? "it is a folder: use `aid import`"
                                               : "it is not a regular file");
   }
-  Hasher hasher;
+  const bool has_pieces = std::cmp_greater(status.st_size, kPieceSize);
+  Hasher whole;
+  Hasher piece;
   std::vector<char> buffer(kReadSize);
-  for (ssize_t size = 0; (size = read(file.descriptor.get(), buffer.data(), buffer.size())) != 0;) {
+  for (ssize_t size = 1; size != 0;) {
+    size = read(file.descriptor.get(), buffer.data(),
+                std::min<std::uint64_t>(buffer.size(), kPieceSize - file.size % kPieceSize));
     if (size < 0) {
       return unreadable(last_system_error());
     }
-    hasher.update({buffer.data(), static_cast<std::size_t>(size)});
+    const std::string_view bytes(buffer.data(), size);
+    whole.update(bytes);
     file.size += size;
+    if (has_pieces && size > 0) {
+      piece.update(bytes);
+      if (file.size % kPieceSize == 0) {
+        file.pieces.push_back(std::exchange(piece, Hasher()).finish());
+      }
+    }
   }
-  file.sha256 = hasher.finish();
+  if (has_pieces && file.size % kPieceSize != 0) {
+    file.pieces.push_back(piece.finish());
+  }
+  file.sha256 = whole.finish();
   return file;
-}
-
-Request LocalFile::upload(const std::string& path_and_query,
-                          const std::string& idempotency_key) const {
-  return {.method = "POST",
-          .path = path_and_query,
-          .headers = {{"content-type", "application/octet-stream"},
-                      {"content-digest", fmt::format("sha-256=:{}:", to_base64(sha256.bytes))},
-                      {"idempotency-key", idempotency_key}},
-          .upload = &descriptor,
-          .upload_size = size};
 }
 
 std::string presentable(std::string_view path) {
