@@ -105,9 +105,10 @@ Result<> run_export(const Invocation& invocation, const ExportFlags& flags) {
       json::integer_at(json::object_at(workspace, "usage"), "stored_files").value_or(0));
   client::ExportOptions options = flags.run;
   options.on_bytes = [&](std::uint64_t bytes) { report.progress().add_bytes(bytes); };
-  return report.conclude(client::export_workspace(server, workspace, options,
-                                                  [&](const Exported& file) { report.record(file); }),
-                         invocation.json);
+  return report.conclude(
+      client::export_workspace(server, workspace, options,
+                               [&](const Exported& file) { report.record(file); }),
+      invocation.json);
 }
 
 }  // namespace

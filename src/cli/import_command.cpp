@@ -142,9 +142,8 @@ Result<> import_plain_folder(const client::Server& server, client::ImportOptions
 Result<> import_exported_folder(const client::Server& server, client::ImportOptions options,
                                 bool prints_json, const json::Object& workspace) {
   AID_LET(summary, client::survey_export(options.folder));
-  const std::string id = WorkspaceId::parse(json::string_at(workspace, "workspace_id"))
-                             .value_or(WorkspaceId())
-                             .text();
+  const std::string id =
+      WorkspaceId::parse(json::string_at(workspace, "workspace_id")).value_or(WorkspaceId()).text();
   const client::ImportJournal journal(fmt::format("{}/.imported-{}", options.folder, id),
                                       !options.is_dry_run);
   if (!options.is_dry_run && !journal.is_writable()) {

@@ -62,16 +62,18 @@ void FileProgress::show() {
     const std::uint64_t total = std::max(done, total_);
     const auto elapsed = static_cast<std::uint64_t>(since(began_).count()) + 1;
     const std::string line = fmt::format("{} of {} files, {}", done, total, format_size(bytes_));
-    return done == 0 ? line
-                     : fmt::format("{}, {} a second, about {} left", line, done * 1000 / elapsed,
-                                   format_duration(std::chrono::seconds((total - done) * elapsed /
-                                                                        done / 1000)));
+    return done == 0
+               ? line
+               : fmt::format(
+                     "{}, {} a second, about {} left", line, done * 1000 / elapsed,
+                     format_duration(std::chrono::seconds((total - done) * elapsed / done / 1000)));
   });
 }
 
 std::string verdict_line(const json::Object& version, std::string_view name) {
-  const std::string line = fmt::format("{}\t{}\t{}", client::presentable(client::status_of(version)),
-                                 client::presentable(json::string_at(version, "version_id")), name);
+  const std::string line =
+      fmt::format("{}\t{}\t{}", client::presentable(client::status_of(version)),
+                  client::presentable(json::string_at(version, "version_id")), name);
   const std::string_view cause = client::cause_of(version);
   return line + (cause.empty() ? "" : '\t' + client::presentable(cause)) + '\n';
 }

@@ -167,8 +167,9 @@ Result<Reply> ApiClient::send_once(const Request& request, bool& may_repeat) {
     return fail(Fault::kUnavailable, "server_unavailable",
                 fmt::format("no answer from {}: {}", server_.url, curl_easy_strerror(code)));
   }
-  may_repeat =
-      reply.status == 408 || reply.status == 429 || (reply.status >= 502 && reply.status <= 504);
+  // 423 is how the HEAD of a resumable upload asks for patience.
+  may_repeat = reply.status == 408 || reply.status == 423 || reply.status == 429 ||
+               (reply.status >= 502 && reply.status <= 504);
   return reply;
 }
 
@@ -176,7 +177,8 @@ Result<json::Object> ApiClient::get(const std::string& path) {
   AID_LET(reply, send({.path = path}));
   if (!reply.is_ok() || reply.body.empty()) {
     const Fault fault = reply.problem() == "invalid-parameter" ? Fault::kInvalid : Fault::kInternal;
-    return fail(reply.status == 404 ? Fault::kNotFound : fault, "request_refused", reply.complaint());
+    return fail(reply.status == 404 ? Fault::kNotFound : fault, "request_refused",
+                reply.complaint());
   }
   return std::move(reply.body);
 }
@@ -206,7 +208,8 @@ Result<std::optional<json::Object>> Pages::next(ApiClient& api) {
     if (!cursor_) {
       return std::nullopt;
     }
-    AID_LET(page, api.get(cursor_->empty() ? path_ : path_ + "&cursor=" + percent_encode(*cursor_)));
+    AID_LET(page,
+            api.get(cursor_->empty() ? path_ : path_ + "&cursor=" + percent_encode(*cursor_)));
     const json::Value* items = page.if_contains("items");
     if (items == nullptr || !items->is_array() ||
         !std::ranges::all_of(items->get_array(), &json::Value::is_object)) {
@@ -228,8 +231,9 @@ std::string status_of(const json::Object& version) {
 std::string_view cause_of(const json::Object& version) {
   const json::Object& hold = json::object_at(version, "hold");
   for (const std::string_view cause :
-       {json::string_at(json::object_at(version, "scan"), "threat"), json::string_at(hold, "threat"),
-        json::string_at(hold, "reason"), json::string_at(version, "reason")}) {
+       {json::string_at(json::object_at(version, "scan"), "threat"),
+        json::string_at(hold, "threat"), json::string_at(hold, "reason"),
+        json::string_at(version, "reason")}) {
     if (!cause.empty()) {
       return cause;
     }

@@ -48,7 +48,8 @@ Result<> receive(ApiClient& api, const json::Object& version, const Descriptor& 
     if (reply && !reply->is_ok()) {
       return fail(Fault::kConflict, "download_refused", reply->complaint());
     }
-    is_whole = reply || std::cmp_greater_equal(received, json::integer_at(version, "size").value_or(0));
+    is_whole =
+        reply || std::cmp_greater_equal(received, json::integer_at(version, "size").value_or(0));
     request.headers["range"] = fmt::format("bytes={}-", received);
   }
   if (hasher.finish().hex() != json::string_at(version, "sha256")) {

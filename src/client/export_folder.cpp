@@ -67,8 +67,9 @@ Result<ExportFolder> ExportFolder::begin(const std::filesystem::path& path,
   folder.path_ = path;
   folder.folder_ = Descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!folder.folder_) {
-    return fail(Fault::kInvalid, "invalid_folder",
-                "DIR cannot be used as a folder: " + (error ? error.message() : last_system_error()));
+    return fail(
+        Fault::kInvalid, "invalid_folder",
+        "DIR cannot be used as a folder: " + (error ? error.message() : last_system_error()));
   }
   if (flock(folder.folder_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     return fail(Fault::kConflict, "folder_in_use", "another `aid export` is writing to DIR");

@@ -182,8 +182,9 @@ class DocumentImport : Pinned {
 
   // This and the next two return the server's complaint, if it has one.
   Result<std::string> change(const json::Object& members) {
-    AID_LET(reply, api_.send_json("PATCH", "/v1/documents/" + document_.value_or(DocumentId()).text(),
-                                  members));
+    AID_LET(reply,
+            api_.send_json("PATCH", "/v1/documents/" + document_.value_or(DocumentId()).text(),
+                           members));
     return reply.is_ok() ? "" : reply.complaint();
   }
 
@@ -193,8 +194,9 @@ class DocumentImport : Pinned {
     }
     // Only the latest version can be renamed, and an earlier run may have gone past this one.
     AID_LET(document, read_document(json::string_at(added.version, "document_id")));
-    const bool is_latest = json::string_at(json::object_at(document, "latest_version"),
-                                           "version_id") == json::string_at(added.version, "version_id");
+    const bool is_latest =
+        json::string_at(json::object_at(document, "latest_version"), "version_id") ==
+        json::string_at(added.version, "version_id");
     return is_latest ? change({{"name", name}}) : "";
   }
 

@@ -236,7 +236,9 @@ Result<> export_workspace(const Server& server, const json::Object& workspace,
         AID_LET(document, documents.next(api));
         return document ? std::optional(Listed(listed++, std::move(*document))) : std::nullopt;
       },
-      [&](ApiClient& api, const Listed& item) { return export_document(api, options, item.second); },
+      [&](ApiClient& api, const Listed& item) {
+        return export_document(api, options, item.second);
+      },
       [&](const Listed& item, const ExportedDocument& done) {
         for (const Exported& version : done.versions) {
           paths.insert(std::hash<std::string_view>()(json::string_at(version.entry, "file")));

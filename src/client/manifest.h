@@ -24,8 +24,8 @@ struct TermKind {
   std::string_view record;
   std::string_view path;
 };
-inline constexpr auto kTermKinds = std::to_array<TermKind>(
-    {{"person", "/v1/people"}, {"tag", "/v1/tags"}, {"type", "/v1/types"}});
+inline constexpr auto kTermKinds =
+    std::to_array<TermKind>({{"person", "/v1/people"}, {"tag", "/v1/tags"}, {"type", "/v1/types"}});
 
 // Whether `aid export` has written into the folder, whether or not it finished.
 [[nodiscard]] bool is_export(const std::filesystem::path& folder);

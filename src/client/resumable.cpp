@@ -40,9 +40,9 @@ Result<Reply> create_upload(ApiClient& api, const LocalFile& file, const Upload&
                             Request creation) {
   const std::string metadata = metadata_of(upload);
   const std::string password = upload.password.empty() ? "" : api.conceal(upload.password);
-  const std::string key =
-      upload.key.empty() ? "upload-" + sha256(file.sha256.bytes + metadata + password).hex()
-                         : upload.key;
+  const std::string key = upload.key.empty()
+                              ? "upload-" + sha256(file.sha256.bytes + metadata + password).hex()
+                              : upload.key;
   creation.path = kResumablePath;
   creation.headers["upload-length"] = std::to_string(file.size);
   creation.headers["upload-metadata"] = metadata;

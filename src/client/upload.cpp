@@ -16,11 +16,10 @@ Result<Reply> upload_file(ApiClient& api, const LocalFile& file, const Upload& u
   if (!file.pieces.empty()) {
     return upload_in_pieces(api, file, upload, std::move(request));
   }
-  request.path = fmt::format(
-      "/v1/documents{}?priority={}&wait={}&name={}&reference={}",
-      upload.document ? '/' + upload.document->text() + "/versions" : "",
-      upload.is_low_priority ? "low" : "normal", upload.waits ? 30 : 0,
-      percent_encode(upload.name), percent_encode(upload.reference));
+  request.path = fmt::format("/v1/documents{}?priority={}&wait={}&name={}&reference={}",
+                             upload.document ? '/' + upload.document->text() + "/versions" : "",
+                             upload.is_low_priority ? "low" : "normal", upload.waits ? 30 : 0,
+                             percent_encode(upload.name), percent_encode(upload.reference));
   request.headers["content-type"] = "application/octet-stream";
   // If the file changes meanwhile, the server refuses it.
   request.headers["content-digest"] = fmt::format("sha-256=:{}:", to_base64(file.sha256.bytes));

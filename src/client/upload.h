@@ -29,6 +29,7 @@ struct Upload {
 
 // The reply has the version, which may have no verdict yet, or the server's refusal of this file.
 // A large file goes on from where an earlier try stopped, even one by another process.
-[[nodiscard]] Result<Reply> upload_file(ApiClient& api, const LocalFile& file, const Upload& upload);
+[[nodiscard]] Result<Reply> upload_file(ApiClient& api, const LocalFile& file,
+                                        const Upload& upload);
 
 }  // namespace aid::client

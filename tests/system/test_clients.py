@@ -1,45 +1,33 @@
-"""`aid upload`, `aid download` and `aid import`."""
+"""`aid upload`, `aid download`, `aid import` and `aid access-log`."""
 
+import csv
+import hashlib
 import json
 import os
-import pty
 import shutil
 import subprocess
 import threading
-from contextlib import suppress
+import time
 
 import pytest
-from harness import AID, EICAR, PATIENCE, as_ordinary_user, environment, until
-from proxy import Proxy, lose_reply
+from client_commands import kill, on_terminal, runner
+from cutting_wire import CuttingWire
+from harness import AID, EICAR, PATIENCE, as_ordinary_user, until
+from proxy import Proxy, cut_reply, lose_reply
+
+SETTINGS = {"AID_MAX_UPLOAD_SIZE": "32MiB"}
+MIB = 1 << 20
 
 
 @pytest.fixture
 def run(client, folder):
-    def run_client(*words, program=AID, url=client.url, start=subprocess.run, **options):
-        settings = {"AID_URL": url + "/", "AID_API_KEY": client.key}
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        return start([program, *words], env=environment(settings), cwd=folder, **options)
-
-    return run_client
+    return runner(client, folder)
 
 
 def write(folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
-
-
-def on_terminal(run, *words):
-    ours, theirs = pty.openpty()
-    process = run(*words, stderr=theirs, start=subprocess.Popen)
-    os.close(theirs)
-    shown = b""
-    with suppress(OSError):  # The end of a terminal is an error.
-        while piece := os.read(ours, 4096):
-            shown += piece
-    os.close(ours)
-    process.communicate(timeout=PATIENCE)
-    return shown
 
 
 def test_upload_and_download(run, folder):
@@ -85,8 +73,7 @@ def test_a_killed_download_leaves_nothing(run, client, folder, running):
     proxy.inject("GET .*/content", lambda *_: (asked.set(), killed.wait(PATIENCE)) and None)
     process = run("download", version, url=proxy.url, start=subprocess.Popen)
     assert asked.wait(PATIENCE)
-    process.kill()
-    process.communicate()
+    kill(process)
     killed.set()
     assert os.listdir(folder) == []
 
@@ -109,13 +96,16 @@ def test_a_strangers_name_cannot_hide_or_lead_elsewhere(run, client, folder):
     version = client.scanned(name=".profile")
     assert run("download", version["document_id"]).stdout == b"_.profile\n"
     assert run("download", client.scanned(name="汉" * 250 + ".txt")["version_id"]).returncode == 0
+    assert run("download", client.scanned(name="a" + "." * 254)["version_id"]).stdout[:2] == b"_."
 
 
 def test_failures_name_their_cause(run, client, folder):
-    write(folder, {"large": b"x" * (5 << 20), "fine": b"fine"})
-    result = run("upload", "missing", "large", ".", "fine")
+    client.change("workspace", max_upload_size="4MiB")
+    write(folder, {"large": b"x" * (5 * MIB), "larger": b"x" * (9 * MIB), "fine": b"fine"})
+    result = run("upload", "missing", "large", "larger", ".", "fine")
+    assert result.stderr.count(b"at most 4194304") == 2
     assert (result.returncode, result.stdout[:5]) == (1, b"clean")
-    assert all(x in result.stderr for x in (b"No such file", b"at most 4194304", b"aid import"))
+    assert all(x in result.stderr for x in (b"No such file", b"aid import"))
     client.key = "wrong"
     for words in (["upload", "fine"], ["import", "."]):
         assert (run(*words).returncode, b"API key" in run(*words).stderr) == (2, True)
@@ -170,8 +160,7 @@ def test_import_killed_and_run_again_months_later_makes_no_duplicate(stack, run,
     for goal in (20, 120):
         process = run("import", "archive", start=subprocess.Popen)
         until(lambda: documents() >= goal)
-        process.kill()
-        process.communicate()
+        kill(process)
     twins = [run("import", "archive", start=subprocess.Popen) for _ in range(2)]
     assert [(twin.communicate()[1], twin.returncode) for twin in twins] == [(b"", 0)] * 2
     assert documents() == 300
@@ -189,3 +178,116 @@ def test_import_killed_and_run_again_months_later_makes_no_duplicate(stack, run,
     assert (tally["new"], tally["already_imported"], documents()) == (1, 298, 301)
     bulk = "SELECT count(*) FROM aid.domain_event_outbox WHERE is_bulk AND workspace_id = %s"
     assert stack.sql(bulk, client.workspace) == [(301,)]
+
+
+@pytest.fixture
+def large(folder):
+    """Three whole pieces and a bit. Gives its digest."""
+    write(folder, {"in/large.bin": (content := os.urandom(25 * MIB))})
+    return hashlib.sha256(content).hexdigest()
+
+
+@pytest.fixture
+def wire(client, running):
+    return running(CuttingWire(client))
+
+
+def stored(client):
+    """The documents' digests, and the count of files with unfinished uploads included."""
+    digests = [item["latest_version"]["sha256"] for item in client.items("documents")]
+    return digests, client.get("/v1/workspace").json["usage"]["stored_files"]
+
+
+def test_a_large_upload_outlasts_a_cut_a_restart_and_lost_replies(stack, run, client, large, wire):
+    wire.cut_at(9 * MIB)
+    wire.cut_at(19 * MIB, lambda: stack.kill_and_await_restart("api"))
+    for reply in (b" 201 ", b" 204 ", b"aid-version-id"):
+        wire.lose_reply(reply)
+    result = run("upload", "in/large.bin", "--reference", "a, b", "--json", url=wire.url)
+    version = json.loads(result.stdout)
+    assert (result.returncode, version["name"], version["reference"]) == (0, "large.bin", "a, b")
+    assert (wire.cuts, wire.replies_to_lose, stored(client)) == ([], [], ([large], 1))
+
+
+@pytest.mark.parametrize("words", [("upload", "in/large.bin"), ("import", "in")])
+def test_a_killed_command_goes_on_where_it_stopped(run, client, large, wire, words):
+    wire.cut_at(17 * MIB, lambda: process.kill())
+    process = run(*words, url=wire.url, start=subprocess.Popen)
+    process.communicate(timeout=PATIENCE)
+    assert stored(client) == ([], 1)
+    wire.sent = 0
+    assert run(*words, url=wire.url).returncode == 0
+    assert (wire.sent // MIB, stored(client)) == (9, ([large], 1))
+
+
+def test_each_finished_upload_of_a_large_file_is_a_new_one(stack, run, client, large):
+    first = json.loads(run("upload", "in/large.bin", "--json").stdout)
+    client.send("DELETE", f"/v1/documents/{first['document_id']}")
+    second = json.loads(run("upload", "in/large.bin", "--json").stdout)
+    further = run("upload", "in/large.bin", "--json", "--document", second["document_id"])
+    assert json.loads(further.stdout)["version_number"] == 2
+    reader, client.key = (
+        client.key,
+        stack.operate("key", "create", client.workspace, "--scope", "write")["api_key"],
+    )
+    assert run("upload", "in/large.bin", "--no-wait").stdout.startswith(b"pending\t")
+    client.key = reader
+    assert stored(client) == ([large] * 2, 3)
+
+
+def test_a_file_that_changes_on_its_way_leaves_nothing(run, client, folder, large, wire):
+    def change_the_end():
+        with open(folder / "in/large.bin", "r+b") as file:
+            file.seek(-8, os.SEEK_END)
+            file.write(b"the news")
+
+    wire.cut_at(MIB, change_the_end)
+    result = run("upload", "in/large.bin", url=wire.url)
+    assert (result.returncode, b"it changed" in result.stderr) == (1, True)
+    assert stored(client) == ([], 0)
+
+
+def test_a_cut_download_asks_only_for_the_rest(run, client, running):
+    version = client.scanned(content := os.urandom(100_000))["version_id"]
+    proxy = running(Proxy(client.address[1]))
+    proxy.inject("GET .*/content", cut_reply, times=2)
+    assert run("download", version, "-o", "-", url=proxy.url).stdout == content
+    ranges = [call.headers.get("range") for call in proxy.calls[1:]]
+    assert ranges == [None, "bytes=50000-", "bytes=75000-"]
+
+
+def test_a_request_is_not_repeated_before_its_retry_after(run, client, folder, running):
+    write(folder, {"a": b"a"})
+    proxy, times = running(Proxy(client.address[1])), []
+    proxy.inject("POST", lambda *_: times.append(time.time()) or (429, {"Retry-After": 1}, b""))
+    proxy.inject("POST", lambda call, forward: times.append(time.time()) or forward(call))
+    assert run("upload", "a", url=proxy.url).returncode == 0
+    assert times[1] - times[0] >= 1
+
+
+def test_the_access_log_is_paged_filtered_and_exported(run, client):
+    version, other = client.scanned(), client.scanned()
+    client.change("workspace", extract_text=False, max_upload_size="1MiB")
+    for _ in range(1001):
+        client.content(version)
+
+    def entries(*flags):
+        return [
+            json.loads(line) for line in run("access-log", "--json", *flags).stdout.splitlines()
+        ]
+
+    until(lambda: len(entries("--action", "download")) == 1001)
+    everything = entries()
+    assert len({entry["id"] for entry in everything}) == len(everything) > 1003
+    assert entries("--oldest-first") == everything[::-1]
+    assert entries("--limit", "2") == everything[:2] == client.items("access-log", limit=2)
+    (upload,) = entries("--document", other["document_id"])
+    assert entries("--version", other["version_id"], "--key", upload["key_id"]) == [upload]
+    assert entries("--action", "upload,deleted", "--after", upload["at"]) == [upload]
+    assert entries("--before", "2001-01-01") == []
+
+    rows = csv.DictReader(run("access-log", "--csv").stdout.decode().splitlines())
+    assert list(rows) == [{k: str(v or "") for k, v in entry.items()} for entry in everything]
+    assert run("access-log", "--limit", "1").stdout.split(b"\t")[1] == b"download"
+    refused = run("access-log", "--csv", "--action", "downlaod")
+    assert (refused.returncode, refused.stdout, b"download" in refused.stderr) == (2, b"", True)
