@@ -208,13 +208,14 @@ class DocumentImport : Pinned {
         from_.journal.find(step) == document_->text()) {
       return "";
     }
+    const std::string id = document_->text();
     std::string first_complaint;
     for (const json::Object& members : changes) {
       AID_LET(complaint, change(members));
       first_complaint = first_complaint.empty() ? complaint : first_complaint;
     }
     if (first_complaint.empty()) {
-      from_.journal.note(step, document_->text());
+      from_.journal.note(step, id);
     }
     return first_complaint;
   }

@@ -59,7 +59,7 @@ std::string flaw_in_document(const json::Object& document) {
     }
     if (const auto number = json::integer_at(version.get_object(), "version_number");
         std::exchange(last, number) >= number) {
-      return "\"versions\" must be in the order of their \"version_number\"";
+      return R"("versions" must be in the order of their "version_number")";
     }
   }
   return "";
@@ -97,7 +97,12 @@ bool has_our_mark(const std::filesystem::path& path) {
 }  // namespace
 
 bool is_export(const std::filesystem::path& folder) {
-  return has_our_mark(folder / kManifestName) || has_our_mark(folder / kPartialManifestName);
+  std::error_code ignored;
+  // As a shell leaves it when a command writes to the file that it reads.
+  const bool is_emptied =
+      file_size(folder / kManifestName, ignored) == 0 && is_directory(folder / "files", ignored);
+  return is_emptied || has_our_mark(folder / kManifestName) ||
+         has_our_mark(folder / kPartialManifestName);
 }
 
 ManifestReader::ManifestReader(const std::filesystem::path& path) : lines_(path) {}

@@ -250,7 +250,12 @@ def test_a_file_that_changes_on_its_way_leaves_nothing(run, client, folder, larg
 def test_a_cut_download_asks_only_for_the_rest(run, client, running):
     version = client.scanned(content := os.urandom(100_000))["version_id"]
     proxy = running(Proxy(client.address[1]))
-    proxy.inject("GET .*/content", cut_reply, times=2)
+
+    def cut(call, forward):
+        status, headers, half = cut_reply(call, forward)
+        return status, headers | {"Connection": "close"}, half
+
+    proxy.inject("GET .*/content", cut, times=2)
     assert run("download", version, "-o", "-", url=proxy.url).stdout == content
     ranges = [call.headers.get("range") for call in proxy.calls[1:]]
     assert ranges == [None, "bytes=50000-", "bytes=75000-"]

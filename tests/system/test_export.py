@@ -117,7 +117,7 @@ def test_it_lists_what_it_withholds(stack, client, run, folder, request):
     expected = {
         bad["version_id"]: ("malicious", bad["scan"]["threat"]),
         empty["version_id"]: ("unscannable", empty["reason"]),
-        withdrawn["version_id"]: ("withdrawn", "test"),
+        withdrawn["version_id"]: ("withdrawn", ""),
         waiting["version_id"]: ("pending", ""),
     }
     listed = [version for document in records(folder) for version in document["withheld"]]
@@ -242,6 +242,7 @@ def test_a_manifest_is_read_as_editors_save_it_or_refused_by_line(client, run, r
     text = manifest.read_text()
     for saved, cause in [
         (text.encode("utf-16"), b"line 1: it must hold one whole JSON object, in UTF-8"),
+        (b"", b"is cut short"),
         (text.encode("cp1252"), b"line 2: it must hold one whole JSON object, in UTF-8"),
         (text[: text.rindex("{")].encode(), b'lacks its "end" line'),
         (text.replace('"format":1', '"format":2').encode(), b"line 1: this program reads only"),
