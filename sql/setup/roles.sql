@@ -11,6 +11,8 @@ BEGIN
       -- The marker. It is granted nothing; it only opens the cross-workspace policy branch.
       ('aid_background',        '{}'::text[]),
       ('aid_api',               '{}'),
+      -- It has no marker, so each of its commands works within one workspace.
+      ('aid_admin',             '{}'),
       ('aid_dispatcher',        '{aid_background}'),
       -- What every worker has: the job and queue commands, which ask which kind is the caller's.
       -- Each kind has a role within it: see worker_roles.sql.

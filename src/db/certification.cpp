@@ -54,7 +54,7 @@ Profile reporter() {
                  "find_lost_wakeups", "check_versions", "classify_blobs", "page_of_blobs",
                  "open_transactions", "orphan_deletion_is_frozen", "list_jobs", "explain_jobs",
                  "list_workspaces", "chart_verdicts", "read_health", "list_kept_copies",
-                 "list_buckets"});
+                 "list_buckets", "find_workspaces"});
 }
 
 Profile worker(Principal principal) {
@@ -95,6 +95,15 @@ Profile profile_of(Principal principal) {
                      "save_rule", "read_subject", "list_runs"})
           .executes({"read_webhooks", "save_webhook", "delete_webhook", "list_deliveries",
                      "replay_deliveries"});
+    case Principal::kAdmin:
+      return Profile()
+          .named("aid_admin")
+          .executes({"authenticate_admin_key", "report_health"})
+          .executes({"create_workspace", "list_workspaces", "find_workspaces", "delete_workspace",
+                     "read_workspace_erasure"})
+          .executes({"create_key", "list_keys", "revoke_key"})
+          .executes({"set_quota", "read_quota", "read_usage"})
+          .executes({"resolve_time", "find_rescans", "rescan_versions"});
     case Principal::kDispatcher:
       return Profile()
           .named("aid_dispatcher")
@@ -123,6 +132,7 @@ Profile profile_of(Principal principal) {
       return reporter()
           .named("aid_operator")
           .executes({"report_blob_damage", "confirm_blob_generation"})
+          .executes({"create_admin_key", "list_admin_keys", "revoke_admin_key"})
           .executes({"save_bucket", "remove_bucket", "prune_removed_buckets", "list_objects",
                      "rescan_objects"})
           .executes({"create_workspace",

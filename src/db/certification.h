@@ -17,6 +17,7 @@ class Principal {
  public:
   enum Duty : std::uint8_t {
     kApi,
+    kAdmin,
     kDispatcher,
     kReporter,
     kConsole,

@@ -9,8 +9,8 @@ namespace {
 
 using enum Setting::Type;
 
-constexpr unsigned kForProcesses =
-    unsigned{kForApi} | kForDispatcher | kForWorker | kForMaintain | kForReconcile | kForConsole;
+constexpr unsigned kForProcesses = unsigned{kForApi} | kForAdmin | kForDispatcher | kForWorker |
+                                   kForMaintain | kForReconcile | kForConsole;
 constexpr unsigned kApi = unsigned{kForApi} | kForLocal;
 constexpr unsigned kWorker = unsigned{kForWorker} | kForLocal;
 constexpr unsigned kDirectScans = unsigned{kForScanServer} | kForProxy | kForLocal;
@@ -134,6 +134,8 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"AID_BLOCKED_RETENTION", kDuration, "0s", "0 36500d", kMaintain,
      "How long files that are not clean are kept; 0 for good"},
 
+    {"AID_ADMIN_LISTEN", kAddress, "127.0.0.1:8082", "", unsigned{kForAdmin} | kForLocal,
+     "Where the admin API listens"},
     {"AID_CONSOLE_LISTEN", kAddress, "127.0.0.1:8081", "", unsigned{kForConsole} | kForLocal,
      "Where the console listens"},
     {"AID_CONSOLE_TOKEN", kSecret, "", "", 0,

@@ -8,7 +8,7 @@
 namespace aid {
 
 // Which commands offer a setting as a flag.
-enum Audience : std::uint16_t {
+enum Audience : std::uint32_t {
   kForNone = 0,
   kForApi = 1U << 0U,
   kForDispatcher = 1U << 1U,
@@ -26,6 +26,7 @@ enum Audience : std::uint16_t {
   kForScan = 1U << 13U,
   kForScanServer = 1U << 14U,
   kForProxy = 1U << 15U,
+  kForAdmin = 1U << 16U,
 };
 
 struct Setting {
