@@ -1,44 +1,19 @@
 #include "tenants/api_keys.h"
 
-#include <fmt/core.h>
-
-#include "base/encoding.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "base/unicode.h"
+#include "tenants/key_parts.h"
 
 namespace aid::tenants {
 namespace {
 
-constexpr std::size_t kSecretBytes = 32;
-constexpr std::size_t kLongestLabel = 200;
-
-std::string new_secret() {
-  return "aid_" + to_hex(random_bytes(kSecretBytes));
-}
-
-Result<std::string> checked_label(std::string_view what, std::string_view text) {
-  auto label = normalize_label(text, kLongestLabel);
-  if (!label) {
-    label.error().detail = fmt::format("the {} {}", what, label.error().detail);
-  }
-  return label;
-}
+constexpr std::string_view kApiKeyPrefix = "aid_";
 
 Access access_of(const db::Row& row) {
   return {.workspace = row.id<WorkspaceId>("workspace_id"),
           .scopes = {.read = row.boolean("can_read"),
                      .write = row.boolean("can_write"),
                      .configure = row.boolean("can_configure")}};
-}
-
-Result<IssuedKey> issued(const db::Rows& rows, std::string secret) {
-  if (rows.empty()) {
-    return fail(Fault::kNotFound, "no_such_workspace", "there is no workspace with that id");
-  }
-  return IssuedKey{.workspace = rows[0].id<WorkspaceId>("workspace_id"),
-                   .id = rows[0].id<KeyId>("key_id"),
-                   .secret = std::move(secret)};
 }
 
 }  // namespace
@@ -60,32 +35,31 @@ Result<std::vector<std::optional<Access>>> authenticate(db::Database& database,
 }
 
 Result<IssuedKey> create_workspace(db::Database& database, std::string_view name) {
-  AID_LET(checked, checked_label("workspace name", name));
-  std::string secret = new_secret();
-  AID_LET(rows, database.call("create_workspace", {checked, sha256(secret)}));
-  return issued(rows, std::move(secret));
+  std::string secret = new_secret(kApiKeyPrefix);
+  AID_LET(registered, register_workspace(database, {.name = name, .first_key = sha256(secret)}));
+  return IssuedKey{.workspace = registered.id,
+                   .id = registered.first_key.value_or(KeyId()),
+ .scopes = kEveryScope,
+                   .secret = std::move(secret)};
 }
 
-Result<std::vector<WorkspaceRecord>> list_workspaces(db::Database& database) {
-  AID_LET(rows, database.call("list_workspaces", {}));
-  return map(rows, [](const db::Row& row) {
-    return WorkspaceRecord{.id = row.id<WorkspaceId>("workspace_id"),
-                           .name = row.text("name"),
-                           .created_at = row.text("created_at")};
-  });
-}
-
-Result<IssuedKey> create_key(db::Database& database, const Access& access, std::string_view label) {
-  AID_LET(checked, label.empty() ? Result<std::string>() : checked_label("label", label));
-  std::string secret = new_secret();
-  AID_LET(rows, database.call("create_key", {access.workspace, sha256(secret), checked,
-                                             db::Param::array(scope_names(access.scopes))}));
-  return issued(rows, std::move(secret));
+Result<IssuedKey> create_key(db::Database& database, const Access& access, std::string_view label,
+                             std::optional<KeyId> admin_key) {
+  AID_LET(checked, checked_key_label(label));
+  std::string secret = new_secret(kApiKeyPrefix);
+  AID_LET(rows,
+          database.call("create_key", {access.workspace, sha256(secret), checked,
+                                       db::Param::array(scope_names(access.scopes)), admin_key}));
+  if (rows.empty()) {
+    return fail(Fault::kNotFound, "no_such_workspace", "there is no workspace with that id");
+  }
+  return IssuedKey{
+      .workspace = access.workspace, .id = rows[0].id<KeyId>("key_id"), .scopes = access.scopes, .secret = std::move(secret)};
 }
 
 Result<std::vector<KeyRecord>> list_keys(db::Database& database,
-                                         std::optional<WorkspaceId> workspace) {
-  AID_LET(rows, database.call("list_keys", {workspace}));
+                                         std::optional<WorkspaceId> workspace, const Page& page) {
+  AID_LET(rows, database.call("list_keys", {workspace, page.after, page.limit}));
   return map(rows, [](const db::Row& row) {
     return KeyRecord{.id = row.id<KeyId>("key_id"),
                      .access = access_of(row),
@@ -95,12 +69,10 @@ Result<std::vector<KeyRecord>> list_keys(db::Database& database,
   });
 }
 
-Result<std::string> revoke_key(db::Database& database, KeyId key) {
-  AID_LET(rows, database.call("revoke_key", {key}));
-  if (rows.empty()) {
-    return fail(Fault::kNotFound, "no_such_key", "there is no key with that id");
-  }
-  return rows[0].text("revoked_at");
+Result<std::string> revoke_key(db::Database& database, KeyId key,
+                               std::optional<WorkspaceId> workspace,
+                               std::optional<KeyId> admin_key) {
+  return time_of_revocation(database.call("revoke_key", {key, workspace, admin_key}));
 }
 
 std::vector<std::string_view> scope_names(Scopes scopes) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "db/database.h"
+#include "tenants/workspace_directory.h"
 
 namespace aid::tenants {
 
@@ -35,6 +36,7 @@ struct Access {
 struct IssuedKey {
   WorkspaceId workspace;
   KeyId id;
+  Scopes scopes;
   std::string secret;
 };
 
@@ -46,26 +48,26 @@ struct KeyRecord {
   std::optional<std::string> revoked_at;
 };
 
-struct WorkspaceRecord {
-  WorkspaceId id;
-  std::string name;
-  std::string created_at;
-};
-
 // One answer for each secret; empty if it is unknown or revoked. Nothing is cached, so a
 // revocation holds from the next request on.
 [[nodiscard]] Result<std::vector<std::optional<Access>>> authenticate(
     db::Database& database, std::span<const std::string> secrets);
 
-// For operators. An unknown id is kNotFound.
+// These are for operators, and for the admin API, which names its key for the access log. An
+// unknown id is kNotFound.
+
+// With its first key. Fails with name_taken.
 [[nodiscard]] Result<IssuedKey> create_workspace(db::Database& database, std::string_view name);
-[[nodiscard]] Result<std::vector<WorkspaceRecord>> list_workspaces(db::Database& database);
 [[nodiscard]] Result<IssuedKey> create_key(db::Database& database, const Access& access,
-                                           std::string_view label);
+                                           std::string_view label,
+                                           std::optional<KeyId> admin_key = {});
 [[nodiscard]] Result<std::vector<KeyRecord>> list_keys(db::Database& database,
-                                                       std::optional<WorkspaceId> workspace);
-// Returns when the key was revoked.
-[[nodiscard]] Result<std::string> revoke_key(db::Database& database, KeyId key);
+                                                       std::optional<WorkspaceId> workspace,
+                                                       const Page& page = {});
+// Returns when the key was revoked. If `workspace` is given, another's key counts as unknown.
+[[nodiscard]] Result<std::string> revoke_key(db::Database& database, KeyId key,
+                                             std::optional<WorkspaceId> workspace = {},
+                                             std::optional<KeyId> admin_key = {});
 
 [[nodiscard]] std::vector<std::string_view> scope_names(Scopes scopes);
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import psycopg
 from api_client import Client, fetch
@@ -170,8 +171,8 @@ class Stack:
         assert result.returncode == 0, result.stdout + result.stderr
         return json.loads(result.stdout)
 
-    def new_client(self, name="test"):
-        created = self.operate("workspace", "create", name)
+    def new_client(self, name=None):
+        created = self.operate("workspace", "create", name or f"test {uuid4()}")
         return Client(self.url, created["api_key"], created["workspace_id"])
 
     @cached_property

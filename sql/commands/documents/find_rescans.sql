@@ -42,4 +42,4 @@ BEGIN
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.find_rescans TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.find_rescans TO aid_operator, aid_admin;

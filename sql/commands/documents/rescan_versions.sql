@@ -66,4 +66,4 @@ BEGIN
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.rescan_versions TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.rescan_versions TO aid_operator, aid_admin;

@@ -9,4 +9,4 @@ BEGIN
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.resolve_time TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.resolve_time TO aid_operator, aid_admin;

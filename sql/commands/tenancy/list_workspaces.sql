@@ -1,15 +1,18 @@
-CREATE OR REPLACE FUNCTION aid.list_workspaces()
-RETURNS TABLE (workspace_id uuid, name text, created_at text)
+-- Oldest first. Without a limit it lists all.
+CREATE OR REPLACE FUNCTION aid.list_workspaces(
+  p_after uuid DEFAULT NULL, p_limit integer DEFAULT NULL)
+RETURNS TABLE (workspace_id uuid, name text, external_id text, created_at text)
 LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
+#variable_conflict use_column
 BEGIN
-  PERFORM aid.enter_background();
-
   RETURN QUERY
-  SELECT workspace.workspace_id, workspace.name, aid.rfc3339(workspace.created_at)
+  SELECT workspace_id, name, external_id, aid.rfc3339(created_at)
   FROM aid.workspace
   WHERE deleted_at IS NULL
-  ORDER BY workspace.workspace_id;
+    AND workspace_id > coalesce(p_after, '00000000-0000-0000-0000-000000000000')
+  ORDER BY workspace_id
+  LIMIT p_limit;
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.list_workspaces TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.list_workspaces TO aid_reporter, aid_admin;
