@@ -68,6 +68,15 @@ services:
       - blobs:/var/lib/aid/blobs:rw
       - /var/tmp
 
+  # Only for your own back end. Its keys come from `operator admin-key create`.
+  admin:
+    <<: *process
+    command: admin --admin-listen 0.0.0.0:8082
+    environment: *settings
+    ports: ["127.0.0.1:8082:8082"]
+    volumes:
+      - {<<: *credential, volume: {subpath: admin_api.url}}
+
   # It has no database. Other containers can also use it as their clamd, at scan-server:3310.
   scan-server:
     <<: *process

@@ -19,7 +19,7 @@ void add_choices(CLI::App& command, const std::string& flag, std::vector<std::st
 }
 
 void add_workspace_filter(CLI::App& command, std::string& workspace) {
-  command.add_option("--workspace", workspace, "Only this workspace's, by id or name")
+  command.add_option("--workspace", workspace, "Only this workspace's, by id, external id or name")
       ->check(not_blank());
 }
 
@@ -31,7 +31,6 @@ void add_limit(CLI::App& command, std::size_t& limit) {
 Result<WorkspaceId> named_workspace(db::Database& database, std::string_view id_or_name) {
   auto workspace = operations::find_workspace(database, id_or_name);
   reword(workspace, "no_such_workspace", "{}: see `aid workspace list`");
-  reword(workspace, "ambiguous_workspace", "{}: give an id from `aid workspace list`");
   return workspace;
 }
 

@@ -4,6 +4,7 @@
 #include "cli/flags.h"
 #include "cli/issued_key.h"
 #include "cli/output.h"
+#include "cli/revoked_key.h"
 #include "operations/workspaces.h"
 #include "tenants/api_keys.h"
 
@@ -16,7 +17,8 @@ struct KeyCreateOptions {
   std::string label;
 
   void declare(CLI::App& command) {
-    command.add_option("--workspace,WORKSPACE", workspace, "Its workspace's id or name")
+    command
+        .add_option("--workspace,WORKSPACE", workspace, "Its workspace's id, external id or name")
         ->required();
     add_choices(command, "--scope", scopes, "What it may do (default: all)",
                 {"read", "write", "configure"});
@@ -68,28 +70,10 @@ Result<> run_key_list(const Invocation& invocation, const KeyListOptions& option
   return {};
 }
 
-struct KeyRevokeOptions {
-  std::string key;
-
-  void declare(CLI::App& command) {
-    command.add_option("KEY_ID", key, "As `aid key list` shows it")->required();
-  }
-};
-
-Result<> run_key_revoke(const Invocation& invocation, const KeyRevokeOptions& options) {
-  const auto key = KeyId::parse(options.key);
-  if (!key) {
-    return fail(Fault::kInvalid, "invalid_key_id",
-                "KEY_ID is the UUID that `aid key list` shows, not the secret");
-  }
-  AID_LET(database, invocation.connect_as_operator());
-  AID_LET(revoked_at, tenants::revoke_key(*database, *key));
-  if (invocation.json) {
-    print_json({{"key_id", key->text()}, {"revoked_at", revoked_at}});
-  } else {
-    fmt::print("Key {} is revoked since {}.\n", key->text(), revoked_at);
-  }
-  return {};
+Result<> run_key_revoke(const Invocation& invocation, const RevokeOptions& options) {
+  return revoke_and_print(invocation, options, [](db::Database& database, KeyId key) {
+    return tenants::revoke_key(database, key);
+  });
 }
 
 }  // namespace

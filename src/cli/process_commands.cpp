@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "service/admin_process.h"
 #include "service/processes.h"
 
 namespace aid::cli {
@@ -29,6 +30,14 @@ void add_api_command(CommandGroup program) {
   program.add(
       {.name = "api", .help = "Serve the HTTP API", .audience = kForApi, .has_shared_flags = false},
       [](const Invocation& invocation) { return service::run_api(invocation.settings); });
+}
+
+void add_admin_command(CommandGroup program) {
+  program.add({.name = "admin",
+               .help = "Serve the admin API, which manages workspaces and their keys",
+               .audience = kForAdmin,
+               .has_shared_flags = false},
+              [](const Invocation& invocation) { return service::run_admin(invocation.settings); });
 }
 
 void add_dispatcher_command(CommandGroup program) {

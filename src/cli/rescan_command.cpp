@@ -19,7 +19,7 @@ struct RescanOptions {
   void declare(CLI::App& command) {
     versions.declare(command);
     add_choices(command, "--status", statuses, "Only those that ended so",
-                {"malicious", "unscannable", "failed", "timed_out", "withdrawn"});
+                {operations::kRescannedStatuses.begin(), operations::kRescannedStatuses.end()});
     command.add_option("--reason", reason, "Only those with this reason")->check(not_blank());
     command.add_option("--threat", threat, "Only those with this threat; * stands for anything")
         ->check(not_blank());
@@ -36,14 +36,8 @@ class RescanListing {
   void add(const documents::Rescan& rescan) {
     constexpr std::string_view kRow = "{:36}  {:36}  {:11}  {}\n";
     if (prints_json_) {
-      fmt::print(
-          "{}{}", count_ == 0 ? R"({"items":[)" : ",",
-          json::serialize(json::Object{{"version_id", rescan.version.text()},
-                                       {"workspace_id", rescan.workspace.text()},
-                                       {"status", rescan.status},
-                                       {"reason", json::string_or_null(rescan.reason)},
-                                       {"threat", json::string_or_null(rescan.threat)},
-                                       {"superseded_by", json::string_or_null(rescan.successor)}}));
+      fmt::print("{}{}", count_ == 0 ? R"({"items":[)" : ",",
+                 json::serialize(operations::describe_rescan(rescan)));
     } else {
       if (count_ == 0) {
         fmt::print(kRow, "VERSION", is_dry_run_ ? "WORKSPACE" : "NEW VERSION", "WAS", "FOR");

@@ -22,8 +22,10 @@ struct WorkspaceCreateOptions {
 
 Result<> run_workspace_create(const Invocation& invocation, const WorkspaceCreateOptions& options) {
   AID_LET(database, invocation.connect_as_operator());
-  AID_LET(key, tenants::create_workspace(*database, options.name));
-  print_issued(invocation, key);
+  auto key = tenants::create_workspace(*database, options.name);
+  reword(key, "name_taken", "{}: choose another, or give that one a key with `aid key create`");
+  AID_TRY(key);
+  print_issued(invocation, *key);
   return {};
 }
 
@@ -32,16 +34,16 @@ Result<> run_workspace_list(const Invocation& invocation) {
   AID_LET(workspaces, tenants::list_workspaces(*database));
   if (invocation.json) {
     json::Array items;
-    for (const auto& [id, name, created_at] : workspaces) {
-      items.push_back({{"workspace_id", id.text()}, {"name", name}, {"created_at", created_at}});
+    for (const tenants::WorkspaceRecord& workspace : workspaces) {
+      items.emplace_back(workspace.to_json());
     }
     print_json({{"items", items}});
     return {};
   }
-  constexpr std::string_view kRow = "{:36}  {:24}  {}\n";
-  fmt::print(kRow, "WORKSPACE", "CREATED", "NAME");
-  for (const auto& [id, name, created_at] : workspaces) {
-    fmt::print(kRow, id.text(), created_at, name);
+  constexpr std::string_view kRow = "{:36}  {:24}  {:24}  {}\n";
+  fmt::print(kRow, "WORKSPACE", "CREATED", "EXTERNAL ID", "NAME");
+  for (const auto& [id, name, external_id, created_at] : workspaces) {
+    fmt::print(kRow, id.text(), created_at, external_id.value_or("-"), name);
   }
   return {};
 }
@@ -51,7 +53,7 @@ struct WorkspaceDeleteOptions {
   bool is_confirmed = false;
 
   void declare(CLI::App& command) {
-    command.add_option("WORKSPACE", workspace, "Its id or name")->required();
+    command.add_option("WORKSPACE", workspace, "Its id, external id or name")->required();
     command.add_flag("--yes", is_confirmed, "Confirm it: there is no way back");
   }
 };
@@ -66,14 +68,16 @@ Result<> run_workspace_delete(const Invocation& invocation, const WorkspaceDelet
             "this erases the workspace {} and every file in it, for good. Add --yes to do so.",
             workspace.text()));
   }
-  AID_LET(documents, operations::delete_workspace(*database, workspace));
+  auto documents = operations::delete_workspace(*database, workspace);
+  reword(documents, "legal_hold", "{}: `GET /v1/documents?legal_hold=true` lists those");
+  AID_TRY(documents);
   if (invocation.json) {
-    print_json({{"workspace_id", workspace.text()}, {"documents", documents}});
+    print_json({{"workspace_id", workspace.text()}, {"documents", *documents}});
   } else {
     fmt::print(
         "The workspace is closed. Documents queued for erasure: {}.\n"
         "Those still to go: aid job list --kind erasure\n",
-        documents);
+        *documents);
   }
   return {};
 }
@@ -81,11 +85,14 @@ Result<> run_workspace_delete(const Invocation& invocation, const WorkspaceDelet
 struct QuotaOptions {
   std::string workspace;
   std::string max_stored_bytes;
+  std::string max_files;
   std::string max_backlog;
 
   void declare(CLI::App& command) {
-    command.add_option("WORKSPACE", workspace, "Its id or name")->required();
+    command.add_option("WORKSPACE", workspace, "Its id, external id or name")->required();
     command.add_option("--max-stored-bytes", max_stored_bytes, "Like 50GiB, or none")
+        ->check(not_blank());
+    command.add_option("--max-files", max_files, "Files that may be stored, or none")
         ->check(not_blank());
     command.add_option("--max-backlog", max_backlog, "Files that may wait for a verdict, or none")
         ->check(not_blank());
@@ -108,19 +115,29 @@ Result<std::optional<operations::Limit>> limit_of(std::string_view text,
 Result<> run_workspace_quota(const Invocation& invocation, const QuotaOptions& options) {
   AID_LET(stored_bytes, limit_of(options.max_stored_bytes, parse_size(options.max_stored_bytes),
                                  "--max-stored-bytes is like 50GiB, or none"));
+  AID_LET(files, limit_of(options.max_files, parse_unsigned(trim(options.max_files)),
+                          "--max-files is like 100000, or none"));
   AID_LET(backlog, limit_of(options.max_backlog, parse_unsigned(trim(options.max_backlog)),
                             "--max-backlog is like 1000, or none"));
   AID_LET(database, invocation.connect_as_operator());
   AID_LET(workspace, named_workspace(*database, options.workspace));
-  AID_LET(quota, operations::change_quota(*database, workspace,
-                                          {.stored_bytes = stored_bytes, .backlog = backlog}));
+  AID_LET(quota, operations::change_quota(
+                     *database, workspace,
+                     {.stored_bytes = stored_bytes, .files = files, .backlog = backlog}));
+  AID_LET(usage, tenants::read_usage(*database, workspace));
   if (invocation.json) {
-    print_json(quota.to_json());
+    json::Object shown = quota.to_json();
+    for (const auto& [name, amount] : usage.to_json()) {
+      shown[name] = amount;
+    }
+    print_json(shown);
   } else {
-    fmt::print("Stored   {}; the limit is {}\nBacklog  the limit is {}\n",
-               format_size(quota.stored_bytes),
-               quota.max_stored_bytes ? format_size(*quota.max_stored_bytes) : "none",
-               quota.max_backlog ? std::to_string(*quota.max_backlog) : "none");
+    fmt::print(
+        "Stored   {}; the limit is {}\nFiles    {}; the limit is {}\nBacklog  the limit is {}\n",
+        format_size(usage.stored_bytes),
+        quota.max_stored_bytes ? format_size(*quota.max_stored_bytes) : "none", usage.stored_files,
+        quota.max_files ? std::to_string(*quota.max_files) : "none",
+        quota.max_backlog ? std::to_string(*quota.max_backlog) : "none");
   }
   return {};
 }
@@ -134,7 +151,8 @@ void add_workspace_commands(CommandGroup program) {
   workspace.add({.name = "list", .help = "List workspaces"}, run_workspace_list);
   workspace.add({.name = "delete", .help = "Erase a workspace with all its files"},
                 run_workspace_delete);
-  workspace.add({.name = "quota", .help = "Show or set a workspace's quota"}, run_workspace_quota);
+  workspace.add({.name = "quota", .help = "Show a workspace's usage, or set its quota"},
+                run_workspace_quota);
 }
 
 }  // namespace aid::cli

@@ -11,7 +11,8 @@ namespace aid::http {
 enum class Body : std::uint8_t { kRequired, kOptional };
 
 // Reads the request's body as a JSON object, whatever its Content-Type, and then calls `answer` on
-// a thread that may block. `refuse` gets the fault of a bad body, which is kInvalid, or of `answer`.
+// a thread that may block. `refuse` gets the fault of a bad body, which is kInvalid, or of
+// `answer`.
 void with_json_body(const ExchangePtr& exchange, Body body,
                     std::function<Result<>(const json::Value&)> answer,
                     std::function<void(const Error&)> refuse);

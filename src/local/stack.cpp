@@ -16,6 +16,7 @@
 #include "local/supervisor.h"
 #include "operations/logins.h"
 #include "service/wiring.h"
+#include "tenants/admin_keys.h"
 #include "tenants/api_keys.h"
 
 namespace aid::local {
@@ -29,12 +30,14 @@ class LocalStack {
   Result<> run(std::optional<std::uint16_t> port) {
     AID_TRY(place_api(port));
     AID_TRY(place_console());
+    AID_TRY(place("AID_ADMIN_LISTEN"));
     AID_TRY(place_scan_server());
     AID_TRY(place_blobs());
     AID_TRY(start_clamd());
     AID_TRY(start_database());
     AID_TRY(provision());
     AID_TRY(ensure_workspace());
+    AID_TRY(ensure_admin_key());
     AID_TRY(start_processes());
     AID_TRY(publish());
     events_.ready(settings_.text("AID_LISTEN"), folder_.path("local.json"));
@@ -180,8 +183,23 @@ class LocalStack {
     if (!key && key.error().fault == Fault::kNotFound) {
       key = tenants::create_workspace(as_operator, "local");
     }
+    // Its own workspace was deleted, and somebody has given the name to another.
+    if (!key && key.error().code == "name_taken") {
+      key = tenants::create_workspace(as_operator, "local-" + to_hex(random_bytes(4)));
+    }
     AID_TRY(key);
     return folder_.remember({{"workspace_id", key->workspace.text()}, {"api_key", key->secret}});
+  }
+
+  Result<> ensure_admin_key() {
+    db::Pool as_admin_api(urls_["admin_api"], 1);
+    AID_LET(known, tenants::authenticate_admin(as_admin_api, folder_.recall("admin_key")));
+    if (known && !known->is_revoked) {
+      return {};
+    }
+    db::Pool as_operator(urls_["operator"], 1);
+    AID_LET(key, tenants::create_admin_key(as_operator, "aid local"));
+    return folder_.remember({{"admin_key", key.secret}});
   }
 
   Result<> start_processes() {
@@ -254,6 +272,8 @@ class LocalStack {
                                      percent_encode(settings_.text("AID_CONSOLE_TOKEN")))},
          {"workspace_id", folder_.recall("workspace_id")},
          {"api_key", folder_.recall("api_key")},
+         {"admin_url", "http://" + settings_.text("AID_ADMIN_LISTEN")},
+         {"admin_key", folder_.recall("admin_key")},
          {"blob_dir", settings_.text("AID_BLOB_DIR")},
          {"pids", object_of(supervisor_.pids())},
          {"database_urls", object_of(urls_)},

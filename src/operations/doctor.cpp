@@ -141,6 +141,25 @@ class Doctor {
       note("processes", Status::kOk, "one of each is at work");
     }
     check_size_limit();
+    check_admin_api();
+  }
+
+  // A deployment may well go without it, so only one that has been started is looked for.
+  void check_admin_api() {
+    const reconcile::Process admin{.role = std::string(db::role_of(db::Principal::kAdmin)),
+                                   .command = "admin",
+                                   .without_it = "no workspace can be managed over HTTP"};
+    const auto healths = reconcile::read_health(*pool_, {&admin, 1});
+    if (!healths || !healths->front().has_ever_reported) {
+      return;
+    }
+    if (healths->front().is_working) {
+      note("admin", Status::kOk, "the admin API is at work");
+    }
+    for (const reconcile::Trouble& trouble : healths->front().troubles) {
+      note("admin", trouble.is_grave ? Status::kFailed : Status::kWarning, trouble.why,
+           trouble.next_step);
+    }
   }
 
   // What the processes report, wherever they run. Returns whether that could be read.

@@ -29,6 +29,9 @@ constexpr auto kLoginsBesideWorkers = std::to_array<Login>({
     {.name = "api", .principal = db::Principal::kApi, .command = "api",
      .without_it = "nothing can be uploaded or downloaded", .blobs = BlobRights::kWrite,
      .metrics_port = 9471},
+    // In local.json, the login "admin" is the database's administrator.
+    {.name = "admin_api", .principal = db::Principal::kAdmin, .command = "admin",
+     .process = "admin", .metrics_port = 9485},
     {.name = "reporter", .principal = db::Principal::kReporter},
     {.name = "orphan_deleter", .principal = db::Principal::kOrphanDeleter},
     {.name = "operator", .principal = db::Principal::kOperator},

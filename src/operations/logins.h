@@ -33,7 +33,7 @@ struct Login {
 };
 
 // A worker for each job kind, and then the others.
-// `aid local` starts the processes in this order and stops them in reverse: the API goes first.
+// `aid local` starts the processes in this order and stops them in reverse: the APIs go first.
 [[nodiscard]] std::span<const Login> all_logins();
 
 // Asking for a kind that does not exist is a bug.

@@ -111,6 +111,15 @@ Result<std::size_t> rescan(db::Database& database, const RescanRequest& request,
   return count;
 }
 
+json::Object describe_rescan(const documents::Rescan& rescan) {
+  return {{"version_id", rescan.version.text()},
+          {"workspace_id", rescan.workspace.text()},
+          {"status", rescan.status},
+          {"reason", json::string_or_null(rescan.reason)},
+          {"threat", json::string_or_null(rescan.threat)},
+          {"superseded_by", json::string_or_null(rescan.successor)}};
+}
+
 Result<RecheckProgress> recheck(db::Database& database, const VersionQuery& query,
                                 const RecheckPace& pace) {
   AID_LET(selection, resolve(database, query));

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/json.h"
 #include "documents/rescan.h"
 
 // Scanning stored versions a second time.
@@ -21,6 +23,9 @@ struct VersionQuery {
   std::string until;
 };
 
+inline constexpr auto kRescannedStatuses = std::to_array<std::string_view>(
+    {"malicious", "unscannable", "failed", "timed_out", "withdrawn"});
+
 struct RescanRequest {
   VersionQuery versions;
   std::vector<std::string> statuses;
@@ -34,6 +39,8 @@ struct RescanRequest {
 // not_rescannable. A reason that nothing matches and that no scan gives fails with unknown_reason.
 [[nodiscard]] Result<std::size_t> rescan(db::Database& database, const RescanRequest& request,
                                          const std::function<void(const documents::Rescan&)>& each);
+
+[[nodiscard]] json::Object describe_rescan(const documents::Rescan& rescan);
 
 struct RecheckProgress {
   // With those of the earlier run.

@@ -39,7 +39,7 @@ Result<IssuedKey> create_workspace(db::Database& database, std::string_view name
   AID_LET(registered, register_workspace(database, {.name = name, .first_key = sha256(secret)}));
   return IssuedKey{.workspace = registered.id,
                    .id = registered.first_key.value_or(KeyId()),
- .scopes = kEveryScope,
+                   .scopes = kEveryScope,
                    .secret = std::move(secret)};
 }
 
@@ -53,8 +53,10 @@ Result<IssuedKey> create_key(db::Database& database, const Access& access, std::
   if (rows.empty()) {
     return fail(Fault::kNotFound, "no_such_workspace", "there is no workspace with that id");
   }
-  return IssuedKey{
-      .workspace = access.workspace, .id = rows[0].id<KeyId>("key_id"), .scopes = access.scopes, .secret = std::move(secret)};
+  return IssuedKey{.workspace = access.workspace,
+                   .id = rows[0].id<KeyId>("key_id"),
+                   .scopes = access.scopes,
+                   .secret = std::move(secret)};
 }
 
 Result<std::vector<KeyRecord>> list_keys(db::Database& database,

@@ -38,6 +38,8 @@ COMMANDS = {
     "orphan_deleter": "reconcile --delete-orphan-blobs --every 2s",
     "maintenance": "maintain",
 }
+# These start only when a test names them.
+OPTIONAL_COMMANDS = {"admin_api": "admin"}
 QUICK_RECOVERY = {
     "AID_LEASE": "2s",
     "AID_RETRY_BACKOFF": "50ms",
@@ -113,7 +115,7 @@ class Stack:
             login = name.split()[0]
             with self.log_path(name).open("w") as log:
                 self.processes[name] = subprocess.Popen(
-                    [*program, *COMMANDS[login].split()],
+                    [*program, *(COMMANDS | OPTIONAL_COMMANDS)[login].split()],
                     env=environment(self.settings_of(login) | changes),
                     stdout=log,
                     stderr=log,

@@ -5,22 +5,25 @@ import uuid
 
 import pytest
 from harness import DEVELOPMENT, LOGINS, WORKERS, aid
+from stack import OPTIONAL_COMMANDS
 
 
 def refusal(stack, process, url):
     kind = process.removesuffix("_worker")
+    own = [OPTIONAL_COMMANDS.get(process, process)]
     result = aid(
-        *([process] if kind == process else ["worker", "--kind", kind]),
+        *(own if kind == process else ["worker", "--kind", kind]),
         AID_DATABASE_URL=url,
         AID_BLOB_DIR=stack.blob_dir,
         AID_LISTEN="127.0.0.1:0",
+        AID_ADMIN_LISTEN="127.0.0.1:0",
         **DEVELOPMENT,
     )
     assert result.returncode == 2, result.stderr
     return result.stderr
 
 
-@pytest.mark.parametrize("process", sorted({"api", "dispatcher"} | WORKERS))
+@pytest.mark.parametrize("process", sorted({"api", "admin_api", "dispatcher"} | WORKERS))
 def test_process_refuses_every_login_but_its_own(stack, process):
     for login in set(LOGINS) - {process}:
         assert "Forbidden: membership in aid_" in refusal(stack, process, stack.urls[login])
@@ -61,13 +64,15 @@ def test_process_refuses_every_login_but_its_own(stack, process):
             "GRANT DELETE ON aid.queue_message TO {login}",
             "DELETE on aid.queue_message",
         ),
+        ("admin_api", "GRANT aid_background TO {login}", "membership in aid_background"),
+        ("admin_api", "GRANT SELECT ON aid.version_name TO {login}", "SELECT on aid.version_name"),
         ("worker", "GRANT aid_owner TO {login}", "membership in aid_owner"),
         ("worker", "REVOKE aid_scan_worker FROM {login}", "membership in aid_scan_worker"),
     ],
 )
 def test_self_certification_names_the_permission(stack, process, change, named):
     login = f"login_{uuid.uuid4().hex}"
-    role = "aid_scan_worker" if process == "worker" else f"aid_{process}"
+    role = {"worker": "aid_scan_worker", "admin_api": "aid_admin"}.get(process, f"aid_{process}")
     stack.sql(f"CREATE ROLE {login} LOGIN PASSWORD 'secret' IN ROLE {role}")
     stack.sql(change.format(login=login))
     url = f"postgresql://{login}:secret@{stack.urls['admin'].partition('@')[2]}"

@@ -12,8 +12,8 @@ LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
   page aid.version_with_hold[];
 BEGIN
-  PERFORM aid.enter_background();
-  page := ARRAY(SELECT aid.page_of_versions(p_last, p_from, p_version_id));
+  PERFORM aid.enter_workspace_or_all(p_workspace_id);
+  page := ARRAY(SELECT aid.page_of_versions(p_last, p_from, p_version_id, p_workspace_id));
 
   RETURN QUERY
   SELECT version_id, workspace_id, shown.status, shown.reason, shown.threat,
@@ -25,8 +25,7 @@ BEGIN
                        END,
                        coalesce(version.reason, hold_reason),
                        coalesce(scan_threat, hold_threat)) AS shown (status, reason, threat)
-  WHERE (p_workspace_id IS NULL OR workspace_id = p_workspace_id)
-    AND (p_from IS NULL OR created_at >= p_from)
+  WHERE (p_from IS NULL OR created_at >= p_from)
     AND created_at < p_until
     AND (p_statuses = '{}' OR shown.status = ANY (p_statuses))
     AND (p_reason IS NULL OR shown.reason = p_reason)

@@ -1,8 +1,9 @@
 -- Gives each version a successor: a pending version over the same blob, in the same place of its
 -- document, with a scan job. One row for each, in order: the successor, or else the obstacle.
 -- There is no other way back from a verdict, and only a scanner can release the successor.
--- An incident on the old version is closed.
-CREATE OR REPLACE FUNCTION aid.rescan_versions(p_version_ids uuid[])
+-- An incident on the old version is closed. If a workspace is given, others' versions are not found.
+CREATE OR REPLACE FUNCTION aid.rescan_versions(
+  p_version_ids uuid[], p_workspace_id uuid DEFAULT NULL)
 RETURNS TABLE (successor_id uuid, obstacle text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
@@ -12,7 +13,7 @@ DECLARE
   origin aid.version_with_hold;
   successor uuid;
 BEGIN
-  PERFORM aid.enter_background();
+  PERFORM aid.enter_workspace_or_all(p_workspace_id);
 
   -- In the order in which uploads lock documents.
   FOR asked IN

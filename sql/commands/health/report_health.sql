@@ -28,4 +28,4 @@ END
 $$;
 
 GRANT EXECUTE ON FUNCTION aid.report_health
-  TO aid_api, aid_dispatcher, aid_worker, aid_repair, aid_maintenance;
+  TO aid_api, aid_admin, aid_dispatcher, aid_worker, aid_repair, aid_maintenance;

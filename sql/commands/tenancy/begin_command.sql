@@ -13,4 +13,5 @@ BEGIN
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.begin_command TO aid_api, aid_dispatcher, aid_worker, aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.begin_command
+  TO aid_api, aid_admin, aid_dispatcher, aid_worker, aid_reporter;
