@@ -25,5 +25,4 @@ DROP FUNCTION IF EXISTS aid.list_workspaces;
 DROP FUNCTION IF EXISTS aid.create_key;
 DROP FUNCTION IF EXISTS aid.list_keys;
 DROP FUNCTION IF EXISTS aid.revoke_key;
-DROP FUNCTION IF EXISTS aid.page_of_versions;
 DROP FUNCTION IF EXISTS aid.rescan_versions;

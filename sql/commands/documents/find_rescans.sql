@@ -11,9 +11,30 @@ LANGUAGE plpgsql SECURITY DEFINER AS $$
 #variable_conflict use_column
 DECLARE
   page aid.version_with_hold[];
+  documents uuid[];
+  page_end uuid;
 BEGIN
   PERFORM aid.enter_workspace_or_all(p_workspace_id);
-  page := ARRAY(SELECT aid.page_of_versions(p_last, p_from, p_version_id, p_workspace_id));
+
+  IF p_workspace_id IS NULL OR p_version_id IS NOT NULL THEN
+    page := ARRAY(SELECT aid.page_of_versions(p_last, p_from, p_version_id));
+    page_end := (page[cardinality(page)]).version_id;
+  ELSE
+    -- Only its documents lead to a workspace's versions without a walk over everybody's.
+    documents := ARRAY(
+      SELECT document_id
+      FROM aid.document
+      WHERE workspace_id = p_workspace_id
+        AND document_id < coalesce(p_last, 'ffffffff-ffff-ffff-ffff-ffffffffffff')
+      ORDER BY document_id DESC
+      LIMIT 1000);
+    page := ARRAY(
+      SELECT version
+      FROM aid.version_with_hold AS version
+      WHERE document_id = ANY (documents)
+      ORDER BY version_id DESC);
+    page_end := documents[cardinality(documents)];
+  END IF;
 
   RETURN QUERY
   SELECT version_id, workspace_id, shown.status, shown.reason, shown.threat,
@@ -34,8 +55,8 @@ BEGIN
          OR shown.threat ILIKE ANY (ARRAY[p_threat_pattern, p_threat_pattern || '.UNOFFICIAL']))
     AND (p_version_id IS NOT NULL OR aid.rescan_obstacle(version) IS NULL);
 
-  IF page <> '{}' THEN
-    next_last := (page[cardinality(page)]).version_id;
+  IF page_end IS NOT NULL THEN
+    next_last := page_end;
     RETURN NEXT;
   END IF;
 END

@@ -1,8 +1,7 @@
--- The next versions below p_last, newest first, for a walk that filters them itself. So each call
--- is short, however few match. The caller has entered the workspace, or the background for all.
+-- The next versions of all workspaces below p_last, newest first, for a walk that filters them
+-- itself. So each call is short, however few match. The caller has entered the background.
 CREATE OR REPLACE FUNCTION aid.page_of_versions(
-  p_last uuid, p_created_from timestamptz, p_only_version_id uuid,
-  p_only_workspace_id uuid DEFAULT NULL)
+  p_last uuid, p_created_from timestamptz, p_only_version_id uuid)
 RETURNS SETOF aid.version_with_hold
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -11,22 +10,11 @@ DECLARE
   highest uuid := coalesce(p_only_version_id, 'ffffffff-ffff-ffff-ffff-ffffffffffff');
   below uuid := coalesce(p_last, 'ffffffff-ffff-ffff-ffff-ffffffffffff');
 BEGIN
-  -- Each has an index of its own.
-  IF p_only_workspace_id IS NULL THEN
-    RETURN QUERY
-    SELECT *
-    FROM aid.version_with_hold
-    WHERE version_id BETWEEN lowest AND highest AND version_id < below
-    ORDER BY version_id DESC
-    LIMIT 1000;
-  ELSE
-    RETURN QUERY
-    SELECT *
-    FROM aid.version_with_hold
-    WHERE workspace_id = p_only_workspace_id
-      AND version_id BETWEEN lowest AND highest AND version_id < below
-    ORDER BY version_id DESC
-    LIMIT 1000;
-  END IF;
+  RETURN QUERY
+  SELECT *
+  FROM aid.version_with_hold
+  WHERE version_id BETWEEN lowest AND highest AND version_id < below
+  ORDER BY version_id DESC
+  LIMIT 1000;
 END
 $$;
