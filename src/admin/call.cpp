@@ -87,8 +87,8 @@ Result<tenants::Page> Call::page() const {
 }
 
 void Call::respond_with_page(json::Array items, const tenants::Page& page,
-                             std::string_view key) const {
-  respond(http::page_response(std::move(items), page.limit.value_or(SIZE_MAX) - 1, key));
+                             std::string_view id_member) const {
+  respond(http::page_response(std::move(items), page.limit.value_or(SIZE_MAX) - 1, id_member));
 }
 
 }  // namespace aid::admin

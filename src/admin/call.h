@@ -36,7 +36,8 @@ struct Call {
 
   // From `limit` and `cursor`. It holds one item more, which shows that another page follows.
   [[nodiscard]] Result<tenants::Page> page() const;
-  void respond_with_page(json::Array items, const tenants::Page& page, std::string_view key) const;
+  void respond_with_page(json::Array items, const tenants::Page& page,
+                         std::string_view id_member) const;
 };
 
 // For a fault of the operations layer, or a client's mistake.
