@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import psycopg
 from api_client import Client, fetch
@@ -37,6 +38,8 @@ COMMANDS = {
     "orphan_deleter": "reconcile --delete-orphan-blobs --every 2s",
     "maintenance": "maintain",
 }
+# These start only when a test names them.
+OPTIONAL_COMMANDS = {"admin_api": "admin"}
 QUICK_RECOVERY = {
     "AID_LEASE": "2s",
     "AID_RETRY_BACKOFF": "50ms",
@@ -112,7 +115,7 @@ class Stack:
             login = name.split()[0]
             with self.log_path(name).open("w") as log:
                 self.processes[name] = subprocess.Popen(
-                    [*program, *COMMANDS[login].split()],
+                    [*program, *(COMMANDS | OPTIONAL_COMMANDS)[login].split()],
                     env=environment(self.settings_of(login) | changes),
                     stdout=log,
                     stderr=log,
@@ -170,8 +173,8 @@ class Stack:
         assert result.returncode == 0, result.stdout + result.stderr
         return json.loads(result.stdout)
 
-    def new_client(self, name="test"):
-        created = self.operate("workspace", "create", name)
+    def new_client(self, name=None):
+        created = self.operate("workspace", "create", name or f"test {uuid4()}")
         return Client(self.url, created["api_key"], created["workspace_id"])
 
     @cached_property
