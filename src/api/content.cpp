@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "api/gate.h"
+#include "api/parameters.h"
 #include "api/problems.h"
 #include "api/routes.h"
 #include "base/encoding.h"
@@ -10,6 +11,12 @@
 namespace aid::api {
 namespace {
 
+// No script runs, and nothing is loaded but the file itself. A browser's player needs the origin
+// for that, and its viewers their styles.
+constexpr std::string_view kViewingPolicy =
+    "sandbox allow-same-origin; default-src 'none'; img-src 'self'; media-src 'self'; "
+    "style-src 'unsafe-inline'";
+
 std::string why_blocked(const documents::Withheld& withheld) {
   return withheld.security_status == "clean"
              ? "This version is withdrawn: a later scan of the same bytes found a threat, or could "
@@ -18,7 +25,8 @@ std::string why_blocked(const documents::Withheld& withheld) {
                            withheld.security_status);
 }
 
-Result<http::Response> download(const http::Request& request, documents::Released released) {
+Result<http::Response> download(const http::Request& request, documents::Released released,
+                                bool wants_inline) {
   const std::string etag = fmt::format("\"{}\"", released.sha256);
   if (const auto known = request.header("if-none-match");
       known && (known->contains(etag) || *known == "*")) {
@@ -37,11 +45,15 @@ Result<http::Response> download(const http::Request& request, documents::Release
 
   AID_TRY(released.content->start_at(range.offset));
   const std::shared_ptr<documents::Download> content = std::move(released.content);
-  // Clean does not mean harmless as a page of our origin, so no browser may render it.
+  // Clean does not mean harmless as a page of our origin, so a browser shows only what it cannot
+  // run.
+  const auto shown_as = wants_inline ? released.viewing_type : std::nullopt;
   http::Response response{
-      .headers = {{"Content-Type", "application/octet-stream"},
-                  {"Content-Disposition", http::attachment_named(released.name)},
-                  {"Content-Security-Policy", std::string(kInertPolicy)},
+      .headers = {{"Content-Type", std::string(shown_as.value_or("application/octet-stream"))},
+                  {"Content-Disposition",
+                   http::disposition_named(shown_as ? "inline" : "attachment", released.name)},
+                  {"Content-Security-Policy",
+                   std::string(shown_as ? kViewingPolicy : kInertPolicy)},
                   {"Accept-Ranges", "bytes"},
                   {"ETag", etag},
                   {"Repr-Digest",
@@ -80,10 +92,15 @@ http::Response refusal(const documents::Withheld& withheld) {
 }
 
 Result<> get_content(const Call& call) {
-  AID_LET(answer,
-          documents::open_content(call.service.database, call.service.blobs, call.version()));
+  AID_LET(wants_inline, requests_inline(call.request()));
+  std::optional<documents::Actor> reader;
+  if (call.request().method != "HEAD") {
+    reader = {.key = call.key, .via = call.pass ? "link" : "key"};
+  }
+  AID_LET(answer, documents::open_content(call.service.database, call.service.blobs, call.version(),
+                                          reader));
   if (auto* released = std::get_if<documents::Released>(&answer)) {
-    AID_LET(response, download(call.request(), std::move(*released)));
+    AID_LET(response, download(call.request(), std::move(*released), wants_inline));
     call.respond(std::move(response));
   } else if (const auto* withheld = std::get_if<documents::Withheld>(&answer)) {
     call.respond(refusal(*withheld));

@@ -20,8 +20,9 @@ http::Response not_yet(std::string_view state) {
 
 Result<> get_derived(const Call& call, bool is_preview) {
   const documents::VersionRef ref = call.version();
-  AID_LET(rows,
-          call.service.database.call("open_derived", {ref.workspace, ref.version, is_preview}));
+  const auto reader = call.request().method == "HEAD" ? std::nullopt : std::optional(call.key);
+  AID_LET(rows, call.service.database.call("open_derived",
+                                           {ref.workspace, ref.version, is_preview, reader}));
   if (rows.empty()) {
     return not_found();
   }

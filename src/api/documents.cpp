@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
+#include "api/document_filter.h"
 #include "api/json_body.h"
 #include "api/parameters.h"
 #include "api/problems.h"
 #include "api/routes.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "documents/file_name.h"
 #include "documents/search.h"
 #include "metadata/edit.h"
-#include "metadata/vocabulary.h"
-#include "tenants/file_policy.h"
 
 namespace aid::api {
 namespace {
@@ -31,62 +31,45 @@ json::Object summary_of(const documents::Document& document) {
   return summary;
 }
 
-Result<json::Array> requested_findings(std::string_view names) {
-  json::Array kinds;
-  for (const std::string_view name : split(names, ',')) {
-    const formats::Findings named = tenants::findings_named(trim(name));
-    if (named.empty()) {
-      return refuse("invalid_parameter",
-                    fmt::format("finding lists some of {}, with commas between.",
-                                fmt::join(tenants::names_of_findings(), ", ")));
-    }
-    for (const std::string_view kind : formats::kFindingNames) {
-      if (named.overlaps(tenants::findings_named(kind))) {
-        kinds.emplace_back(kind);
-      }
-    }
+// A cursor is the last document's id, and then in hex the name or size by which it was sorted. So a
+// list goes on in the right place though that document is renamed or deleted.
+std::string cursor_behind(const documents::Version& last, std::string_view sort) {
+  if (sort.ends_with("created_at")) {
+    return last.document.text();
   }
-  return kinds;
+  return last.document.text() + '.' +
+         to_hex(sort.ends_with("name") ? last.name : std::to_string(last.size));
 }
 
-// See the command passes_filter.
-Result<json::Object> requested_filter(const Call& call) {
-  AID_TRY(
-      refuse_empty_filters(call.request(), {"reference", "finding", "type", "tag", "assignee"}));
-  json::Object filter;
-  if (const auto status = call.request().parameter("security_status")) {
-    if (std::ranges::count(documents::kSecurityStatuses, *status) == 0) {
-      return refuse("invalid_parameter",
-                    fmt::format("security_status is one of {}.",
-                                fmt::join(documents::kSecurityStatuses, ", ")));
-    }
-    filter["security_status"] = *status;
+Result<documents::ListPlace> requested_place(const http::Request& request) {
+  documents::ListPlace place{.sort = request.parameter("sort").value_or("-created_at")};
+  const std::string field = place.sort.substr(place.sort.starts_with('-') ? 1 : 0);
+  if (field != "created_at" && field != "name" && field != "size") {
+    return refuse("invalid_parameter",
+                  "sort is created_at, name or size, with a minus in front to descend.");
   }
-  if (const auto names = call.request().parameter("finding")) {
-    AID_LET(kinds, requested_findings(*names));
-    filter["findings"] = std::move(kinds);
+  const auto cursor = request.parameter("cursor");
+  if (!cursor) {
+    return place;
   }
-  AID_LET(reference, requested_reference(call.request()));
-  if (reference) {
-    filter["reference"] = *reference;
+  const auto [id, encoded] = cut(*cursor, '.');
+  const std::string value = from_hex(encoded).value_or("");
+  place.last = DocumentId::parse(id);
+  place.last_value = unless_empty(value);
+  if (!place.last || (field == "created_at" && !encoded.empty()) ||
+      (field == "name" && !documents::normalize_file_name(value)) ||
+      (field == "size" && parse_unsigned(value).value_or(UINT64_MAX) > INT64_MAX)) {
+    return refuse("invalid_parameter",
+                  "cursor is the next_cursor of an earlier page with the same sort.");
   }
-  json::Array terms;
-  for (const auto& [parameter, kind] :
-       {std::pair("tag", "tag"), std::pair("assignee", "person"), std::pair("type", "type")}) {
-    if (const auto name = call.request().parameter(parameter)) {
-      AID_LET(vocabulary,
-              metadata::find_terms(call.service.database, call.workspace, json::Value(*name)));
-      // No document has a term that does not exist.
-      terms.emplace_back(vocabulary.find(kind, *name).value_or(metadata::Term()).id.text());
-    }
-  }
-  if (!terms.empty()) {
-    filter["term_ids"] = terms;
-  }
-  return filter;
+  return place;
 }
 
 Result<> search_documents(const Call& call, std::string_view typed, const json::Object& filter) {
+  if (call.request().parameter("sort")) {
+    return refuse("invalid_parameter",
+                  "A search is in the order of its matches, and takes no sort.");
+  }
   AID_LET(query, documents::Query::parse(typed));
   AID_LET(limit, requested_limit(call.request(), kLargestPageOfHits));
   const auto offset = parse_unsigned(call.request().parameter("cursor").value_or("0"));
@@ -153,7 +136,8 @@ Result<> get_document(const Call& call) {
 Result<> patch_document(const Call& call) {
   return with_json_body(call, [call](const json::Value& body) -> Result<> {
     AID_TRY(metadata::edit_document(call.service.database, call.workspace, call.document(),
-                                    body.as_object(), expected_revisions(call.request())));
+                                    body.as_object(), expected_revisions(call.request()),
+                                    call.key));
     return get_document(call);
   });
 }
@@ -163,9 +147,12 @@ Result<> delete_document(const Call& call) {
   const auto deleted = documents::outcome_of(call.service.database.call(
       "delete_document",
       {call.workspace, call.document(), revisions ? db::Param::array(*revisions) : std::nullopt,
-       to_hex(random_bytes(16))}));
+       to_hex(random_bytes(16)), call.key}));
   call.service.outbox_hints.wake();
-  return call.answer(deleted);
+  AID_TRY(deleted);
+  call.respond(http::Response{.status = 204}.with(
+      "Link", fmt::format("</v1/documents/{}/erasure>; rel=\"monitor\"", call.document().text())));
+  return {};
 }
 
 Result<> get_erasure(const Call& call) {
@@ -181,15 +168,17 @@ Result<> list_documents(const Call& call) {
     return search_documents(call, typed, filter);
   }
   AID_LET(limit, requested_limit(request));
-  AID_LET(cursor, requested_id(request, "cursor"));
-  AID_LET(page, documents::list_documents(call.service.database, call.workspace, filter,
-                                          DocumentId::parse(cursor.value_or("")), limit + 1));
+  AID_LET(place, requested_place(request));
+  AID_LET(page, documents::list_documents(call.service.database, call.workspace, filter, place,
+                                          limit + 1));
   json::Array items;
-  for (const documents::Document& document : page) {
+  for (const documents::Document& document : std::span(page).first(std::min(limit, page.size()))) {
     items.push_back(summary_of(document));
   }
-  respond_with_page(call, std::move(items), limit, "document_id");
-  return {};
+  const json::Value cursor =
+      page.size() > limit ? json::Value(cursor_behind(page[limit - 1].versions.back(), place.sort))
+                          : json::Value();
+  return call.answer(200, json::Object{{"items", items}, {"next_cursor", cursor}});
 }
 
 }  // namespace aid::api

@@ -16,6 +16,11 @@ struct Options {
   webhooks::DestinationRule destinations;
   // Where browsers reach the API, without a slash at its end. Empty to go by each request.
   std::string public_url;
+  // How long a resumable upload may take.
+  Duration upload_expiry{};
+  // Requests a second, for each key or link and for each ticket. Zero is no limit.
+  std::uint64_t key_rate = 0;
+  std::uint64_t ticket_rate = 0;
   // Empty if uploads can have no password.
   std::string password_key;
   // See ScanLimit.

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "api/failed_logins.h"
 #include "api/json_body.h"
+#include "api/parameters.h"
 #include "api/problems.h"
 #include "api/routes.h"
 #include "base/text.h"
@@ -13,30 +15,22 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Where a browser reaches this API.
-std::string public_url(const Call& call) {
-  if (!call.service.options.public_url.empty()) {
-    return call.service.options.public_url;
-  }
-  std::string host = call.request().header("host").value_or("");
-  std::erase_if(
-      host, [](char c) { return !is_alphanumeric(c) && !std::string_view(".-_:[]").contains(c); });
-  const bool is_secure =
-      call.request().header("x-forwarded-proto").value_or("").starts_with("https");
-  return fmt::format("http{}://{}", is_secure ? "s" : "", host);
-}
-
 Result<> issue(const Call& call, const json::Input& lifetime, Duration longest,
                const json::Object& terms) {
+  AID_LET(is_inline, requests_inline(call.request()));
   AID_LET(span, lifetime.is_null() ? Result<Duration>(10min) : lifetime.duration(1s, longest));
   AID_LET(pass, tenants::issue_pass(call.service.database, call.workspace, call.key, span, terms));
   if (!pass) {
     return not_found();
   }
-  return call.answer(
-      201, json::Object{{"url", fmt::format("{}/v1/{}s/{}", public_url(call),
-                                            json::string_at(terms, "purpose"), pass->token)},
-                        {"expires_at", pass->expires_at}});
+  const std::string_view purpose = json::string_at(terms, "purpose");
+  const std::string url = fmt::format("{}/v1/{}s/{}", public_url(call), purpose, pass->token);
+  json::Object body{{"url", is_inline ? url + "?disposition=inline" : url},
+                    {"expires_at", pass->expires_at}};
+  if (purpose == "upload") {
+    body["resumable_url"] = url + "/resumable";
+  }
+  return call.answer(201, body);
 }
 
 Result<json::Object> policy_of_ticket(const json::Input& input) {
@@ -113,6 +107,54 @@ bool may_call_from(const Call& call, const tenants::Pass& pass, const std::strin
          origin.ends_with("://" + call.request().header("host").value_or(""));
 }
 
+Result<> allow_origin(Call& call) {
+  call.headers = {{"Vary", "Origin"}};
+  const auto origin = call.request().header("origin");
+  if (!origin) {
+    return {};
+  }
+  // A plain form needs no preflight, so leaving the headers out would not stop it.
+  if (!may_call_from(call, *call.pass, *origin)) {
+    return refuse("origin_not_allowed",
+                  "This page's origin is not in the workspace's allowed_origins.");
+  }
+  call.headers.emplace_back("Access-Control-Allow-Origin", *origin);
+  // Widgets set withCredentials by default. It opens nothing: the API reads no cookie.
+  call.headers.emplace_back("Access-Control-Allow-Credentials", "true");
+  call.headers.emplace_back(
+      "Access-Control-Expose-Headers",
+      "Content-Disposition, Content-Range, Accept-Ranges, ETag, Retry-After, AID-Version-Id, "
+      "AID-Document-Id, Location, Upload-Offset, Upload-Length, Upload-Expires, Tus-Resumable, "
+      "Tus-Version, Tus-Extension, Tus-Max-Size, Tus-Checksum-Algorithm");
+  return {};
+}
+
+void allow_methods(Call& call, const char* methods) {
+  call.headers.emplace_back("Access-Control-Allow-Methods", methods);
+  call.headers.emplace_back("Access-Control-Allow-Headers",
+                            call.request().header("access-control-request-headers").value_or(""));
+  call.headers.emplace_back("Access-Control-Max-Age", "600");
+}
+
+// Gives the call the id that a key's path would have, if the pass is still good for it.
+Result<> take_subject_of_pass(Call& call, bool is_ticket) {
+  const tenants::Pass& pass = *call.pass;
+  const bool uploads = call.request().method == "POST" || call.request().method == "PUT";
+  if (uploads && pass.version) {
+    return documents::refusal_for("ticket_used");
+  }
+  // Whoever has used a ticket may go on asking for the verdict.
+  if (pass.has_expired && !(is_ticket && pass.version)) {
+    return refuse("expired", "This ticket or link has expired.");
+  }
+  if (pass.document && (uploads || !is_ticket)) {
+    call.id = pass.document->uuid;
+  } else if (!uploads) {
+    call.id = pass.version.value_or(VersionId()).uuid;
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<> post_ticket(const Call& call) {
@@ -141,48 +183,30 @@ Result<> answer_with_pass(Call& call, Result<> (*answer)(const Call&)) {
   AID_LET(pass, tenants::present_pass(call.service.database, segments.at(2),
                                       is_ticket ? "upload" : "download"));
   if (!pass) {
+    note_failed_login("unknown_pass");
     return refuse("not_found", "This ticket or link is unknown, revoked, or long expired.");
   }
-  call.headers = {{"Vary", "Origin"}};
-  if (const auto origin = request.header("origin")) {
-    // A plain form needs no preflight, so leaving the headers out would not stop it.
-    if (!may_call_from(call, *pass, *origin)) {
-      return refuse("origin_not_allowed",
-                    "This page's origin is not in the workspace's allowed_origins.");
-    }
-    call.headers.emplace_back("Access-Control-Allow-Origin", *origin);
-    // Widgets set withCredentials by default. It opens nothing: the API reads no cookie.
-    call.headers.emplace_back("Access-Control-Allow-Credentials", "true");
-    call.headers.emplace_back(
-        "Access-Control-Expose-Headers",
-        "Content-Disposition, Content-Range, Accept-Ranges, ETag, Retry-After, AID-Version-Id");
-  }
-  if (request.method == "OPTIONS") {
-    call.respond(
-        {.status = 204,
-         .headers = {{"Access-Control-Allow-Methods", is_ticket ? "GET, POST, PUT" : "GET"},
-                     {"Access-Control-Allow-Headers",
-                      request.header("access-control-request-headers").value_or("")},
-                     {"Access-Control-Max-Age", "600"}}});
-    return {};
-  }
-  const bool uploads = request.method == "POST" || request.method == "PUT";
-  if (uploads && pass->version) {
-    return ticket_used();
-  }
-  // Whoever has used a ticket may go on asking for the verdict.
-  if (pass->has_expired && !(is_ticket && pass->version)) {
-    return refuse("expired", "This ticket or link has expired.");
-  }
+  const Options& options = call.service.options;
   call.workspace = pass->workspace;
-  call.largest_upload = std::min(call.service.options.largest_upload, pass->max_size);
+  call.key = pass->key;
+  call.largest_upload = std::min(options.largest_upload, pass->max_size);
   call.has_quota = pass->has_quota;
-  if (const auto& document = pass->document; document && (uploads || !is_ticket)) {
-    call.id = document->uuid;
-  } else if (!uploads) {
-    call.id = pass->version.value_or(VersionId()).uuid;
-  }
   call.pass = std::make_shared<tenants::Pass>(std::move(*pass));
+
+  AID_TRY(allow_origin(call));
+  const bool is_resumable = segments.size() > 3;
+  if (request.method == "OPTIONS") {
+    allow_methods(
+        call, is_resumable ? "POST, HEAD, PATCH, DELETE" : (is_ticket ? "GET, POST, PUT" : "GET"));
+    return is_resumable ? describe_resumable(call) : call.answer(Result<>());
+  }
+  // One link may serve a whole page's visitors, and a ticket only one.
+  AID_TRY(call.service.rate_limit.admit(call.pass->token_sha256.bytes,
+                                        is_ticket ? options.ticket_rate : options.key_rate));
+  // A resumable upload that has begun has its own time and its own end.
+  if (!call.id) {
+    AID_TRY(take_subject_of_pass(call, is_ticket));
+  }
   return answer(call);
 }
 

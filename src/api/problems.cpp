@@ -27,6 +27,15 @@ int status_of_mistake(std::string_view code) {
       {"in_use", 409},
       {"conflict", 409},
       {"revision_mismatch", 412},
+      {"legal_hold", 409},
+      {"file_quota_exceeded", 413},
+      {"offset_mismatch", 409},
+      {"upload_finished", 409},
+      {"pieces_lost", 410},
+      {"unsupported_version", 412},
+      {"too_many_pieces", 413},
+      {"unsupported_media_type", 415},
+      {"checksum_mismatch", 460},
   };
   const auto known = kStatuses.find(code);
   return known == kStatuses.end() ? 400 : known->second;
@@ -39,7 +48,10 @@ http::Response try_later(std::string_view name, std::string_view detail) {
 }  // namespace
 
 http::Response problem_for(const Error& error) {
-  if (error.code == "backlog_full") {
+  if (error.code == "rate_limited") {
+    return http::problem(429, error.code, error.detail).with("Retry-After", "1");
+  }
+  if (error.code == "backlog_full" || error.code == "too_many_uploads") {
     return http::problem(429, error.code, error.detail).with("Retry-After", "5");
   }
   if (error.fault == Fault::kInvalid && error.code != "blob_store_unavailable") {
@@ -63,6 +75,9 @@ http::Response problem_for(const Error& error) {
   if (error.code == "scanner_unavailable") {
     return http::problem(503, error.code, "The scanner is unavailable, so there is no verdict.")
         .with("Retry-After", "5");
+  }
+  if (error.code == "stopping") {
+    return try_later(error.code, "This server is stopping. Ask again.");
   }
   if (error.code == "commit_too_late") {
     return try_later(error.code, "The server stalled for too long. Nothing was stored.");

@@ -15,8 +15,4 @@ namespace aid::api {
 
 using documents::not_found;
 
-[[nodiscard]] inline std::unexpected<Error> ticket_used() {
-  return refuse("ticket_used", "This ticket has been used. GET it for the upload's verdict.");
-}
-
 }  // namespace aid::api

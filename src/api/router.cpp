@@ -2,9 +2,11 @@
 
 #include <array>
 
+#include "api/failed_logins.h"
 #include "api/parameters.h"
 #include "api/problems.h"
 #include "api/routes.h"
+#include "api/tus.h"
 #include "base/text.h"
 #include "http/pages.h"
 
@@ -29,34 +31,52 @@ struct Route {
   // All that its query may have, with spaces between. A route without a key ignores others, since
   // upload widgets and mail programs add their own to a URL.
   std::string_view parameters;
+  std::string_view filters;
 };
 
 constexpr std::string_view kUploadParameters = "name wait reference priority";
+// The same filters select what is listed and what is deleted.
+constexpr std::string_view kFilters =
+    "reference... security_status... finding... type... tag... assignee... created_after "
+    "created_before min_size max_size name_prefix legal_hold";
+constexpr auto kOnlyGet = std::to_array<std::string_view>({"GET"});
 
 constexpr auto kRoutes = std::to_array<Route>({
     {"POST", "/v1/documents", kWrite, post_upload, kUploadParameters},
-    {"GET", "/v1/documents", kRead, list_documents,
-     "q reference security_status finding type tag assignee limit cursor"},
+    {"GET", "/v1/documents", kRead, list_documents, "q sort limit cursor", kFilters},
+    {"POST", "/v1/deletions", kReadAndWrite, post_deletion, "all", kFilters},
+    {"GET", "/v1/deletions/{id}", kRead, get_deletion},
+    {"GET", "/v1/access-log", kRead, list_access,
+     "action... document_id version_id key_id after before sort limit cursor"},
+    {"OPTIONS", "/v1/resumable", kWrite, describe_resumable},
+    {"POST", "/v1/resumable", kWrite, post_resumable},
+    {"HEAD", "/v1/resumable/{id}", kWrite, head_resumable},
+    {"PATCH", "/v1/resumable/{id}", kWrite, patch_resumable},
+    {"DELETE", "/v1/resumable/{id}", kWrite, delete_resumable},
     {"GET", "/v1/documents/{id}", kRead, get_document},
     {"PATCH", "/v1/documents/{id}", kReadAndWrite, patch_document},
     {"DELETE", "/v1/documents/{id}", kReadAndWrite, delete_document},
-    {"GET", "/v1/documents/{id}/content", kRead, get_document_content},
-    {"POST", "/v1/documents/{id}/links", kRead, post_document_link},
+    {"GET", "/v1/documents/{id}/content", kRead, get_document_content, "disposition"},
+    {"POST", "/v1/documents/{id}/links", kRead, post_document_link, "disposition"},
     {"GET", "/v1/documents/{id}/erasure", kRead, get_erasure},
     {"POST", "/v1/documents/{id}/versions", kWrite, post_upload, kUploadParameters},
     {"GET", "/v1/versions/{id}", kRead, get_version, "wait"},
-    {"GET", "/v1/versions/{id}/content", kRead, get_content},
+    {"GET", "/v1/versions/{id}/content", kRead, get_content, "disposition"},
     {"GET", "/v1/versions/{id}/members", kRead, get_members},
     {"GET", "/v1/versions/{id}/text", kRead, get_text},
     {"POST", "/v1/versions/{id}/text", kWrite, request_text},
     {"GET", "/v1/versions/{id}/preview", kRead, get_preview},
-    {"POST", "/v1/versions/{id}/links", kRead, post_link},
+    {"POST", "/v1/versions/{id}/links", kRead, post_link, "disposition"},
     {"GET", "/v1/withdrawn-versions", kRead, list_withdrawn, "limit cursor"},
     {"POST", "/v1/scan", kWrite, post_scan, "name"},
     {"POST", "/v1/tickets", kWrite, post_ticket},
     {"POST", "/v1/uploads/{token}", kNoKey, post_upload},
     {"PUT", "/v1/uploads/{token}", kNoKey, post_upload},
     {"GET", "/v1/uploads/{token}", kNoKey, get_version},
+    {"POST", "/v1/uploads/{token}/resumable", kNoKey, post_resumable},
+    {"HEAD", "/v1/uploads/{token}/resumable/{id}", kNoKey, head_resumable},
+    {"PATCH", "/v1/uploads/{token}/resumable/{id}", kNoKey, patch_resumable},
+    {"DELETE", "/v1/uploads/{token}/resumable/{id}", kNoKey, delete_resumable},
     {"GET", "/v1/downloads/{token}", kNoKey, get_linked_content},
     {"GET", "/v1/workspace", kRead, get_workspace},
     {"PATCH", "/v1/workspace", kConfigure, patch_workspace},
@@ -94,57 +114,37 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"POST", "/v1/webhooks/{id}/deliveries/{id}/replay", kReadAndConfigure, replay_deliveries},
 });
 
-struct Match {
-  bool matches = false;
-  // Of the path. A malformed one is empty.
-  std::vector<std::optional<Uuid>> ids;
-};
+using http::match_path;
 
-Match match(std::string_view pattern, std::span<const std::string_view> segments) {
-  Match result{.matches = std::cmp_equal(std::ranges::count(pattern, '/'), segments.size())};
-  for (std::size_t i = 0; result.matches && i < segments.size(); ++i) {
-    const auto [expected, rest] = cut(pattern.substr(i == 0 ? 1 : 0), '/');
-    pattern = rest;
-    if (expected == "{id}") {
-      result.ids.push_back(Uuid::parse(segments[i]));
-    } else {
-      result.matches = expected == segments[i] || expected == "{token}";
-    }
-  }
-  return result;
+void refuse_login(const http::ExchangePtr& exchange, std::string_view reason,
+                  std::string_view detail) {
+  note_failed_login(reason);
+  exchange->respond(http::unauthorized(detail));
 }
 
-http::Response unauthorized(std::string_view detail) {
-  return http::problem(401, "unauthorized", detail).with("WWW-Authenticate", "Bearer");
-}
-
-http::Response not_allowed(std::string_view allowed) {
-  return http::problem(405, "method_not_allowed", fmt::format("This path takes {}.", allowed))
-      .with("Allow", std::string(allowed));
-}
-
-Result<> authorize_and_answer(const Route& route, const Match& found, tenants::Scopes scopes,
-                              const Call& call) {
+Result<> authorize_and_answer(const Route& route, const http::PathMatch& found,
+                              tenants::Scopes scopes, const Call& call) {
   for (const auto& [name, scope] : tenants::kScopes) {
     if (route.needs.*scope && !(scopes.*scope)) {
       return refuse("insufficient_scope", fmt::format("This API key lacks the {} scope.", name));
     }
   }
-  AID_TRY(only_parameters(call.request(), split(route.parameters, ' ')));
+  auto known = split(route.filters, ' ');
+  std::ranges::copy(split(route.parameters, ' '), std::back_inserter(known));
+  AID_TRY(only_parameters(call.request(), std::move(known)));
   return std::ranges::count(found.ids, std::optional<Uuid>()) > 0 ? not_found()
                                                                   : route.answer(call);
 }
 
 void authenticate(Service& service, const http::ExchangePtr& exchange, const Route& route,
-                  const Match& found) {
-  const std::string header = exchange->request().header("authorization").value_or("");
-  const auto [scheme, secret] = cut(header, ' ');
-  if (to_lower(scheme) != "bearer" || trim(secret).empty()) {
-    exchange->respond(unauthorized("Send the header \"Authorization: Bearer KEY\"."));
+                  const http::PathMatch& found) {
+  std::string secret = http::bearer_token(exchange->request());
+  if (secret.empty()) {
+    refuse_login(exchange, "no_key", "Send the header \"Authorization: Bearer KEY\".");
     return;
   }
   service.authentication.submit(
-      std::string(trim(secret)),
+      std::move(secret),
       [&service, exchange, &route, found](Result<std::optional<tenants::Access>> answer) {
         if (!answer) {
           exchange->respond(problem_for(answer.error()));
@@ -152,7 +152,13 @@ void authenticate(Service& service, const http::ExchangePtr& exchange, const Rou
         }
         const std::optional<tenants::Access>& access = *answer;
         if (!access) {
-          exchange->respond(unauthorized("The API key is unknown or has been revoked."));
+          refuse_login(exchange, "unknown_key", "The API key is unknown or has been revoked.");
+          return;
+        }
+        if (const auto admitted =
+                service.rate_limit.admit(access->key.text(), service.options.key_rate);
+            !admitted) {
+          exchange->respond(problem_for(admitted.error()));
           return;
         }
         const Call call{.service = service,
@@ -172,9 +178,11 @@ void authenticate(Service& service, const http::ExchangePtr& exchange, const Rou
       });
 }
 
-void admit_pass(Service& service, const http::ExchangePtr& exchange, const Route& route) {
-  service.blocking.post([&service, exchange, &route] {
-    Call call{.service = service, .exchange = exchange};
+void admit_pass(Service& service, const http::ExchangePtr& exchange, const Route& route,
+                const http::PathMatch& found) {
+  const auto id = found.ids.empty() ? std::nullopt : std::optional(found.ids[0].value_or(Uuid()));
+  service.blocking.post([&service, exchange, &route, id] {
+    Call call{.service = service, .exchange = exchange, .id = id};
     if (const auto answered = answer_with_pass(call, route.answer); !answered) {
       call.respond(problem_for(answered.error()));
     }
@@ -187,7 +195,7 @@ std::optional<http::Response> public_file(const std::string& path,
   if (segments.empty() || path == "/ui") {
     return http::Response{.status = 302}.with("Location", "ui/");
   }
-  if (match("/openapi.json", segments).matches) {
+  if (match_path("/openapi.json", segments).matches) {
     return http::page_file("api", "openapi.json");
   }
   return segments[0] == "ui" && segments.size() <= 2
@@ -207,17 +215,15 @@ void answer_readiness(Service& service, const http::ExchangePtr& exchange) {
   });
 }
 
-}  // namespace
-
-void handle(Service& service, const http::ExchangePtr& exchange) {
+void route_request(Service& service, const http::ExchangePtr& exchange) {
   const http::Request& request = exchange->request();
   const std::string method = request.method == "HEAD" ? "GET" : request.method;
   const auto segments = split(request.path, '/');
 
-  if (const bool liveness = match("/healthz", segments).matches;
-      liveness || match("/readyz", segments).matches) {
+  if (const bool liveness = match_path("/healthz", segments).matches;
+      liveness || match_path("/readyz", segments).matches) {
     if (method != "GET") {
-      exchange->respond(not_allowed("GET, HEAD"));
+      exchange->respond(http::no_route(kOnlyGet));
     } else if (liveness) {
       exchange->respond(http::json_response(200, {{"status", "alive"}}));
     } else {
@@ -227,26 +233,42 @@ void handle(Service& service, const http::ExchangePtr& exchange) {
   }
 
   if (auto file = public_file(request.path, segments)) {
-    exchange->respond(method == "GET" ? std::move(*file) : not_allowed("GET, HEAD"));
+    exchange->respond(method == "GET" ? std::move(*file) : http::no_route(kOnlyGet));
+    return;
+  }
+
+  if (match_path("/v1/resumable", segments).matches && method == "OPTIONS" &&
+      !request.header("authorization")) {
+    const SizeLimit limit = limit_of_a_file(service.options.largest_upload);
+    exchange->respond(tus::description(service.scan_limit.applied_to(limit).bytes));
     return;
   }
 
   std::vector<std::string_view> allowed;
   for (const Route& route : kRoutes) {
-    if (const Match found = match(route.pattern, segments); found.matches) {
-      if (route.pattern.ends_with("{token}") && (route.method == method || method == "OPTIONS")) {
-        admit_pass(service, exchange, route);
+    if (const http::PathMatch found = match_path(route.pattern, segments); found.matches) {
+      const bool is_asked = route.method == method || route.method == request.method;
+      if (route.pattern.contains("{token}") && (is_asked || method == "OPTIONS")) {
+        admit_pass(service, exchange, route, found);
         return;
       }
-      if (route.method == method) {
+      if (is_asked) {
         authenticate(service, exchange, route, found);
         return;
       }
-      allowed.push_back(route.method == "GET" ? "GET, HEAD" : route.method);
+      allowed.push_back(route.method);
     }
   }
-  exchange->respond(allowed.empty() ? http::problem(404, "no_such_route", "There is no such route.")
-                                    : not_allowed(fmt::format("{}", fmt::join(allowed, ", "))));
+  exchange->respond(http::no_route(allowed));
+}
+
+}  // namespace
+
+void handle(Service& service, const http::ExchangePtr& exchange) {
+  const auto segments = split(exchange->request().path, '/');
+  const std::size_t place = segments.size() > 3 && segments[1] == "uploads" ? 3 : 1;
+  const bool is_tus = segments.size() > place && segments[place] == "resumable";
+  route_request(service, is_tus ? tus::speaking(exchange) : exchange);
 }
 
 }  // namespace aid::api

@@ -6,6 +6,11 @@
 namespace aid::api {
 
 [[nodiscard]] Result<> post_upload(const Call& call);
+[[nodiscard]] Result<> describe_resumable(const Call& call);
+[[nodiscard]] Result<> post_resumable(const Call& call);
+[[nodiscard]] Result<> head_resumable(const Call& call);
+[[nodiscard]] Result<> patch_resumable(const Call& call);
+[[nodiscard]] Result<> delete_resumable(const Call& call);
 [[nodiscard]] Result<> post_scan(const Call& call);
 [[nodiscard]] Result<> get_version(const Call& call);
 [[nodiscard]] Result<> get_content(const Call& call);
@@ -21,6 +26,9 @@ namespace aid::api {
 [[nodiscard]] Result<> get_erasure(const Call& call);
 [[nodiscard]] Result<> get_document(const Call& call);
 [[nodiscard]] Result<> list_documents(const Call& call);
+[[nodiscard]] Result<> post_deletion(const Call& call);
+[[nodiscard]] Result<> get_deletion(const Call& call);
+[[nodiscard]] Result<> list_access(const Call& call);
 [[nodiscard]] Result<> get_workspace(const Call& call);
 [[nodiscard]] Result<> patch_workspace(const Call& call);
 [[nodiscard]] Result<> require_passwords_accepted(const json::Object& workspace);

@@ -49,7 +49,7 @@ Result<> answer_dry_run(const Call& call, const json::Value& body) {
 
 Result<> list_rules(const Call& call) {
   AID_LET(items, rules::read_rules(call.service.database, call.workspace, std::nullopt));
-  respond_with_page(call, std::move(items), SIZE_MAX, "rule_id");
+  call.respond(http::page_response(std::move(items), SIZE_MAX, "rule_id"));
   return {};
 }
 
@@ -62,14 +62,15 @@ Result<> write_rule(const Call& call) {
   return with_json_body(call, [call](const json::Value& body) -> Result<> {
     db::Database& database = call.service.database;
     const rules::RuleId id = rule_of(call);
-    AID_TRY(call.id ? rules::change_rule(database, call.workspace, id, body.as_object())
-                    : rules::create_rule(database, call.workspace, id, body));
+    AID_TRY(call.id ? rules::change_rule(database, call.workspace, id, body.as_object(), call.key)
+                    : rules::create_rule(database, call.workspace, id, body, call.key));
     return call.answer(call.id ? 200 : 201, rules::read_saved_rule(database, call.workspace, id));
   });
 }
 
 Result<> delete_rule(const Call& call) {
-  return call.answer(rules::delete_rule(call.service.database, call.workspace, rule_of(call)));
+  return call.answer(
+      rules::delete_rule(call.service.database, call.workspace, rule_of(call), call.key));
 }
 
 Result<> dry_run_rule(const Call& call) {
@@ -92,7 +93,7 @@ Result<> list_runs(const Call& call) {
   AID_LET(limit, requested_limit(request));
   AID_LET(items, documents::items_of(call.service.database.call(
                      "list_runs", {call.workspace, document, rule, cursor, limit + 1})));
-  respond_with_page(call, std::move(items), limit, "run_id");
+  call.respond(http::page_response(std::move(items), limit, "run_id"));
   return {};
 }
 

@@ -1,5 +1,8 @@
 #include "api/service.h"
 
+#include <fmt/core.h>
+
+#include "base/text.h"
 #include "db/listener.h"
 
 namespace aid::api {
@@ -35,6 +38,7 @@ void Service::stop() {
   authentication.stop();
   blocking.stop();
   dry_runs.stop();
+  finisher.stop();
   commits.stop();
   verdicts.stop();
   outbox_hints.stop();
@@ -55,6 +59,18 @@ Result<> Call::answer(const Result<>& done) const {
   AID_TRY(done);
   respond({.status = 204});
   return {};
+}
+
+std::string public_url(const Call& call) {
+  if (!call.service.options.public_url.empty()) {
+    return call.service.options.public_url;
+  }
+  std::string host = call.request().header("host").value_or("");
+  std::erase_if(
+      host, [](char c) { return !is_alphanumeric(c) && !std::string_view(".-_:[]").contains(c); });
+  const bool is_secure =
+      call.request().header("x-forwarded-proto").value_or("").starts_with("https");
+  return fmt::format("http{}://{}", is_secure ? "s" : "", host);
 }
 
 }  // namespace aid::api

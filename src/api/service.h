@@ -2,7 +2,9 @@
 
 #include <optional>
 
+#include "api/finisher.h"
 #include "api/options.h"
+#include "api/rate_limit.h"
 #include "api/scan_limit.h"
 #include "contracts/blob_store.h"
 #include "documents/upload.h"
@@ -29,6 +31,8 @@ struct Service : Pinned {
   ThreadPool blocking{32};
   // For what a tenant can make slow, so that it holds up no other kind of request.
   ThreadPool dry_runs{1};
+  Finisher finisher;
+  RateLimit rate_limit;
   Loop outbox_hints;
   Batcher<std::string, std::optional<tenants::Access>> authentication;
   Batcher<documents::Upload, documents::Commit> commits;
@@ -40,7 +44,7 @@ struct Call {
   Service& service;
   http::ExchangePtr exchange;
   WorkspaceId workspace;
-  // Who is calling: a key, or a ticket or link.
+  // Who is calling: a key, or a ticket or link that the key has made.
   KeyId key;
   std::shared_ptr<const tenants::Pass> pass;
   // For whatever the answer is.
@@ -62,6 +66,9 @@ struct Call {
   [[nodiscard]] Result<> answer(int status, const Result<json::Object>& body) const;
   [[nodiscard]] Result<> answer(const Result<>& done) const;
 };
+
+// Where a browser reaches this API, without a slash at its end.
+[[nodiscard]] std::string public_url(const Call& call);
 
 // Answers any request. Does not block.
 void handle(Service& service, const http::ExchangePtr& exchange);

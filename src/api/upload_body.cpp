@@ -13,8 +13,11 @@ namespace {
 
 constexpr std::size_t kLongestBoundary = 200;
 
-// Each of these says that the body is the file in some wrapping, which would be stored with it.
-Result<> require_own_bytes(const http::Request& request, std::string_view media_type) {
+}  // namespace
+
+Result<> require_own_bytes(const http::Request& request) {
+  const std::string media_type =
+      http::parse_parameterized(request.header("content-type").value_or("")).kind;
   const auto wrapped_by = [](std::string_view what) {
     return refuse("unsupported_encoding",
                   fmt::format("Send the file's bytes as they are, without {}.", what));
@@ -37,8 +40,6 @@ Result<> require_own_bytes(const http::Request& request, std::string_view media_
   return {};
 }
 
-}  // namespace
-
 SizeLimit limit_of_a_file(std::uint64_t bytes) {
   return {.bytes = bytes,
           .refusal =
@@ -59,7 +60,7 @@ Result<std::unique_ptr<UploadBody>> UploadBody::begin(const http::Request& reque
   if (least_size > limit.bytes) {
     return limit.refusal;
   }
-  AID_TRY(require_own_bytes(request, type.kind));
+  AID_TRY(require_own_bytes(request));
   WholeFileCheck whole;
   for (const http::Pairs* pairs : {&request.parameters, &request.headers}) {
     for (const auto& [label, value] : *pairs) {

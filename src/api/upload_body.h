@@ -21,6 +21,9 @@ struct SizeLimit {
 
 [[nodiscard]] SizeLimit limit_of_a_file(std::uint64_t bytes);
 
+// Refuses a body that is the file in some wrapping, which would be stored with it.
+[[nodiscard]] Result<> require_own_bytes(const http::Request& request);
+
 // Reads the file out of a raw or multipart request body. One thread at a time.
 class UploadBody : Pinned {
  public:

@@ -71,7 +71,7 @@ Result<> list_withdrawn(const Call& call) {
   for (const documents::Version& version : page) {
     items.push_back(to_json(version));
   }
-  respond_with_page(call, std::move(items), limit, "version_id");
+  call.respond(http::page_response(std::move(items), limit, "version_id"));
   return {};
 }
 

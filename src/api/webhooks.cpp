@@ -34,7 +34,7 @@ Result<std::optional<std::string>> requested_statuses(const http::Request& reque
 Result<> list_webhooks(const Call& call) {
   AID_LET(items, documents::items_of(
                      call.service.database.call("read_webhooks", {call.workspace, std::nullopt})));
-  respond_with_page(call, std::move(items), SIZE_MAX, "webhook_id");
+  call.respond(http::page_response(std::move(items), SIZE_MAX, "webhook_id"));
   return {};
 }
 
@@ -47,21 +47,21 @@ Result<> write_webhook(const Call& call) {
     return call.answer(
         call.id ? 200 : 201,
         webhooks::write_webhook(call.service.database, call.service.options.destinations,
-                                webhook_of(call), !call.id, body));
+                                webhook_of(call), !call.id, body, call.key));
   });
 }
 
 Result<> delete_webhook(const Call& call) {
-  return call.answer(documents::outcome_of(
-      call.service.database.call("delete_webhook", {call.workspace, webhook_of(call).id})));
+  return call.answer(documents::outcome_of(call.service.database.call(
+      "delete_webhook", {call.workspace, webhook_of(call).id, call.key})));
 }
 
 Result<> rotate_webhook_secret(const Call& call) {
   return with_json_body(
       call,
       [call](const json::Value& body) {
-        return call.answer(200,
-                           webhooks::rotate_secret(call.service.database, webhook_of(call), body));
+        return call.answer(
+            200, webhooks::rotate_secret(call.service.database, webhook_of(call), body, call.key));
       },
       Body::kOptional);
 }
@@ -75,7 +75,7 @@ Result<> list_deliveries(const Call& call) {
   AID_LET(items, documents::items_of(call.service.database.call(
                      "list_deliveries",
                      {call.workspace, webhook_of(call).id, statuses, cursor, limit + 1})));
-  respond_with_page(call, std::move(items), limit, "delivery_id");
+  call.respond(http::page_response(std::move(items), limit, "delivery_id"));
   return {};
 }
 

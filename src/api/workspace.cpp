@@ -14,6 +14,14 @@ Result<> respond_with(const Call& call, const Result<json::Object>& workspace) {
   json::Object body{{"workspace_id", call.workspace.text()}};
   body.insert(workspace->begin(), workspace->end());
   body["quota"] = quota ? json::Value(quota->to_json()) : json::Value();
+  AID_LET(usage, tenants::read_usage(call.service.database, call.workspace));
+  body["usage"] = usage.to_json();
+  // The request itself may have changed the workspace's own limit.
+  const SizeLimit limit = call.service.scan_limit.applied_to(limit_of_a_file(
+      std::min<std::uint64_t>(call.service.options.largest_upload,
+                              json::integer_at(body, "max_upload_size").value_or(INT64_MAX))));
+  const bool is_known = limit.refusal.error().fault == Fault::kInvalid;
+  body["largest_upload"] = is_known ? json::Value(limit.bytes) : json::Value();
   return call.answer(200, body);
 }
 
@@ -44,8 +52,8 @@ Result<> patch_workspace(const Call& call) {
     if (json::flag_at(changes.as_object(), "accept_passwords")) {
       AID_TRY(require_password_key(call));
     }
-    return respond_with(call,
-                        tenants::change_workspace(call.service.database, call.workspace, changes));
+    return respond_with(
+        call, tenants::change_workspace(call.service.database, call.workspace, changes, call.key));
   });
 }
 

@@ -4,6 +4,8 @@
 #include <openssl/hmac.h>
 #include <openssl/rand.h>
 
+#include <array>
+
 #include "base/encoding.h"
 #include "base/log.h"
 
@@ -47,8 +49,10 @@ std::string Digest::hex() const {
 }
 
 Hasher::Hasher(Algorithm algorithm) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-  const EVP_MD* method = algorithm == Algorithm::kSha256 ? EVP_sha256() : EVP_sha512();
-  ensure(context_ && EVP_DigestInit_ex(context_.get(), method, nullptr) == 1, "SHA-2 is available");
+  constexpr std::array kMethods{EVP_sha256, EVP_sha512, EVP_sha1};
+  const EVP_MD* method = kMethods.at(static_cast<std::size_t>(algorithm))();
+  ensure(context_ && EVP_DigestInit_ex(context_.get(), method, nullptr) == 1,
+         "the digest is available");
 }
 
 void Hasher::update(std::string_view bytes) {

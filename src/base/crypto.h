@@ -22,7 +22,8 @@ struct Digest {
 
 class Hasher {
  public:
-  enum class Algorithm : std::uint8_t { kSha256, kSha512 };
+  // SHA-1 only finds accidents. It is here because tus requires it as a checksum.
+  enum class Algorithm : std::uint8_t { kSha256, kSha512, kSha1 };
 
   explicit Hasher(Algorithm algorithm = Algorithm::kSha256);
 

@@ -81,12 +81,16 @@ Profile profile_of(Principal principal) {
           .named("aid_api")
           .reads({"blob", "document", "document_version", "hold", "version_name",
                   "version_with_hold", "version_detail", "document_detail", "term", "document_term",
-                  "document_reference", "deciding_part", "scan_detail"})
+                  "document_reference", "deciding_part", "scan_detail", "document_listing"})
           .executes({"enter_workspace", "authenticate_keys", "commit_uploads", "read_version",
                      "read_started_versions", "read_document", "list_documents", "open_content",
                      "confirm_blob_generation", "read_workspace", "change_workspace", "read_quota",
                      "latest_of", "passes_filter", "read_members", "version_to_serve",
                      "list_withdrawn"})
+          .executes({"filter_documents", "name_key", "resolve_time", "read_usage", "list_access",
+                     "begin_bulk_deletion", "read_bulk_deletion"})
+          .executes({"begin_resumable", "read_resumable", "take_resumable", "append_piece",
+                     "list_pieces", "finish_resumable", "abandon_resumable"})
           .executes({"report_blob_damage", "read_block_digests", "store_block_digests"})
           .executes({"open_derived", "request_text", "search_documents", "delete_document",
                      "issue_pass", "present_pass", "read_erasure", "report_health",
@@ -127,12 +131,14 @@ Profile profile_of(Principal principal) {
           .executes({"advance_sweep", "prune_jobs", "prune_facts", "prune_idempotency_keys",
                      "prune_passes", "prune_blocked_versions", "prune_deleted_workspaces",
                      "prune_deleted_documents", "prune_kept_copies", "prune_removed_buckets",
-                     "report_health"});
+                     "prune_resumable_uploads", "prune_expired_versions", "prune_bulk_deletions",
+                     "prune_access_log", "report_health"});
     case Principal::kOperator:
       return reporter()
           .named("aid_operator")
           .executes({"report_blob_damage", "confirm_blob_generation"})
           .executes({"create_admin_key", "list_admin_keys", "revoke_admin_key"})
+          .executes({"read_quota", "read_usage"})
           .executes({"save_bucket", "remove_bucket", "prune_removed_buckets", "list_objects",
                      "rescan_objects"})
           .executes({"create_workspace",

@@ -1,6 +1,7 @@
 #include "documents/catalog.h"
 
 #include "base/map.h"
+#include "documents/viewing.h"
 
 namespace aid::documents {
 namespace {
@@ -23,6 +24,14 @@ std::optional<Hold> hold_of(const db::Row& row) {
               .engine = row.optional_text("hold_engine"),
               .signatures = row.optional_text("hold_signatures"),
               .created_at = row.text("held_at")};
+}
+
+bool is_viewable(const Version& version) {
+  const bool may_hold_script =
+      !version.findings || std::ranges::any_of(*version.findings, [](const json::Value& finding) {
+        return json::string_at(finding.as_object(), "kind") == "script";
+      });
+  return version.is_released && type_for_viewing(version.media_type.value_or(""), may_hold_script);
 }
 
 }  // namespace
@@ -85,10 +94,10 @@ Result<std::optional<Document>> read_document(db::Database& database, WorkspaceI
 }
 
 Result<std::vector<Document>> list_documents(db::Database& database, WorkspaceId workspace,
-                                             const json::Object& filter,
-                                             std::optional<DocumentId> before, std::size_t limit) {
-  AID_LET(rows,
-          database.call("list_documents", {workspace, json::serialize(filter), before, limit}));
+                                             const json::Object& filter, const ListPlace& place,
+                                             std::size_t limit) {
+  AID_LET(rows, database.call("list_documents", {workspace, json::serialize(filter), place.last,
+                                                 limit, place.sort, place.last_value}));
   return map(rows, [](const db::Row& row) { return document_of({&row, 1}); });
 }
 
@@ -154,6 +163,7 @@ json::Object to_json(const Version& version) {
           {"findings", version.findings ? json::Value(*version.findings) : json::Value()},
           {"recheckable", !version.was_unlocked},
           {"downloadable", version.is_released},
+          {"viewable", is_viewable(version)},
           {"created_at", version.created_at},
           {"scan", scan},
           {"hold", hold},

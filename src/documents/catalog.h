@@ -78,7 +78,7 @@ struct Version {
 struct Document {
   std::int64_t revision = 0;
   std::string created_at;
-  // Its type, assignee, tags and fields, by their names.
+  // Its type, assignee, tags and fields, by their names, and whether it is under a legal hold.
   json::Object metadata;
   // Oldest first, and never empty. In a list, only the latest.
   std::vector<Version> versions;
@@ -94,11 +94,19 @@ inline constexpr std::size_t kMostVersionsShown = 1000;
 [[nodiscard]] Result<std::optional<Document>> read_document(db::Database& database,
                                                             WorkspaceId workspace, DocumentId id,
                                                             std::size_t most_versions);
-// Newest first. See the command passes_filter.
+
+// The order of a list, and where in it a page starts. See the command filter_documents.
+struct ListPlace {
+  std::string sort;
+  std::optional<DocumentId> last;
+  std::optional<std::string> last_value;
+};
+
+// See the command passes_filter.
 [[nodiscard]] Result<std::vector<Document>> list_documents(db::Database& database,
                                                            WorkspaceId workspace,
                                                            const json::Object& filter,
-                                                           std::optional<DocumentId> before,
+                                                           const ListPlace& place,
                                                            std::size_t limit);
 
 // Versions that were released and now have a hold, newest first.

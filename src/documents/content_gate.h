@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "contracts/blob_store.h"
+#include "documents/actor.h"
 #include "documents/catalog.h"
 #include "documents/download.h"
 
@@ -15,6 +16,8 @@ struct Released {
   std::unique_ptr<Download> content;
   std::string name;
   std::string sha256;
+  // See type_for_viewing.
+  std::optional<std::string_view> viewing_type;
 };
 
 struct Withheld {
@@ -31,8 +34,9 @@ struct NoSuchVersion {};
 using GateAnswer = std::variant<NoSuchVersion, Withheld, Released>;
 
 // The one way to a version's bytes for a client. It releases only a clean version, and only the
-// bytes that were scanned: see Download. Callable from any thread.
+// bytes that were scanned: see Download. The access log gets the answer under `reader`, who is
+// left out only if no bytes will be sent. Callable from any thread.
 [[nodiscard]] Result<GateAnswer> open_content(db::Database& database, BlobStore& blobs,
-                                              VersionRef ref);
+                                              VersionRef ref, const std::optional<Actor>& reader);
 
 }  // namespace aid::documents

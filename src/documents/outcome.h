@@ -9,6 +9,9 @@ namespace aid::documents {
 // Any but "saved" and "changed" is kInvalid, with a detail for the client.
 [[nodiscard]] Result<> outcome_of(const Result<db::Rows>& answer);
 
+// The fault for any other outcome.
+[[nodiscard]] std::unexpected<Error> refusal_for(std::string_view outcome);
+
 // The same for an unknown id, a malformed one, and another workspace's.
 [[nodiscard]] inline std::unexpected<Error> not_found() {
   return fail(Fault::kInvalid, "not_found", "There is nothing at this path in your workspace.");

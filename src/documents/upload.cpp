@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <map>
 #include <thread>
 
 #include "base/log.h"
@@ -23,16 +22,8 @@ std::optional<Digest> key_digest(const Upload& upload) {
   return upload.idempotency_key ? std::optional(sha256(*upload.idempotency_key)) : std::nullopt;
 }
 
-// What makes two requests the same one. How the bytes were framed plays no part, and of a password
-// only that there is one: the digest must not give it away.
-std::optional<Digest> request_digest(const Upload& upload) {
-  if (!upload.idempotency_key) {
-    return std::nullopt;
-  }
-  return sha256(fmt::format("{}/{}/{}{}{}", upload.parent ? upload.parent->text() : "",
-                            upload.blob.sha256.hex(), upload.name,
-                            upload.reference ? '/' + *upload.reference : "",
-                            upload.sealed_password ? "\n" : ""));
+std::optional<Digest> keyed_request_digest(const Upload& upload) {
+  return upload.idempotency_key ? std::optional(request_digest(upload)) : std::nullopt;
 }
 
 std::optional<Digest> block_digests(const Upload& upload) {
@@ -51,52 +42,27 @@ Result<db::Rows> call_commit(db::Database& database, std::span<const Upload> upl
        each([](const Upload& u) { return u.blob.size; }),
        each([](const Upload& u) { return u.blob.sha256; }),
        each([](const Upload& u) { return u.blob.generation; }), each(key_digest),
-       each(request_digest), each(&Upload::correlation_id), each(&Upload::reference),
+       each(keyed_request_digest), each(&Upload::correlation_id), each(&Upload::reference),
        each(&Upload::ticket), each(&Upload::is_bulk), each(block_digests),
-       each(&Upload::sealed_password)});
-}
-
-// Only an answer ends the doubt: a repeat that fails says nothing about the first call.
-Result<db::Rows> repeat_commit(db::Database& database, std::span<const Upload> uploads,
-                               const Error& doubt) {
-  const auto deadline = Deadline::after(kResolveTimeout);
-  Backoff backoff(20ms, 500ms);
-  while (!deadline.passed()) {
-    if (auto repeated = call_commit(database, uploads)) {
-      return repeated;
-    }
-    std::this_thread::sleep_for(backoff.next());
-  }
-  return std::unexpected(doubt);
+       each(&Upload::sealed_password), each(&Upload::key)});
 }
 
 // A refusal that the same upload might not meet a moment later.
-bool is_passing(Commit::Outcome outcome) {
-  return outcome == Commit::Outcome::kOverStorageQuota || outcome == Commit::Outcome::kBacklogFull;
+bool is_passing(std::string_view refusal) {
+  return refusal.ends_with("_quota_exceeded") || refusal == "backlog_full";
 }
 
 Commit commit_of(const Upload& upload, const db::Row& row) {
   const std::string outcome = row.text("outcome");
-  static const std::map<std::string, Commit::Outcome> kOutcomes{
-      {"no_such_document", Commit::Outcome::kNoSuchDocument},
-      {"key_reused", Commit::Outcome::kKeyReused},
-      {"ticket_used", Commit::Outcome::kTicketUsed},
-      {"too_late", Commit::Outcome::kTooLate},
-      {"storage_quota_exceeded", Commit::Outcome::kOverStorageQuota},
-      {"backlog_full", Commit::Outcome::kBacklogFull}};
-  if (const auto refusal = kOutcomes.find(outcome); refusal != kOutcomes.end()) {
-    return {.outcome = refusal->second};
+  if (outcome != "created" && outcome != "replayed") {
+    return {.refusal = outcome};
   }
   const VersionRef ref{.workspace = upload.blob.key.workspace,
                        .version = row.id<VersionId>("version_id")};
   if (outcome == "replayed") {
     return {.outcome = Commit::Outcome::kReplayed, .version = {.ref = ref}};
   }
-  kUploads.add(1);
-  log::info("upload_committed", {{"workspace_id", ref.workspace},
-                                 {"version_id", ref.version},
-                                 {"correlation_id", upload.correlation_id},
-                                 {"size", upload.blob.size}});
+  note_created(upload);
   return {.outcome = Commit::Outcome::kCreated,
           .version = {.ref = ref,
                       .document = upload.parent.value_or(upload.new_document),
@@ -144,14 +110,16 @@ Result<StoredBlob> IncomingBlob::make_durable() {
 
 Result<std::vector<Commit>> commit_uploads(db::Database& database,
                                            std::span<const Upload> uploads) {
-  auto first = call_commit(database, uploads);
-  const bool is_repeated = !first && first.error().fault == Fault::kOutcomeUnknown;
-  AID_LET(rows, is_repeated ? repeat_commit(database, uploads, first.error()) : std::move(first));
+  int calls = 0;
+  AID_LET(rows, call_until_answered([&] {
+            ++calls;
+            return call_commit(database, uploads);
+          }));
   std::vector<Commit> commits;
   commits.reserve(uploads.size());
   for (std::size_t i = 0; i < uploads.size(); ++i) {
     commits.push_back(commit_of(uploads[i], rows[i]));
-    if (is_repeated && is_passing(commits.back().outcome)) {
+    if (calls > 1 && is_passing(commits.back().refusal)) {
       commits.back().outcome = Commit::Outcome::kInDoubt;
     }
   }
@@ -162,6 +130,37 @@ bool leaves_blob_unused(const Result<Commit>& commit) {
   return commit ? commit->outcome != Commit::Outcome::kCreated &&
                       commit->outcome != Commit::Outcome::kInDoubt
                 : commit.error().fault != Fault::kOutcomeUnknown;
+}
+
+Digest request_digest(const Upload& upload) {
+  return sha256(fmt::format("{}/{}/{}{}{}", upload.parent ? upload.parent->text() : "",
+                            upload.blob.sha256.hex(), upload.name,
+                            upload.reference ? '/' + *upload.reference : "",
+                            upload.sealed_password ? "\n" : ""));
+}
+
+Result<db::Rows> call_until_answered(const std::function<Result<db::Rows>()>& call) {
+  auto first = call();
+  if (first || first.error().fault != Fault::kOutcomeUnknown) {
+    return first;
+  }
+  const auto deadline = Deadline::after(kResolveTimeout);
+  Backoff backoff(20ms, 500ms);
+  while (!deadline.passed()) {
+    if (auto repeated = call()) {
+      return repeated;
+    }
+    std::this_thread::sleep_for(backoff.next());
+  }
+  return first;
+}
+
+void note_created(const Upload& upload) {
+  kUploads.add(1);
+  log::info("upload_committed", {{"workspace_id", upload.blob.key.workspace},
+                                 {"version_id", upload.version},
+                                 {"correlation_id", upload.correlation_id},
+                                 {"size", upload.blob.size}});
 }
 
 }  // namespace aid::documents

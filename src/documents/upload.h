@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -60,6 +61,8 @@ struct Upload {
   bool is_bulk = false;
   // See seal_password.
   std::optional<Digest> sealed_password;
+  // For the access log.
+  std::optional<KeyId> key;
   // Minted here, so that a commit can be repeated after a lost reply.
   DocumentId new_document = DocumentId::generate();
   VersionId version = VersionId::generate();
@@ -69,17 +72,14 @@ struct Commit {
   enum class Outcome : std::uint8_t {
     kCreated,
     kReplayed,
-    kKeyReused,
-    kNoSuchDocument,
-    kTooLate,
-    kOverStorageQuota,
-    kBacklogFull,
-    kTicketUsed,
+    kRefused,
     // Refused for now, while an earlier try may still be on its way and be accepted.
     kInDoubt
   };
 
-  Outcome outcome = Outcome::kNoSuchDocument;
+  Outcome outcome = Outcome::kRefused;
+  // For kRefused: see refusal_for.
+  std::string refusal;
   // Whole for kCreated. For kReplayed only `ref` holds, and names the earlier version.
   Version version;
 };
@@ -92,5 +92,16 @@ struct Commit {
 
 // Whether it is certain that no version refers to the upload's blob, or ever will.
 [[nodiscard]] bool leaves_blob_unused(const Result<Commit>& commit);
+
+// What makes two requests the same one. How the bytes were framed plays no part, and of a password
+// only that there is one: the digest must not give it away.
+[[nodiscard]] Digest request_digest(const Upload& upload);
+
+// Repeats a call whose reply was lost, for a while. Only an answer ends the doubt: a repeat that
+// fails says nothing about the first call.
+[[nodiscard]] Result<db::Rows> call_until_answered(const std::function<Result<db::Rows>()>& call);
+
+// Counts and logs an upload that has become a version.
+void note_created(const Upload& upload);
 
 }  // namespace aid::documents

@@ -97,7 +97,7 @@ bool leaves_bytes_as_they_are(std::string_view transfer_encoding) {
   return coding == "binary" || coding == "8bit" || coding == "7bit";
 }
 
-std::string attachment_named(std::string_view name) {
+std::string disposition_named(std::string_view kind, std::string_view name) {
   std::string fallback;
   for (const char c : name) {
     const auto byte = static_cast<unsigned char>(c);
@@ -107,7 +107,7 @@ std::string attachment_named(std::string_view name) {
       fallback += '_';
     }
   }
-  return fmt::format("attachment; filename=\"{}\"; filename*=UTF-8''{}", fallback,
+  return fmt::format("{}; filename=\"{}\"; filename*=UTF-8''{}", kind, fallback,
                      percent_encode(name));
 }
 

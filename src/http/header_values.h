@@ -23,8 +23,9 @@ struct Parameterized {
 // Of a Content-Transfer-Encoding.
 [[nodiscard]] bool leaves_bytes_as_they_are(std::string_view transfer_encoding);
 
-// A Content-Disposition that makes a browser save the body under this UTF-8 name.
-[[nodiscard]] std::string attachment_named(std::string_view name);
+// A Content-Disposition of this kind, "attachment" or "inline", with the UTF-8 name under which a
+// browser saves the body.
+[[nodiscard]] std::string disposition_named(std::string_view kind, std::string_view name);
 
 struct ByteRange {
   enum class Kind : std::uint8_t { kWhole, kPart, kUnsatisfiable };

@@ -15,6 +15,9 @@ namespace aid::http {
 namespace {
 
 std::string_view reason_of(int status) {
+  if (status == 460) {
+    return "Checksum Mismatch";  // It is tus's own.
+  }
   return boost::beast::http::obsolete_reason(boost::beast::http::int_to_status(status));
 }
 

@@ -15,7 +15,7 @@ class Edit {
   explicit Edit(Vocabulary& vocabulary) : vocabulary_(vocabulary) {}
 
   Result<json::Array> read(const json::Input& input, std::string_view current_type) {
-    AID_TRY(input.only({"name", "type", "assignee", "tags", "fields"}));
+    AID_TRY(input.only({"name", "type", "assignee", "tags", "fields", "legal_hold"}));
     AID_TRY(read_name(input["name"]));
     AID_LET(type, read_term(input["type"], "set_type", "type"));
     AID_TRY(read_term(input["assignee"], "assign", "person"));
@@ -94,13 +94,18 @@ class Edit {
 
 Result<> edit_document(db::Database& database, WorkspaceId workspace, DocumentId id,
                        const json::Object& request,
-                       const std::optional<std::vector<std::int64_t>>& revisions) {
+                       const std::optional<std::vector<std::int64_t>>& revisions, KeyId by) {
   AID_LET(document, documents::read_document(database, workspace, id, 1));
   if (!document) {
     return documents::not_found();
   }
   const std::string_view type = json::string_at(document->metadata, "type");
   const json::Value body(request);
+  std::optional<bool> legal_hold;
+  if (const json::Input whole(body, "invalid_body"); whole["legal_hold"].is_present()) {
+    AID_LET(is_held, whole["legal_hold"].flag());
+    legal_hold = is_held;
+  }
   const auto read = [&](Vocabulary& vocabulary) {
     return Edit(vocabulary).read(json::Input(body, "invalid_body"), type);
   };
@@ -113,7 +118,7 @@ Result<> edit_document(db::Database& database, WorkspaceId workspace, DocumentId
       is_stale ? std::vector<std::int64_t>() : revisions.value_or(std::vector<std::int64_t>());
   return documents::outcome_of(database.call(
       "change_document", {workspace, id, revisions ? db::Param::array(expected) : std::nullopt,
-                          json::serialize(changes)}));
+                          json::serialize(changes), legal_hold, by}));
 }
 
 }  // namespace aid::metadata

@@ -13,6 +13,7 @@ struct Retention {
   Duration idempotency_keys{};
   // Of files that are not clean. Zero keeps them.
   Duration blocked_versions{};
+  Duration access_log = std::chrono::days(400);
 };
 
 // One round over the tables that grow and what is due for erasure, in short transactions. One

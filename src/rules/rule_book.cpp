@@ -8,14 +8,14 @@ namespace {
 constexpr std::string_view kInvalidRule = "invalid_rule";
 
 Result<> save(db::Database& database, WorkspaceId workspace, RuleId id, bool is_new,
-              const json::Value& definition) {
+              const json::Value& definition, KeyId by) {
   const auto read = [&](metadata::Vocabulary& vocabulary) {
     return read_rule(id, json::Input(definition, kInvalidRule), vocabulary, Naming::kById);
   };
   AID_LET(rule, metadata::understand_with_tags(database, workspace, definition, read));
   return documents::outcome_of(database.call(
       "save_rule",
-      {workspace, id, is_new, json::serialize(rule.written), db::Param::array(rule.uses)}));
+      {workspace, id, is_new, json::serialize(rule.written), db::Param::array(rule.uses), by}));
 }
 
 }  // namespace
@@ -48,22 +48,22 @@ Result<json::Object> read_saved_rule(db::Database& database, WorkspaceId workspa
 }
 
 Result<> create_rule(db::Database& database, WorkspaceId workspace, RuleId id,
-                     const json::Value& definition) {
-  return save(database, workspace, id, true, definition);
+                     const json::Value& definition, KeyId by) {
+  return save(database, workspace, id, true, definition, by);
 }
 
 Result<> change_rule(db::Database& database, WorkspaceId workspace, RuleId id,
-                     const json::Object& changes) {
+                     const json::Object& changes, KeyId by) {
   AID_LET(definition, read_saved_rule(database, workspace, id));
   for (const auto& change : changes) {
     definition[change.key()] = change.value();
   }
-  return save(database, workspace, id, false, definition);
+  return save(database, workspace, id, false, definition, by);
 }
 
-Result<> delete_rule(db::Database& database, WorkspaceId workspace, RuleId id) {
+Result<> delete_rule(db::Database& database, WorkspaceId workspace, RuleId id, KeyId by) {
   return documents::outcome_of(
-      database.call("save_rule", {workspace, id, false, std::nullopt, "{}"}));
+      database.call("save_rule", {workspace, id, false, std::nullopt, "{}", by}));
 }
 
 }  // namespace aid::rules

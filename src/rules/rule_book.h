@@ -11,10 +11,11 @@ namespace aid::rules {
 [[nodiscard]] Result<json::Object> read_saved_rule(db::Database& database, WorkspaceId workspace,
                                                    RuleId id);
 [[nodiscard]] Result<> create_rule(db::Database& database, WorkspaceId workspace, RuleId id,
-                                   const json::Value& definition);
+                                   const json::Value& definition, KeyId by);
 // Each member of `changes` replaces the rule's own.
 [[nodiscard]] Result<> change_rule(db::Database& database, WorkspaceId workspace, RuleId id,
-                                   const json::Object& changes);
-[[nodiscard]] Result<> delete_rule(db::Database& database, WorkspaceId workspace, RuleId id);
+                                   const json::Object& changes, KeyId by);
+[[nodiscard]] Result<> delete_rule(db::Database& database, WorkspaceId workspace, RuleId id,
+                                   KeyId by);
 
 }  // namespace aid::rules

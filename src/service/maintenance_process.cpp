@@ -16,7 +16,8 @@ using namespace std::chrono_literals;
 reconcile::Retention retention_of(const Settings& settings) {
   return {.jobs = settings.duration("AID_JOB_RETENTION"),
           .idempotency_keys = settings.duration("AID_IDEMPOTENCY_RETENTION"),
-          .blocked_versions = settings.duration("AID_BLOCKED_RETENTION")};
+          .blocked_versions = settings.duration("AID_BLOCKED_RETENTION"),
+          .access_log = settings.duration("AID_ACCESS_LOG_RETENTION")};
 }
 
 // Carries on whichever sweep new signatures have started.
@@ -30,22 +31,26 @@ Duration sweep_once(db::Database& database, documents::Sweep& sweep, std::uint64
   return step.value_or(std::nullopt).value_or(2s);
 }
 
-Duration prune_once(db::Database& database, reconcile::Pruning& round,
+// `worked` is the time that the round has taken so far.
+Duration prune_once(db::Database& database, reconcile::Pruning& round, Duration& worked,
                     reconcile::Retention retention) {
   const Instant began = now();
   if (const auto stepped = round.step(database); !stepped) {
     log::warning("pruning_failed", {stepped.error()});
     return 5s;
   }
+  worked += since(began);
   if (!round.is_done()) {
     // Half of the time is left to uploads.
     return since(began);
   }
   round = reconcile::Pruning(retention);
-  return std::min<Duration>({1min, retention.jobs, retention.idempotency_keys,
+  // Soon while rounds are cheap, since people wait for a deleted workspace to go.
+  const Duration pause = std::clamp<Duration>(std::exchange(worked, {}) * 50, 5s, 1min);
+  return std::min<Duration>({pause, retention.jobs, retention.idempotency_keys,
                              retention.blocked_versions > 0s
                                  ? std::max<Duration>(retention.blocked_versions, 1s)
-                                 : 1min});
+                                 : pause});
 }
 
 }  // namespace
@@ -60,10 +65,11 @@ Result<> run_maintenance(const Settings& settings) {
   const jobs::Heartbeat heartbeat(*database, db::Principal::kMaintenance);
   documents::Sweep sweep;
   reconcile::Pruning round(retention_of(settings));
+  Duration worked{};
   Loop sweeps;
   Loop pruning;
   sweeps.start([&] { return sweep_once(*database, sweep, settings.number("AID_RECHECK_RATE")); });
-  pruning.start([&] { return prune_once(*database, round, retention_of(settings)); });
+  pruning.start([&] { return prune_once(*database, round, worked, retention_of(settings)); });
   log::info("started");
   announce_ready();
 

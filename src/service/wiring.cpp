@@ -123,6 +123,9 @@ Result<api::Options> api_options(const Settings& settings) {
   return api::Options{.largest_upload = settings.number("AID_MAX_UPLOAD_SIZE"),
                       .destinations = std::move(destinations),
                       .public_url = endpoint.base(),
+                      .upload_expiry = settings.duration("AID_UPLOAD_EXPIRY"),
+                      .key_rate = settings.number("AID_KEY_RATE_LIMIT"),
+                      .ticket_rate = settings.number("AID_TICKET_RATE_LIMIT"),
                       .password_key = password_key};
 }
 

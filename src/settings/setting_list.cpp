@@ -38,6 +38,11 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"AID_LISTEN", kAddress, "127.0.0.1:8080", "", kApi, "Where the API listens"},
     {"AID_PUBLIC_URL", kText, "", "", kApi, "Where browsers reach the API, for tickets and links"},
     {"AID_MAX_UPLOAD_SIZE", kSize, "1GiB", "1 1TiB", kApi, "The largest file"},
+    {"AID_UPLOAD_EXPIRY", kDuration, "24h", "1s 30d", kApi, "How long a resumable upload may take"},
+    {"AID_KEY_RATE_LIMIT", kNumber, "5000", "0 1000000", kApi,
+     "The most requests a second of each key or link, in each API process; 0 for no limit"},
+    {"AID_TICKET_RATE_LIMIT", kNumber, "200", "0 1000000", kApi,
+     "The most requests a second of each ticket, in each API process; 0 for no limit"},
     {"AID_PASSWORD_KEY", kSecret, "", "", 0,
      "Seals the passwords of uploads; the API and the scan workers need the same one"},
     {"AID_MAX_CONNECTIONS", kNumber, "4096", "1 1000000", kApi | kDirectScans,
@@ -133,6 +138,8 @@ constexpr auto kSettings = std::to_array<Setting>({
      "How long an Idempotency-Key is remembered"},
     {"AID_BLOCKED_RETENTION", kDuration, "0s", "0 36500d", kMaintain,
      "How long files that are not clean are kept; 0 for good"},
+    {"AID_ACCESS_LOG_RETENTION", kDuration, "400d", "1s 36500d", kMaintain,
+     "How long the entries of the access log are kept"},
 
     {"AID_ADMIN_LISTEN", kAddress, "127.0.0.1:8082", "", unsigned{kForAdmin} | kForLocal,
      "Where the admin API listens"},
@@ -140,8 +147,9 @@ constexpr auto kSettings = std::to_array<Setting>({
      "Where the console listens"},
     {"AID_CONSOLE_TOKEN", kSecret, "", "", 0,
      "What operators sign in to the console with; needed beyond loopback"},
-    {"AID_URL", kText, "", "", kForClient, "For upload, download and import: the API's URL"},
-    {"AID_API_KEY", kSecret, "", "", 0, "For upload, download and import: a key of the workspace"},
+    {"AID_URL", kText, "", "", kForClient, "For the commands that are HTTP clients: the API's URL"},
+    {"AID_API_KEY", kSecret, "", "", 0,
+     "For the commands that are HTTP clients: a key of the workspace"},
 
     // How the clouds are reached. None is a flag, where other users of the machine could read it.
     {"AID_CA_BUNDLE", kText},

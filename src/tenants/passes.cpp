@@ -26,6 +26,7 @@ Result<std::optional<Pass>> present_pass(db::Database& database, std::string_vie
   const db::Row& row = rows[0];
   return Pass{.token_sha256 = digest,
               .workspace = row.id<WorkspaceId>("workspace_id"),
+              .key = row.id<KeyId>("key_id"),
               .has_expired = row.boolean("has_expired"),
               .has_quota = row.boolean("has_quota"),
               .version = VersionId::parse(row.text("version_id")),

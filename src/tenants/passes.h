@@ -23,6 +23,8 @@ struct IssuedPass {
 struct Pass {
   Digest token_sha256;
   WorkspaceId workspace;
+  // It made the pass.
+  KeyId key;
   bool has_expired = false;
   bool has_quota = false;
   // What a link is for, or what a ticket has been used for.

@@ -7,10 +7,20 @@
 
 namespace aid::tenants {
 
+// What counts against a quota: each version that is not deleted, and each unfinished upload.
+struct Usage {
+  std::uint64_t stored_bytes = 0;
+  std::uint64_t stored_files = 0;
+
+  [[nodiscard]] json::Object to_json() const;
+};
+
 // An operator's limits on a workspace. An empty one is no limit.
 struct Quota {
   std::optional<std::uint64_t> max_stored_bytes;
   std::uint64_t stored_bytes = 0;
+  std::optional<std::uint64_t> max_files;
+  std::uint64_t stored_files = 0;
   // On versions without a verdict.
   std::optional<std::uint64_t> max_backlog;
   bool backlog_is_full = false;
@@ -25,8 +35,9 @@ struct Quota {
 // Empty for a workspace without one.
 [[nodiscard]] Result<std::optional<Quota>> read_quota(db::Database& database,
                                                       WorkspaceId workspace);
-// `changes` may have max_stored_bytes and max_backlog, each a number or null.
+[[nodiscard]] Result<Usage> read_usage(db::Database& database, WorkspaceId workspace);
+// `changes` may have max_stored_bytes, max_files and max_backlog, each a number or null.
 [[nodiscard]] Result<Quota> set_quota(db::Database& database, WorkspaceId workspace,
-                                      const json::Object& changes);
+                                      const json::Object& changes, std::optional<KeyId> admin_key);
 
 }  // namespace aid::tenants

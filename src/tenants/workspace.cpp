@@ -1,9 +1,12 @@
 #include "tenants/workspace.h"
 
+#include <fmt/core.h>
+
 #include <array>
 
 #include "base/map.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "tenants/file_policy.h"
 
 namespace aid::tenants {
@@ -12,6 +15,7 @@ namespace {
 constexpr std::size_t kMostOrigins = 100;
 // Each one more makes OCR slower.
 constexpr std::size_t kMostLanguages = 6;
+constexpr std::chrono::days kLongestRetention{36500};
 
 // The names of Tesseract's models.
 constexpr std::string_view kLanguages =
@@ -86,6 +90,27 @@ Result<json::Value> read_languages(const json::Input& input) {
   return json::Value(languages);
 }
 
+// In seconds. Whoever writes 30 or "6m" means days or months, and what is deleted is gone for good.
+Result<json::Value> read_retention(const json::Input& input) {
+  if (input.is_null()) {
+    return json::Value();
+  }
+  const std::string text = to_lower(input.label(100).value_or(""));
+  const auto span = parse_duration(text);
+  if (!span || *span < std::chrono::seconds(1) || *span > kLongestRetention ||
+      text.find_first_of("dhs") == std::string::npos) {
+    return input.refuse(R"(must be days, hours or seconds, like "90d", from "1s" to "36500d")");
+  }
+  return json::Value(std::chrono::ceil<std::chrono::seconds>(*span).count());
+}
+
+std::string retention_text(std::int64_t seconds) {
+  if (seconds % 86400 == 0) {
+    return fmt::format("{}d", seconds / 86400);
+  }
+  return seconds % 3600 == 0 ? fmt::format("{}h", seconds / 3600) : fmt::format("{}s", seconds);
+}
+
 using Read = Result<json::Value> (*)(const json::Input&);
 constexpr auto kMembers = std::to_array<std::pair<std::string_view, Read>>({
     {"allowed_types", read_list<read_media_types>},
@@ -99,6 +124,7 @@ constexpr auto kMembers = std::to_array<std::pair<std::string_view, Read>>({
     {"allowed_origins", read_origins},
     {"extract_text", read_flag},
     {"ocr_languages", read_languages},
+    {"retention", read_retention},
 });
 
 Result<json::Object> workspace_of(const Result<db::Rows>& rows) {
@@ -111,6 +137,9 @@ Result<json::Object> workspace_of(const Result<db::Rows>& rows) {
   for (const auto& member : kMembers) {
     workspace[member.first] = policy[member.first];
   }
+  if (const auto seconds = json::integer_at(policy, "retention")) {
+    workspace["retention"] = retention_text(*seconds);
+  }
   return workspace;
 }
 
@@ -121,7 +150,7 @@ Result<json::Object> read_workspace(db::Database& database, WorkspaceId id) {
 }
 
 Result<json::Object> change_workspace(db::Database& database, WorkspaceId id,
-                                      const json::Value& changes) {
+                                      const json::Value& changes, KeyId by) {
   const json::Input input(changes, "invalid_policy");
   AID_TRY(input.only(map(kMembers, [](const auto& member) { return member.first; })));
   json::Object checked;
@@ -131,7 +160,7 @@ Result<json::Object> change_workspace(db::Database& database, WorkspaceId id,
       checked[name] = std::move(value);
     }
   }
-  return workspace_of(database.call("change_workspace", {id, json::serialize(checked)}));
+  return workspace_of(database.call("change_workspace", {id, json::serialize(checked), by}));
 }
 
 }  // namespace aid::tenants

@@ -11,6 +11,6 @@ namespace aid::tenants {
 // Applies `changes`, whose members are named as the policy's, and returns the outcome. Null resets
 // a member. A bad change is kInvalid, with a detail for the client, and then nothing is changed.
 [[nodiscard]] Result<json::Object> change_workspace(db::Database& database, WorkspaceId id,
-                                                    const json::Value& changes);
+                                                    const json::Value& changes, KeyId by);
 
 }  // namespace aid::tenants

@@ -49,9 +49,9 @@ Result<std::string> read_url(const json::Input& input, const DestinationRule& ru
 }
 
 Result<json::Object> save(db::Database& database, WebhookRef ref, bool is_new,
-                          const json::Object& changes) {
-  AID_TRY(documents::outcome_of(
-      database.call("save_webhook", {ref.workspace, ref.id, is_new, json::serialize(changes)})));
+                          const json::Object& changes, KeyId by) {
+  AID_TRY(documents::outcome_of(database.call(
+      "save_webhook", {ref.workspace, ref.id, is_new, json::serialize(changes), by})));
   AID_LET(webhook, read_webhook(database, ref));
   if (const json::Value* secret = changes.if_contains("secret")) {
     webhook["secret"] = *secret;
@@ -70,7 +70,8 @@ Result<json::Object> read_webhook(db::Database& database, WebhookRef ref) {
 }
 
 Result<json::Object> write_webhook(db::Database& database, const DestinationRule& rule,
-                                   WebhookRef ref, bool is_new, const json::Value& request) {
+                                   WebhookRef ref, bool is_new, const json::Value& request,
+                                   KeyId by) {
   const json::Input input(request, "invalid_body");
   // The rest is what the API adds, so that a webhook can be sent back as it was read.
   AID_TRY(input.only({"url", "events", "enabled", "webhook_id", "disabled_reason", "failing_since",
@@ -91,16 +92,17 @@ Result<json::Object> write_webhook(db::Database& database, const DestinationRule
   if (is_new) {
     changes["secret"] = new_secret();
   }
-  return save(database, ref, is_new, changes);
+  return save(database, ref, is_new, changes, by);
 }
 
 Result<json::Object> rotate_secret(db::Database& database, WebhookRef ref,
-                                   const json::Value& request) {
+                                   const json::Value& request, KeyId by) {
   const json::Input input(request, "invalid_body");
   AID_TRY(input.only({"keep_old_for"}));
   AID_LET(overlap, input["keep_old_for"].is_null() ? Result<Duration>(24h)
                                                    : input["keep_old_for"].duration(0s, 24h * 30));
-  return save(database, ref, false, {{"secret", new_secret()}, {"keep_old_ms", overlap.count()}});
+  return save(database, ref, false, {{"secret", new_secret()}, {"keep_old_ms", overlap.count()}},
+              by);
 }
 
 }  // namespace aid::webhooks

@@ -19,8 +19,8 @@ struct WebhookRef {
 // These return the webhook. A new secret is in it, this once.
 [[nodiscard]] Result<json::Object> write_webhook(db::Database& database,
                                                  const DestinationRule& rule, WebhookRef ref,
-                                                 bool is_new, const json::Value& request);
+                                                 bool is_new, const json::Value& request, KeyId by);
 [[nodiscard]] Result<json::Object> rotate_secret(db::Database& database, WebhookRef ref,
-                                                 const json::Value& request);
+                                                 const json::Value& request, KeyId by);
 
 }  // namespace aid::webhooks

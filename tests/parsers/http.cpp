@@ -35,7 +35,7 @@ void check_stored_name(const std::string& name) {
   require(is_utf8(name) && !name.contains('/') && !name.contains('\\') && !name.contains('\0'),
           "a stored name is text without folders");
   require(documents::normalize_file_name(name) == name, "a stored name can be uploaded again");
-  const std::string header = http::attachment_named(name);
+  const std::string header = http::disposition_named("attachment", name);
   require(std::ranges::all_of(header, [](char c) { return c >= ' ' && c <= '~'; }),
           "a name cannot leave its header");
   require(http::file_name_of(http::parse_parameterized(header)) == name,

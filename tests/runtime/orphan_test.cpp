@@ -76,9 +76,9 @@ TEST_F(Orphans, CommitJustAfterTheRecheckIsRefusedAndCostsItsNeighbourNothing) {
     return Result<>();
   };
   EXPECT_EQ(must(sweep()), 1);
-  EXPECT_EQ(commits.at(0).outcome, Outcome::kTooLate);
+  EXPECT_EQ(commits.at(0).refusal, "too_late");
   EXPECT_EQ(commits.at(1).outcome, Outcome::kCreated);
-  EXPECT_EQ(commit().outcome, Outcome::kTooLate);
+  EXPECT_EQ(commit().refusal, "too_late");
 
   slow.blob = stage("slow", workspace).blob;
   EXPECT_EQ(commit().outcome, Outcome::kCreated);
@@ -97,10 +97,10 @@ TEST_F(Orphans, RecheckWaitsForACommitUnderWay) {
 TEST_F(Orphans, CommitWaitsForARecheckUnderWay) {
   OpenTransaction deletion(begin_as("aid_orphan_deleter"));
   must(deletion.call("condemn_blob", {workspace, slow.blob.key.blob}));
-  auto committed = std::async(std::launch::async, [&] { return commit().outcome; });
+  auto committed = std::async(std::launch::async, [&] { return commit().refusal; });
   await_a_blocked_command();
   deletion.commit();
-  EXPECT_EQ(committed.get(), Outcome::kTooLate);
+  EXPECT_EQ(committed.get(), "too_late");
   EXPECT_EQ(sql("SELECT count(*) v FROM aid.document_version"), "0");
 }
 

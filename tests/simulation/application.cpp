@@ -40,7 +40,8 @@ class Direct final : public db::Database {
 Application::Application(Stage& stage, const Scanner& scanner, bool subscribes)
     : stage_(stage), api_(stage.as(db::Principal::kApi)), scanner_(scanner) {
   Direct as_operator(stage.as(db::Principal::kOperator));
-  workspace = must(tenants::create_workspace(as_operator, "simulated")).workspace;
+  workspace =
+      must(tenants::create_workspace(as_operator, WorkspaceId::generate().text())).workspace;
   if (subscribes) {
     must(as_operator.call("set_quota", {workspace, R"({"max_backlog": 6})"}));
     subscribe();
@@ -50,14 +51,16 @@ Application::Application(Stage& stage, const Scanner& scanner, bool subscribes)
 void Application::subscribe() {
   Direct api(api_);
   const webhooks::WebhookRef webhook{.workspace = workspace, .id = webhooks::WebhookId::generate()};
-  must(tenants::change_workspace(api, workspace, parsed(R"({"extract_text": true})")));
-  must(webhooks::write_webhook(api, {}, webhook, true, parsed(R"({"url": "https://a.example"})")));
+  must(tenants::change_workspace(api, workspace, parsed(R"({"extract_text": true})"), {}));
+  must(webhooks::write_webhook(api, {}, webhook, true, parsed(R"({"url": "https://a.example"})"),
+                               {}));
   for (const std::string_view fact : {rules::kOnClean, rules::kOnText}) {
     must(rules::create_rule(
         api, workspace, rules::RuleId::generate(),
         parsed(fmt::format(
             R"({{"name": "r", "on": "{0}", "steps": [{{"add_tag": "{0}"}}, {{"send_webhook": "{1}"}}]}})",
-            fact, webhook.id.text()))));
+            fact, webhook.id.text())),
+        {}));
   }
 }
 
@@ -122,7 +125,7 @@ void Application::commit_uploads() {
 
 void Application::download(const documents::Version& version, bool must_answer) {
   const bool was_deleted = deleted_.contains(version.document);
-  auto answer = documents::open_content(api_, stage_.store, version.ref);
+  auto answer = documents::open_content(api_, stage_.store, version.ref, documents::Actor());
   if (!answer) {
     Simulator::require(!must_answer || answer.error().code == "blob_altered",
                        "a released blob is gone");
@@ -142,9 +145,9 @@ void Application::download(const documents::Version& version, bool must_answer) 
 void Application::edit_or_delete(const documents::Version& version) {
   Simulator& simulator = Simulator::current();
   if (simulator.below(3) > 0) {
-    std::ignore =
-        metadata::edit_document(api_, workspace, version.document,
-                                {{"name", std::to_string(simulator.below(1000))}}, std::nullopt);
+    std::ignore = metadata::edit_document(api_, workspace, version.document,
+                                          {{"name", std::to_string(simulator.below(1000))}},
+                                          std::nullopt, {});
     return;
   }
   maybe_deleted_.insert(version.document);

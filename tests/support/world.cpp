@@ -23,7 +23,7 @@ void World::TearDown() {
 
 WorkspaceId World::new_workspace() const {
   db::Pool as_operator(database.url("aid_operator"), 1);
-  return must(tenants::create_workspace(as_operator, "test")).workspace;
+  return must(tenants::create_workspace(as_operator, Uuid::generate().text())).workspace;
 }
 
 documents::Upload World::stage(std::string_view content, WorkspaceId owner) {
@@ -91,7 +91,7 @@ int World::depth(std::string_view queue) {
 
 bool World::gate_is_open(documents::VersionRef ref) {
   return std::holds_alternative<documents::Released>(
-      must(documents::open_content(api_database, *blobs.real, ref)));
+      must(documents::open_content(api_database, *blobs.real, ref, documents::Actor())));
 }
 
 }  // namespace aid::test

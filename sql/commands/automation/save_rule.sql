@@ -1,7 +1,8 @@
 -- Creates or replaces a rule, or deletes it if p_definition is NULL. The outcome is "saved",
 -- "not_found", "too_many", or "conflict" if something in p_uses has just been deleted.
 CREATE OR REPLACE FUNCTION aid.save_rule(
-  p_workspace_id uuid, p_rule_id uuid, p_is_new boolean, p_definition jsonb, p_uses uuid[])
+  p_workspace_id uuid, p_rule_id uuid, p_is_new boolean, p_definition jsonb, p_uses uuid[],
+  p_key_id uuid DEFAULT NULL)
 RETURNS TABLE (outcome text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
@@ -37,6 +38,10 @@ BEGIN
     ON CONFLICT ON CONSTRAINT rule_pkey
     DO UPDATE SET definition = excluded.definition, uses = excluded.uses;
   END IF;
+
+  PERFORM aid.record_access(
+    p_workspace_id, 'rule_changed', p_key_id, 'key', p_subject_id => p_rule_id,
+    p_detail => CASE WHEN p_is_new THEN 'created' WHEN p_definition IS NULL THEN 'deleted' ELSE 'changed' END);
 
   PERFORM aid.subscribe(p_workspace_id, 'automation', NULL,
                         ARRAY(SELECT fact_type FROM aid.rule WHERE workspace_id = p_workspace_id));

@@ -6,7 +6,7 @@
 --   no_such_document  a further version named a document that its workspace does not have, or the
 --                     workspace has been deleted
 --   too_late          its blob was taken for an orphan, and is condemned
---   storage_quota_exceeded, backlog_full, ticket_used
+--   storage_quota_exceeded, file_quota_exceeded, backlog_full, ticket_used
 --
 -- It answers only about its own inputs, so batching gives the API no cross-workspace read.
 CREATE OR REPLACE FUNCTION aid.commit_uploads(
@@ -15,7 +15,8 @@ CREATE OR REPLACE FUNCTION aid.commit_uploads(
   p_blob_ids uuid[], p_sizes bigint[], p_sha256s bytea[], p_generations text[],
   p_key_sha256s bytea[], p_request_sha256s bytea[], p_correlation_ids text[],
   p_references text[], p_ticket_sha256s bytea[], p_are_bulk boolean[],
-  p_block_digests bytea[] DEFAULT NULL, p_sealed_passwords bytea[] DEFAULT NULL)
+  p_block_digests bytea[] DEFAULT NULL, p_sealed_passwords bytea[] DEFAULT NULL,
+  p_key_ids uuid[] DEFAULT NULL)
 RETURNS TABLE (outcome text, version_id uuid, version_number integer, created_at text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
@@ -30,7 +31,7 @@ BEGIN
              p_blob_ids[place], p_sizes[place], p_sha256s[place], p_generations[place],
              p_key_sha256s[place], p_request_sha256s[place], p_correlation_ids[place],
              p_references[place], p_ticket_sha256s[place], p_are_bulk[place], p_block_digests[place],
-             p_sealed_passwords[place]
+             p_sealed_passwords[place], p_key_ids[place]
            )::aid.upload) AS uploads
     FROM unnest(p_workspace_ids) WITH ORDINALITY AS input (workspace_id, place)
     GROUP BY workspace_id

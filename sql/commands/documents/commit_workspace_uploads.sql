@@ -83,7 +83,8 @@ BEGIN
   PERFORM aid.insert_uploads(p_workspace_id, admitted);
   IF has_quota AND admitted <> '{}' THEN
     UPDATE aid.quota
-    SET stored_bytes = stored_bytes + (SELECT sum(size) FROM unnest(admitted))
+    SET stored_bytes = stored_bytes + (SELECT sum(size) FROM unnest(admitted)),
+        stored_files = stored_files + cardinality(admitted)
     WHERE workspace_id = p_workspace_id;
   END IF;
 

@@ -12,11 +12,10 @@ BEGIN
   FROM unnest(p_uploads)
   WHERE starts_document;
 
-  FOR extended IN SELECT document_id FROM unnest(p_uploads) WHERE NOT starts_document LOOP
-    UPDATE aid.document
-    SET revision = revision + 1
-    WHERE workspace_id = p_workspace_id AND document_id = extended;
-  END LOOP;
+  INSERT INTO aid.document_listing (workspace_id, document_id, name_key, size, created_at)
+  SELECT workspace_id, document_id, aid.name_key(name), size, now()
+  FROM unnest(p_uploads)
+  WHERE starts_document;
 
   INSERT INTO aid.document_version
     (version_id, workspace_id, document_id, version_number, blob_id, size, content_sha256,
@@ -40,6 +39,18 @@ BEGIN
   INSERT INTO aid.version_name (version_id, workspace_id, name)
   SELECT version_id, workspace_id, name
   FROM unnest(p_uploads);
+
+  FOR extended IN SELECT document_id FROM unnest(p_uploads) WHERE NOT starts_document LOOP
+    UPDATE aid.document
+    SET revision = revision + 1
+    WHERE workspace_id = p_workspace_id AND document_id = extended;
+    PERFORM aid.refresh_listing(p_workspace_id, extended);
+  END LOOP;
+
+  INSERT INTO aid.access_entry (workspace_id, entry_id, at, action, via, key_id, document_id, version_id)
+  SELECT workspace_id, aid.new_entry_id(moment), moment, 'upload',
+         CASE WHEN ticket_sha256 IS NULL THEN 'key' ELSE 'ticket' END, key_id, document_id, version_id
+  FROM unnest(p_uploads), clock_timestamp() AS moment;
 
   INSERT INTO aid.sealed_password (version_id, workspace_id, sealed)
   SELECT version_id, workspace_id, sealed_password

@@ -9,4 +9,4 @@ BEGIN
 END
 $$;
 
-GRANT EXECUTE ON FUNCTION aid.resolve_time TO aid_operator, aid_admin;
+GRANT EXECUTE ON FUNCTION aid.resolve_time TO aid_api, aid_operator, aid_admin;

@@ -1,41 +1,20 @@
--- The after_finish hook of erasure. With the bytes gone, it removes all that was written about
--- them: only ids, sizes, digests and verdicts stay. A result has "kept_reason" and "kept_until_ms"
--- if the store keeps a copy, and is empty otherwise.
+-- The after_finish hook of erasure.
 CREATE OR REPLACE FUNCTION aid.finish_erasures(p_outcomes aid.job_outcome[], p_results jsonb[])
 RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
   done aid.job_outcome;
-  versions uuid[];
-  derived text;
-  reason text;
-  until timestamptz;
 BEGIN
-  FOR done IN SELECT * FROM unnest(p_outcomes) WHERE outcome = 'succeeded' LOOP
+  -- Workspaces in the order in which uploads lock them.
+  FOR done IN SELECT * FROM unnest(p_outcomes) WHERE outcome = 'succeeded' ORDER BY workspace_id LOOP
     PERFORM aid.enter_workspace(done.workspace_id);
-    versions := aid.deleted_siblings(done.version_id);
 
-    DELETE FROM aid.version_name WHERE version_id = ANY (versions);
-    FOR derived IN
-      SELECT result_table FROM aid.job_kind WHERE result_table IS NOT NULL ORDER BY kind
-    LOOP
-      EXECUTE format('DELETE FROM aid.%I WHERE version_id = ANY ($1)', derived) USING versions;
-    END LOOP;
-    DELETE FROM aid.block_digests
-    WHERE blob_id = (SELECT blob_id FROM aid.document_version WHERE version_id = versions[1]);
-
-    reason := p_results[done.place] ->> 'kept_reason';
-    until := to_timestamp((p_results[done.place] ->> 'kept_until_ms')::bigint / 1000.0);
-
-    UPDATE aid.blob
-    SET erasure = 'done',
-        kept_reason = reason,
-        kept_until = until,
-        kept_version_id = CASE WHEN reason IS NOT NULL THEN done.version_id END,
-        erase_again_at = CASE WHEN reason IS NOT NULL THEN
-                           coalesce(until + interval '1 minute', now() + interval '1 day')
-                         END
-    WHERE blob_id = (SELECT blob_id FROM aid.document_version WHERE version_id = versions[1]);
+    IF done.version_id IS NOT NULL THEN
+      PERFORM aid.forget_version(done, p_results[done.place]);
+    ELSIF aid.forget_pieces(done, p_results[done.place]) OR aid.advance_bulk_deletion(done) THEN
+      PERFORM aid.enqueue_jobs('erasure', done.workspace_id, ARRAY[done.subject_id],
+                               ARRAY[done.correlation_id], p_lane_ids => ARRAY[done.subject_id]);
+    END IF;
   END LOOP;
 END
 $$;

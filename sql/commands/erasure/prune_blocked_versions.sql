@@ -40,7 +40,7 @@ BEGIN
 
     pruned := pruned + aid.delete_versions(
       expired.workspace_id, expired.document_id, expired.version_number,
-      replace(expired.version_id::text, '-', ''), true)::integer;
+      replace(expired.version_id::text, '-', ''), 'blocked_retention', NULL)::integer;
   END LOOP;
 
   next_last := page[cardinality(page)];

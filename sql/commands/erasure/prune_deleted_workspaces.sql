@@ -27,7 +27,7 @@ BEGIN
   SELECT count(*) INTO pruned
   FROM unnest(page) AS document_id
   WHERE aid.delete_versions(doomed.workspace_id, document_id, NULL,
-                            replace(doomed.workspace_id::text, '-', ''), true);
+                            replace(doomed.workspace_id::text, '-', ''), 'workspace_deletion', NULL);
 
   UPDATE aid.workspace
   SET deleted_up_to = coalesce(page[cardinality(page)], 'ffffffff-ffff-ffff-ffff-ffffffffffff')
@@ -36,7 +36,10 @@ BEGIN
   IF page = '{}' THEN
     DELETE FROM aid.term WHERE workspace_id = doomed.workspace_id;
     DELETE FROM aid.quota WHERE workspace_id = doomed.workspace_id;
-    FOR subjects IN SELECT subject_table FROM aid.job_kind WHERE subject_table IS NOT NULL LOOP
+    -- Erasure's own subjects are what is still to be erased.
+    FOR subjects IN
+      SELECT subject_table FROM aid.job_kind WHERE subject_table IS NOT NULL AND kind <> 'erasure'
+    LOOP
       EXECUTE format('DELETE FROM aid.%I WHERE workspace_id = $1', subjects)
       USING doomed.workspace_id;
     END LOOP;

@@ -24,7 +24,7 @@ BEGIN
 
     PERFORM aid.enqueue_jobs(
       'erasure', due.workspace_id, ARRAY[version_id], ARRAY[replace(version_id::text, '-', '')],
-      p_lane_ids => ARRAY[document_id], p_are_bulk => ARRAY[true])
+      p_lane_ids => ARRAY[document_id], p_are_bulk => ARRAY[true], p_are_versions => true)
     FROM aid.document_version
     WHERE version_id = due.kept_version_id;
     pruned := pruned + 1;

@@ -1,11 +1,11 @@
 -- Creates a queued job and its wake-up for each subject, and returns their ids. A subject is a
--- version, or a row of the kind's subject_table if it has one. A job that answers to a fact has
--- the fact's subject, so p_are_versions can say that this is no version.
+-- version, or a row of the kind's subject_table if it has one. p_are_versions says which it is
+-- where a kind has both, as erasure has, or where a job has the subject of the fact that it answers to.
 CREATE OR REPLACE FUNCTION aid.enqueue_jobs(
   p_kind text, p_workspace_id uuid, p_subject_ids uuid[], p_correlation_ids text[],
   p_fact_ids uuid[] DEFAULT NULL, p_lane_ids uuid[] DEFAULT NULL,
   p_are_bulk boolean[] DEFAULT NULL, p_is_repeat boolean DEFAULT false,
-  p_are_versions boolean DEFAULT true)
+  p_are_versions boolean DEFAULT NULL)
 RETURNS uuid[]
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -14,7 +14,7 @@ DECLARE
   created uuid[];
 BEGIN
   SELECT * INTO STRICT policy FROM aid.job_kind WHERE kind = p_kind;
-  are_versions := p_are_versions AND policy.subject_table IS NULL;
+  are_versions := coalesce(p_are_versions, policy.subject_table IS NULL);
 
   WITH job AS (
     INSERT INTO aid.background_job

@@ -19,7 +19,11 @@ BEGIN
     UPDATE aid.version_name
     SET name = p_change ->> 'value', uploaded_name = coalesce(uploaded_name, name)
     WHERE version_id = p_version_id AND name <> p_change ->> 'value';
-    RETURN FOUND;
+    IF NOT FOUND THEN
+      RETURN false;
+    END IF;
+    PERFORM aid.refresh_listing(p_workspace_id, p_document_id);
+    RETURN true;
   END IF;
 
   wanted.document_id := p_document_id;

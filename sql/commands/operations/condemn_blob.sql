@@ -11,6 +11,11 @@ BEGIN
 
   PERFORM aid.enter_workspace(p_workspace_id);
 
+  IF EXISTS (SELECT FROM aid.upload_piece WHERE blob_id = p_blob_id AND kept_reason IS NULL) THEN
+    RETURN QUERY SELECT 'referenced';
+    RETURN;
+  END IF;
+
   INSERT INTO aid.blob (blob_id, workspace_id, size, sha256, generation, is_condemned)
   VALUES (p_blob_id, p_workspace_id, 0, '', '', true)
   ON CONFLICT DO NOTHING;

@@ -27,6 +27,15 @@ BEGIN
          OR EXISTS (SELECT FROM aid.version_detail WHERE version_id = issued.version_id))
     AND (issued.document_id IS NULL OR EXISTS (SELECT FROM aid.latest_of(issued.document_id)))
   RETURNING aid.rfc3339(expires_at);
+
+  IF FOUND THEN
+    PERFORM aid.record_access(
+      p_workspace_id, CASE issued.purpose WHEN 'upload' THEN 'ticket_created' ELSE 'link_created' END,
+      p_key_id, 'key',
+      coalesce(issued.document_id,
+               (SELECT document_id FROM aid.document_version WHERE version_id = issued.version_id)),
+      issued.version_id);
+  END IF;
 END
 $$;
 

@@ -9,8 +9,13 @@ BEGIN
 
   RETURN QUERY
   SELECT (SELECT workspace_id
-          FROM aid.blob
-          WHERE blob_id = listed.blob_id AND NOT is_condemned AND erasure IS DISTINCT FROM 'done'
+          FROM (SELECT workspace_id
+                FROM aid.blob
+                WHERE blob_id = listed.blob_id AND NOT is_condemned AND erasure IS DISTINCT FROM 'done'
+                UNION ALL
+                SELECT workspace_id
+                FROM aid.upload_piece
+                WHERE blob_id = listed.blob_id AND kept_reason IS NULL) AS referring
           ORDER BY workspace_id = p_workspace_id DESC
           LIMIT 1),
          greatest(0, (date_part('epoch', now()) * 1000)::bigint - listed.written_at_ms),

@@ -14,7 +14,8 @@ BEGIN
                             'allowed_extensions', allowed_extensions,
                             'check_members', check_members,
                             'max_pixels', max_pixels,
-                            'accept_passwords', accept_passwords)
+                            'accept_passwords', accept_passwords,
+                            'retention', retention)
   FROM aid.workspace
   WHERE workspace_id = p_workspace_id;
 END

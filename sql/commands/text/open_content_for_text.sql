@@ -9,10 +9,8 @@ DECLARE
   job aid.background_job := aid.enter_leased_job('text', p_job_id, p_token);
 BEGIN
   RETURN QUERY
-  SELECT gate.*,
-         (SELECT version.media_type
-          FROM aid.document_version AS version
-          WHERE version_id = job.version_id AND gate.blob_id IS NOT NULL),
+  SELECT gate.security_status, gate.reason, gate.name, gate.blob_id, gate.size, gate.sha256,
+         gate.generation, gate.is_released, gate.media_type,
          (SELECT array_to_string(ocr_languages, '+')
           FROM aid.workspace
           WHERE workspace_id = job.workspace_id)

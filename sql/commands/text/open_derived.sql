@@ -4,16 +4,19 @@
 --   ready     the job has ended; with an obstacle if it found no text, or used up its attempts
 --   pending   a job is under way
 --   not_requested
+--
+-- What it hands out, and a refusal, go into the access log under p_key_id.
 CREATE OR REPLACE FUNCTION aid.open_derived(
-  p_workspace_id uuid, p_version_id uuid, p_preview boolean)
+  p_workspace_id uuid, p_version_id uuid, p_preview boolean, p_key_id uuid DEFAULT NULL)
 RETURNS TABLE (
   security_status text, reason text, state text, obstacle text, content text,
   pages integer, is_truncated boolean, used_ocr boolean)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
+DECLARE
+  document uuid;
 BEGIN
   PERFORM aid.enter_workspace(p_workspace_id);
 
-  RETURN QUERY
   SELECT gate.security_status, gate.reason,
          CASE
            WHEN NOT gate.is_released                THEN 'closed'
@@ -27,7 +30,8 @@ BEGIN
            WHEN p_preview                THEN encode(derived.preview, 'hex')
            WHEN derived.obstacle IS NULL THEN array_to_string(derived.passages, '')
          END,
-         derived.pages, derived.is_truncated, derived.used_ocr
+         derived.pages, derived.is_truncated, derived.used_ocr, gate.document_id
+  INTO security_status, reason, state, obstacle, content, pages, is_truncated, used_ocr, document
   FROM aid.open_content(p_workspace_id, p_version_id) AS gate
   LEFT JOIN LATERAL (
     SELECT * FROM aid.version_text WHERE version_id = p_version_id AND gate.is_released LIMIT 1
@@ -39,6 +43,19 @@ BEGIN
     ORDER BY created_at DESC
     LIMIT 1
   ) AS job ON true;
+  IF NOT FOUND THEN
+    RETURN;
+  END IF;
+
+  IF p_key_id IS NOT NULL AND (state = 'closed' OR content IS NOT NULL) THEN
+    PERFORM aid.record_access(
+      p_workspace_id,
+      CASE WHEN state = 'closed' THEN 'download_refused' WHEN p_preview THEN 'preview_read' ELSE 'text_read' END,
+      p_key_id, 'key', document, p_version_id,
+      p_detail => CASE WHEN state = 'closed' THEN aid.why_withheld(security_status, reason) END);
+    PERFORM aid.commit_without_waiting();
+  END IF;
+  RETURN NEXT;
 END
 $$;
 

@@ -1,5 +1,6 @@
 -- The outcome is "saved", "not_found" or "used_by_rule". Deliveries that wait end as cancelled.
-CREATE OR REPLACE FUNCTION aid.delete_webhook(p_workspace_id uuid, p_webhook_id uuid)
+CREATE OR REPLACE FUNCTION aid.delete_webhook(
+  p_workspace_id uuid, p_webhook_id uuid, p_key_id uuid DEFAULT NULL)
 RETURNS TABLE (outcome text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
@@ -15,7 +16,14 @@ BEGIN
   DELETE FROM aid.failing_lane WHERE lane_id = p_webhook_id AND workspace_id = p_workspace_id;
   PERFORM aid.subscribe(p_workspace_id, 'webhook', p_webhook_id, '{}');
   DELETE FROM aid.webhook WHERE workspace_id = p_workspace_id AND webhook_id = p_webhook_id;
-  RETURN QUERY SELECT CASE WHEN FOUND THEN 'saved' ELSE 'not_found' END;
+  IF NOT FOUND THEN
+    RETURN QUERY SELECT 'not_found';
+    RETURN;
+  END IF;
+
+  PERFORM aid.record_access(p_workspace_id, 'webhook_changed', p_key_id, 'key',
+                            p_subject_id => p_webhook_id, p_detail => 'deleted');
+  RETURN QUERY SELECT 'saved';
 END
 $$;
 

@@ -2,7 +2,8 @@
 -- The secret before goes on signing for keep_old_ms. The outcome is "saved", "not_found" or
 -- "too_many".
 CREATE OR REPLACE FUNCTION aid.save_webhook(
-  p_workspace_id uuid, p_webhook_id uuid, p_is_new boolean, p_changes jsonb)
+  p_workspace_id uuid, p_webhook_id uuid, p_is_new boolean, p_changes jsonb,
+  p_key_id uuid DEFAULT NULL)
 RETURNS TABLE (outcome text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
@@ -46,6 +47,12 @@ BEGIN
 
   -- Also while it is disabled: its deliveries then end as cancelled, and can be replayed.
   PERFORM aid.subscribe(p_workspace_id, 'webhook', p_webhook_id, saved.event_types);
+  PERFORM aid.record_access(
+    p_workspace_id, 'webhook_changed', p_key_id, 'key', p_subject_id => p_webhook_id,
+    p_detail => CASE
+                  WHEN p_is_new THEN 'created'
+                  ELSE aid.members_named(p_changes, '["url", "event_types", "enabled", "secret"]')
+                END);
   RETURN QUERY SELECT 'saved';
 END
 $$;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/json.h"
 #include "contracts/blob_store.h"
 #include "db/database.h"
 #include "jobs/consumer.h"
@@ -7,7 +8,8 @@
 namespace aid::erasure {
 
 // Deletes the blob of a deleted version, with the store's copies of it. finish_erasures then
-// removes what was written about it, and records a copy that the store keeps.
+// removes what was written about it, and records a copy that the store keeps. It does the same for
+// the pieces of a closed upload. A step of a bulk deletion has no blob, and is made by that hook.
 class ErasureConsumer final : public jobs::Consumer {
  public:
   ErasureConsumer(db::Database& database, BlobStore& blobs) : database_(database), blobs_(blobs) {}
@@ -17,6 +19,9 @@ class ErasureConsumer final : public jobs::Consumer {
   [[nodiscard]] Result<std::string> run(const jobs::Grant& grant) override;
 
  private:
+  // See the command kept_copy_of.
+  [[nodiscard]] Result<json::Object> erase(const BlobKey& key);
+
   db::Database& database_;
   BlobStore& blobs_;
 };

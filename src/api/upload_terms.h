@@ -1,0 +1,17 @@
+#pragma once
+
+#include "api/service.h"
+#include "api/upload_body.h"
+
+namespace aid::api {
+
+// What a request says of an upload, beside its name and its bytes. `options` stands for the query,
+// with `reference` and `priority`. A password is sealed for the version, or for `sealed_for`.
+[[nodiscard]] Result<documents::Upload> requested_upload(const Call& call,
+                                                         const http::Request& options,
+                                                         std::optional<Uuid> sealed_for = {});
+
+// The lowest of the limits on one file.
+[[nodiscard]] SizeLimit size_limit_of(const Call& call);
+
+}  // namespace aid::api
