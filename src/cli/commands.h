@@ -8,6 +8,7 @@ namespace aid::cli {
 // lists them in this order.
 #define AID_COMMANDS(X)       \
   X(add_api_command)          \
+  X(add_admin_command)        \
   X(add_dispatcher_command)   \
   X(add_worker_command)       \
   X(add_scan_server_commands) \
@@ -23,6 +24,7 @@ namespace aid::cli {
   X(add_migrate_command)      \
   X(add_workspace_commands)   \
   X(add_key_commands)         \
+  X(add_admin_key_commands)   \
   X(add_bucket_commands)      \
   X(add_rescan_command)       \
   X(add_recheck_command)      \
