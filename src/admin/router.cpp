@@ -3,9 +3,8 @@
 #include <array>
 
 #include "admin/routes.h"
+#include "api/failed_logins.h"
 #include "api/parameters.h"
-#include "base/log.h"
-#include "base/metrics.h"
 #include "base/text.h"
 #include "http/pages.h"
 #include "http/routing.h"
@@ -14,9 +13,6 @@
 
 namespace aid::admin {
 namespace {
-
-constexpr metrics::Counter kFailedLogins{"aid_admin_failed_logins_total",
-                                         "Requests to the admin API without a valid admin key."};
 
 enum class Needs : std::uint8_t {
   kNothing,
@@ -67,10 +63,8 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"POST", "/admin/v1/workspaces/{id}/rescans", Needs::kWorkspace, post_rescan},
 });
 
-std::unexpected<Error> login_failed(std::string_view reason, std::string detail,
-                                    std::string_view key_id = {}) {
-  kFailedLogins.add(1);
-  log::warning("login_failed", {{"reason", reason}, {"admin_key_id", key_id}});
+std::unexpected<Error> login_failed(std::string_view reason, std::string detail) {
+  api::note_failed_login(reason);
   return fail(Fault::kDenied, "unauthorized", std::move(detail));
 }
 
@@ -86,7 +80,7 @@ Result<KeyId> authenticate(db::Database& database, const http::Request& request)
     return login_failed("unknown_key", kRefused);
   }
   if (key->is_revoked) {
-    return login_failed("revoked_key", kRefused, key->id.text());
+    return login_failed("revoked_key", kRefused);
   }
   return key->id;
 }
@@ -143,10 +137,6 @@ void handle(db::Database& database, const http::ExchangePtr& exchange) {
     }
   }
   exchange->respond(http::no_route(methods));
-}
-
-void declare_metrics() {
-  kFailedLogins.add(0);
 }
 
 }  // namespace aid::admin

@@ -73,15 +73,15 @@ Result<> close_workspace(db::Database& database, WorkspaceId workspace) {
 
 Result<std::int64_t> delete_workspace(db::Database& database, WorkspaceId workspace) {
   constexpr int kBatch = 1000;
+  // Beforehand, because the maintenance process may take over a part of the work below.
+  AID_LET(counted, database.call("count_documents", {workspace}));
   AID_TRY(close_workspace(database, workspace));
   AID_TRY(buckets::forget_removed(database));
-  std::int64_t documents = 0;
   for (bool has_more = true; has_more;) {
     AID_LET(rows, database.call("prune_deleted_workspaces", {workspace, Duration(), kBatch}));
-    documents += rows.at(0).integer("pruned");
     has_more = !rows.at(0).is_null("next_last");
   }
-  return documents;
+  return counted.at(0).integer("documents");
 }
 
 Result<json::Object> follow_erasure(db::Database& database, WorkspaceId workspace) {

@@ -26,8 +26,8 @@ namespace aid::operations {
 // legal_hold while one of its documents is held.
 [[nodiscard]] Result<> close_workspace(db::Database& database, WorkspaceId workspace);
 
-// Closes the workspace, and returns how many documents it has queued for erasure. If this is cut
-// short, the maintenance process carries on.
+// Closes the workspace, queues its documents for erasure, and returns how many they are. If this is
+// cut short, the maintenance process carries on.
 [[nodiscard]] Result<std::int64_t> delete_workspace(db::Database& database, WorkspaceId workspace);
 
 // How far the erasure of a closed workspace has got. Fails with no_such_workspace for any other.

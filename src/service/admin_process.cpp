@@ -28,7 +28,6 @@ Result<> run_admin(const Settings& settings) {
   AID_LET(url, settings.required("AID_DATABASE_URL"));
   // One more, so that long requests never hold up the reports of health.
   AID_LET(database, connect(url, db::Principal::kAdmin, kAdminThreads + 1));
-  admin::declare_metrics();
   const auto metrics = serve_metrics(settings, *database);
   AID_TRY(metrics);
 

@@ -92,8 +92,7 @@ def test_a_customer_from_creation_to_erasure_as_described(stack, description):
         assert client.get("/v1/documents").status == 401
         assert admin.send("DELETE", path_of(client)).json == deleted.json
         assert stack.blobs(client)
-    # The maintenance process would need a minute for its next round.
-    until(lambda: admin.get(deleted.headers["Location"]).json["status"] == "erased", 30)
+    until(lambda: admin.get(deleted.headers["Location"]).json["status"] == "erased")
     assert not stack.blobs(client)
     assert neighbour.content(kept).body == b"stays"
     assert admin.get(f"{WORKSPACES}?external_id=leaves").json["items"] == []
@@ -142,19 +141,18 @@ def test_each_kind_of_key_opens_only_its_own_api(stack, admin, client, descripti
     own_key = admin.get(path_of(client, "/keys")).json["items"][0]["key_id"]
     assert stack.as_operator("admin-key", "revoke", own_key).returncode == 1
 
-    before, logged = stack.metric("aid_admin_failed_logins_total", "admin"), []
-    for key, reason in [
-        ("", ("no_key", "")),
-        (client.key, ("unknown_key", "")),
-        (made["admin_key"], ("revoked_key", made["key_id"])),
-    ]:
+    for reason, key in {
+        "no_key": "",
+        "unknown_key": client.key,
+        "revoked_key": made["admin_key"],
+    }.items():
+        counter = f'aid_failed_logins_total{{reason="{reason}"}}'
+        before = stack.metric(counter, "admin") or 0
         for method, path in with_a_key(description):
             reply = Client(admin.url, key).send(method, re.sub("{.*?}", client.workspace, path), {})
             assert reply.problem == (401, "unauthorized")
-            logged.append(reason)
-    assert stack.metric("aid_admin_failed_logins_total", "admin") == before + len(logged)
-    lines = log_lines(stack, "login_failed")[-len(logged) :]
-    assert [(line["reason"], line["admin_key_id"]) for line in lines] == logged
+        assert stack.metric(counter, "admin") == before + len(with_a_key(description))
+        assert reason in {line["reason"] for line in log_lines(stack, "login_failed")}
 
     assert Client(stack.url, admin.key).get("/v1/workspace").status == 401
     assert Client(stack.url, admin.key).get(WORKSPACES).problem == (404, "no-such-route")

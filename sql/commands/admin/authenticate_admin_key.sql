@@ -1,4 +1,4 @@
--- No row for an unknown digest. A revoked key is named, so that its use can be logged.
+-- No row for an unknown digest. The use of a revoked key is counted apart.
 CREATE OR REPLACE FUNCTION aid.authenticate_admin_key(p_key_sha256 bytea)
 RETURNS TABLE (key_id uuid, is_revoked boolean)
 LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
