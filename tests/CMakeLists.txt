@@ -75,7 +75,8 @@ set_tests_properties(commands PROPERTIES ENVIRONMENT "${pytest_environment}" TIM
 
 # From upload to verdict and download, on each other queue and store.
 foreach(backend IN ITEMS azure azure_sas s3)
-  add_test(NAME system.on_${backend} COMMAND ${pytest} test_uploads.py test_reading.py test_erased_bytes.py
+  add_test(NAME system.on_${backend} COMMAND ${pytest}
+             test_uploads.py test_resumable.py test_reading.py test_erased_bytes.py
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/system)
   set_tests_properties(system.on_${backend} PROPERTIES
     ENVIRONMENT "PROGRAMS=${PROJECT_BINARY_DIR};BACKEND=${backend}" TIMEOUT 900)

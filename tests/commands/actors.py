@@ -201,6 +201,46 @@ class Guard:
         return self.job(key)
 
 
+class Resumable:
+    """An upload of ten bytes, and the request that writes to it."""
+
+    def __init__(self, tenant, lifetime="1d", ticket=None, **terms):
+        self.tenant, self.ticket, self.pieces = tenant, ticket, []
+        terms |= {"size": 10, "name": "a.txt", "is_bulk": False, "correlation_id": "test"}
+        terms |= {"ticket_sha256": ticket and "\\x" + ticket.hex()}
+        ((self.outcome, self.id),) = tenant.begin_resumable(new_id(), lifetime, terms)
+        # As Job looks for it.
+        self.version = self.id
+
+    @property
+    def state(self):
+        return self.tenant.read_resumable(self.id, self.ticket)[0]
+
+    def take(self, start=None):
+        self.writer = uuid4()
+        start = self.state.received if start is None else start
+        return self.tenant.take_resumable(self.id, start, self.writer)[0].is_taken
+
+    def append(self, size, start=None, blob=None, writer=None):
+        """Returns the blob, if it has become a piece."""
+        start, blob = self.state.received if start is None else start, blob or str(new_id())
+        (row,) = self.tenant.append_piece(self.id, writer or self.writer, start, blob, size, DIGEST)
+        return row.is_appended and blob
+
+    def with_pieces(self, *sizes):
+        self.take()
+        self.pieces = [self.append(size) for size in sizes]
+        return self
+
+    def finish(self, whole=None):
+        whole = whole or self.tenant.draft()
+        columns = {f"{name}_id": getattr(whole, name) for name in ("document", "version", "blob")}
+        columns |= {"starts_document": whole.starts_document, "name": "a.txt", "size": whole.size}
+        columns |= {"sha256": "\\x" + DIGEST.hex(), "request_sha256": "\\x00", "generation": "1"}
+        columns |= {"correlation_id": "test", "is_bulk": False}
+        return self.tenant.finish_resumable(self.id, columns)[0].outcome
+
+
 def term(kind, name, **more):
     row = {"term_id": str(new_id()), "kind": kind, "name": name, "name_key": name.lower()}
     return row | {"parent_id": None, "place": 0, "is_new": True, **more}
@@ -211,7 +251,7 @@ class Tenant:
 
     def __init__(self, db):
         self.db, self.key = db, secret()
-        ((self.id, self.key_id),) = db.create_workspace("a tenant", self.key)
+        ((self.id, self.key_id, _),) = db.create_workspace(f"tenant {new_id()}", self.key)
 
     def __getattr__(self, command):
         return partial(self.db.call, command, self.id)
@@ -278,6 +318,10 @@ class Tenant:
     def change(self, upload, *changes, revisions=None):
         return self.change_document(upload.document, revisions, json.dumps(changes))[0].outcome
 
+    def hold(self, upload, is_held=True, key=None):
+        changed = self.change_document(upload.document, None, "[]", is_held, key or self.key_id)
+        return changed[0].outcome
+
     def webhook(self, *events):
         made = {"url": "http://127.0.0.1:1/", "event_types": events or [CLEAN], "secret": "first"}
         assert outcomes(self.save_webhook(webhook := new_id(), True, made)) == ["saved"]
@@ -315,4 +359,7 @@ class Tenant:
         self.withdrawn = self.withdraw(self.scanned())
         self.link = self.lend("download", version_id=self.done.version)
         self.upload(sealed_password=b"sealed")
+        self.unfinished = Resumable(self).with_pieces(4)
+        self.deletion = new_id()
+        self.begin_bulk_deletion(self.deletion, {"reference": "none"}, self.key_id)
         Guard(self).note("a.txt").run(report())

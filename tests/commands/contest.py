@@ -1,8 +1,9 @@
 """One workspace with work under way everywhere, and each command that could come for its rows."""
 
+from types import SimpleNamespace
 from uuid import uuid4
 
-from actors import DIGEST, Guard, Job, Tenant, commit, extraction, listed
+from actors import DIGEST, Guard, Job, Resumable, Tenant, commit, extraction, listed
 from actors import new_id, report, secret, term
 
 
@@ -64,6 +65,16 @@ def set_scene(db):
     db.remove_bucket(removed.id)
     Guard(guarding)
 
+    # One with a further version on its way in pieces, a bulk deletion and a retention.
+    keeper = Tenant(db)
+    keeper.set_quota({"max_stored_bytes": 30})
+    keeper.change_workspace({"retention": 1})
+    kept, deletion = keeper.upload(), SimpleNamespace(version=new_id())
+    resumable = Resumable(keeper, document_id=kept.document).with_pieces(4)
+    keeper.begin_bulk_deletion(deletion.version, {}, keeper.key_id)
+    Job(db, deletion, "erasure").run({})
+    deleting = Job(db, deletion, "erasure").start()
+
     # What is ready to be pruned.
     old_ticket = other.lend(lifetime="1ms")
     other.upload(key=b"old")
@@ -119,6 +130,16 @@ def set_scene(db):
         "set_quota": lambda: own.set_quota({"max_stored_bytes": None}),
         "create_key": lambda: bool(own.create_key(secret(), "new", ["read"])),
         "delete_workspace": own.delete_workspace,
+        "begin_resumable": lambda: Resumable(keeper, document_id=kept.document).outcome,
+        "take_resumable": lambda: keeper.take_resumable(resumable.id, 4, token),
+        "append_piece": lambda: bool(resumable.append(6, start=4)),
+        "finish_resumable": lambda: resumable.finish(keeper.draft(kept)),
+        "abandon_resumable": lambda: keeper.abandon_resumable(resumable.id, "terminated"),
+        "place_hold": lambda: keeper.hold(kept),
+        "begin_deletion": lambda: len(keeper.begin_bulk_deletion(new_id(), {}, None)),
+        "advance_deletion": lambda: deleting.finish({}),
+        "expire_old": lambda: db.prune("expired_versions").pruned,
+        "delete_keeper": keeper.delete_workspace,
         "claim": lambda: queued.rival().claim(),
         "take_over": lambda: expired.rival().claim(alone=True),
         "renew_late": expired.renew,

@@ -23,7 +23,11 @@ BEGIN
     FROM pg_class
     -- The first column says whose row it is, except where that is the workspace.
     JOIN pg_attribute ON attrelid = pg_class.oid
-                     AND attnum = CASE WHEN relname IN ('document', 'idempotency_key') THEN 2 ELSE 1 END
+                     AND attnum = CASE
+                                    WHEN relname IN ('access_entry', 'document', 'document_listing',
+                                                     'idempotency_key') THEN 2
+                                    ELSE 1
+                                  END
     WHERE relnamespace = 'aid'::regnamespace AND relrowsecurity
   LOOP
     EXECUTE format(

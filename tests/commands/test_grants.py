@@ -11,7 +11,8 @@ from psycopg.errors import InsufficientPrivilege
 BACKGROUND = "SET app.background_service = 'true'"
 # It stands for the worker of each kind in aid.job_kind.
 WORKERS = {"every worker"}
-LOGINS = {"api", "dispatcher"} | WORKERS | REPORTERS
+LOGINS = {"api", "admin_api", "dispatcher"} | WORKERS | REPORTERS
+MANAGERS = {"admin_api", "operator"}
 ONLY_FOR = {
     "commit_uploads": {"api"},
     "authenticate_keys": {"api"},
@@ -30,17 +31,19 @@ ONLY_FOR = {
         ["receive_messages", "hide_messages", "delete_messages"], WORKERS | {"operator"}
     ),
     **dict.fromkeys(
-        "read_quota open_derived request_text search_documents find_terms list_terms save_terms"
+        "open_derived request_text search_documents find_terms list_terms save_terms"
         " change_document read_rules save_rule read_subject list_runs read_webhooks save_webhook"
         " delete_webhook list_deliveries replay_deliveries"
-        " delete_document issue_pass present_pass read_erasure".split(),
+        " delete_document issue_pass present_pass read_erasure list_access"
+        " begin_bulk_deletion read_bulk_deletion begin_resumable read_resumable take_resumable"
+        " append_piece list_pieces finish_resumable abandon_resumable".split(),
         {"api"},
     ),
     **dict.fromkeys(["claim_jobs", "renew_leases", "finish_jobs"], WORKERS),
     **{command: {f"{kind}_worker"} for kind, command in READS_BY_LEASE.items()},
     **dict.fromkeys(
         "enter_workspace read_version read_started_versions read_document list_documents"
-        " open_content latest_of passes_filter"
+        " open_content latest_of passes_filter filter_documents name_key"
         " read_members version_to_serve list_withdrawn".split(),
         {"api"},
     ),
@@ -49,23 +52,27 @@ ONLY_FOR = {
         {"api"} | REPORTERS,
     ),
     "begin_command": LOGINS,
-    "report_health": {"api", "dispatcher", "repair", "maintenance"} | WORKERS,
+    "report_health": {"api", "admin_api", "dispatcher", "repair", "maintenance"} | WORKERS,
     "read_scan_limit": {"api"},
-    "resolve_time": {"operator"},
+    **dict.fromkeys(["resolve_time", "read_quota", "read_usage"], {"api"} | MANAGERS),
+    **dict.fromkeys(["authenticate_admin_key", "read_workspace_erasure"], {"admin_api"}),
+    **dict.fromkeys(["list_workspaces", "find_workspaces"], {"admin_api"} | REPORTERS),
     "condemn_blob": {"orphan_deleter"},
     **dict.fromkeys(
         "prune_jobs prune_facts prune_idempotency_keys prune_passes prune_blocked_versions"
-        " prune_deleted_documents prune_kept_copies".split(),
+        " prune_deleted_documents prune_kept_copies prune_resumable_uploads"
+        " prune_expired_versions prune_bulk_deletions prune_access_log".split(),
         {"maintenance"},
     ),
     **dict.fromkeys(
-        "acknowledge_incidents pause_kind set_quota recover_from_restore"
-        " freeze_orphan_deletion retry_jobs delete_workspace".split(),
+        "acknowledge_incidents pause_kind recover_from_restore"
+        " freeze_orphan_deletion retry_jobs begin_sweep"
+        " create_admin_key list_admin_keys revoke_admin_key".split(),
         {"operator"},
     ),
     **dict.fromkeys(
         "measure_backlogs count_messages check_jobs find_lost_wakeups check_versions classify_blobs"
-        " page_of_blobs orphan_deletion_is_frozen list_jobs explain_jobs list_workspaces"
+        " page_of_blobs orphan_deletion_is_frozen list_jobs explain_jobs"
         " chart_verdicts read_health list_kinds open_transactions list_kept_copies".split(),
         REPORTERS,
     ),
@@ -79,11 +86,11 @@ ONLY_FOR = {
     "prune_removed_buckets": {"maintenance", "operator"},
     "report_signatures": {"recheck_worker"},
     **dict.fromkeys(["advance_sweep", "prune_deleted_workspaces"], {"maintenance", "operator"}),
-    **dict.fromkeys(["find_rescans", "rescan_versions", "begin_sweep"], {"operator"}),
     "rearm_wakeups": {"repair"},
     **dict.fromkeys(
-        ["create_workspace", "create_key", "list_keys", "revoke_key"],
-        {"operator"},
+        "create_workspace delete_workspace create_key list_keys revoke_key set_quota find_rescans"
+        " rescan_versions".split(),
+        MANAGERS,
     ),
 }
 REPORTED = set(
@@ -102,10 +109,12 @@ READS = {
         "term",
         "document_term",
         "document_reference",
+        "document_listing",
         "version_with_hold",
         "version_detail",
         "document_detail",
     },
+    "admin_api": set(),
     "dispatcher": set(),
     **dict.fromkeys(WORKERS, set()),
     **dict.fromkeys(REPORTERS, REPORTED),

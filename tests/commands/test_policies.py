@@ -4,14 +4,14 @@ import json
 from contextlib import contextmanager
 
 import pytest
-from actors import CLEAN, DIGEST, Job, secret
+from actors import CLEAN, DIGEST, Job, Resumable, secret
 from psycopg.errors import InsufficientPrivilege
 
-GLOBAL = {"dispatch_turn", "job_kind", "orphan_deletion", "process_health"}
+GLOBAL = {"dispatch_turn", "job_kind", "orphan_deletion", "process_health", "admin_key"}
 OF_BACKGROUND = {"queue_message", "recheck_sweep"}
 OF_JOBS = {"background_job", "domain_event_outbox", "failing_lane", "bucket"}
 # Commands read them before a workspace is known.
-OPEN_TO_OWNER = {"workspace", "api_key", "quota", "pass", "search_entry"}
+OPEN_TO_OWNER = {"workspace", "api_key", "quota", "pass", "search_entry", "document_listing"}
 
 
 @contextmanager
@@ -83,6 +83,10 @@ READS = {
     "read_rules": lambda of: [of.the_rule],
     "read_webhooks": lambda of: [of.hook],
     "list_deliveries": lambda of: [of.hook, None, None, 9],
+    "read_resumable": lambda of: [of.unfinished.id, None],
+    "list_pieces": lambda of: [of.unfinished.id],
+    "read_bulk_deletion": lambda of: [of.deletion],
+    "list_access": lambda of: [{"document_id": of.done.document}, False, None, 9],
     "replay_deliveries": lambda of: [of.hook, of.delivery, 9],
 }
 
@@ -97,7 +101,10 @@ def test_lists_hold_nothing_of_another_workspace(filled, own, other):
     for rows in (
         own.list_documents({}, None, 9),
         own.list_documents({"reference": "ours"}, None, 9),
+        own.list_documents({}, None, 9, "name"),
+        own.list_access({}, False, None, 99),
         own.search("invoice"),
+        own.search("txt", " txt "),
         own.list_runs(None, None, None, 9),
         own.list_terms("tag", "", 9),
         own.find_terms([other.type], ["seen"]),
@@ -119,6 +126,12 @@ def test_no_command_changes_another_workspace(filled, own, other):
     own.delete_webhook(other.hook)
     own.save_rule(other.the_rule, False, None, [])
     own.save(removed=[other.type])
+    own.change_document(other.done.document, None, "[]", True, own.key_id)
+    own.take_resumable(other.unfinished.id, 4, own.id)
+    own.append_piece(other.unfinished.id, other.unfinished.writer, 4, own.id, 1, DIGEST)
+    own.abandon_resumable(other.unfinished.id, "terminated")
+    own.finish_resumable(other.unfinished.id, {"size": 10})
+    Resumable(own, document_id=other.done.document)
     own.offer(other.done, key=secret())
     assert filled.every_row() == before
 

@@ -8,7 +8,7 @@ from races import END, Races
 
 WORKERS_AT_WORK = (
     "finish_scan withdraw finish_text finish_automation endpoint_gone finish_erasure finalize"
-    " finish_object finish_abandoned"
+    " finish_object finish_abandoned advance_deletion"
 )
 GROUPS = [
     "upload upload_version upload_with_key upload_with_ticket upload_late upload_batch"
@@ -17,6 +17,8 @@ GROUPS = [
     " set_quota create_key delete_workspace finish_automation",
     "upload_version change_document delete_document request_text issue_ticket rescan"
     " expire_blocked finish_automation",
+    "begin_resumable take_resumable append_piece finish_resumable abandon_resumable place_hold"
+    " begin_deletion advance_deletion expire_old delete_keeper",
     "upload_late condemn",
     "upload_batch upload_batch_reversed upload_keys upload_keys_reversed rescan_batch"
     " delete_without_quota first_quota expire_blocked upload_with_old_key upload_with_old_ticket",
@@ -48,8 +50,10 @@ PAIRS = sorted(
 )
 NOT_RACED = {
     # They only read.
-    *"authenticate_keys read_workspace read_quota read_subject list_keys find_rescans".split(),
-    *"open_derived open_content_for_text open_delivery".split(),
+    *"read_workspace read_quota read_usage read_subject list_keys find_rescans".split(),
+    *"open_content_for_text open_delivery read_bulk_deletion".split(),
+    # They only read, and add to the access log.
+    *"authenticate_keys open_content open_derived".split(),
     # One statement, on rows that are new or that no other command locks.
     *"create_workspace send_messages begin_sweep pause_kind freeze_orphan_deletion".split(),
     # It writes its caller's own row, and skips the others if they are locked.
@@ -58,6 +62,7 @@ NOT_RACED = {
     "fence_subject",
     # Only the maintenance process and the recheck workers come for their rows, and try again.
     *"prune_deleted_documents prune_kept_copies report_signatures".split(),
+    *"prune_access_log prune_bulk_deletions prune_resumable_uploads".split(),
 }
 # They skip locked rows, and so may each get a part of what one would have got.
 SHARERS = {"dispatch", "relay", "replay"}

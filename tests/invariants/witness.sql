@@ -115,6 +115,7 @@ BEGIN
     FROM job
     LEFT JOIN aid.fact USING (fact_id)
     WHERE CASE
+            WHEN kind = 'erasure' THEN false
             WHEN fact.subject_id IS NULL THEN (job.subject_id IS NULL) <> (subject_table IS NULL)
             ELSE job.subject_id IS DISTINCT FROM fact.subject_id
           END
@@ -180,6 +181,8 @@ BEGIN
           UNION SELECT workspace_id FROM aid.rule
           UNION SELECT workspace_id FROM aid.subscription
           UNION SELECT workspace_id FROM aid.pass
+          UNION SELECT workspace_id FROM aid.bulk_deletion
+          UNION SELECT workspace_id FROM aid.resumable_upload WHERE outcome IS NULL
           UNION SELECT workspace_id FROM aid.bucket WHERE removed_at IS NULL
           UNION SELECT workspace_id FROM aid.api_key WHERE revoked_at IS NULL) AS kept
     JOIN aid.workspace USING (workspace_id)
@@ -188,10 +191,38 @@ BEGIN
     UNION ALL
     SELECT 'a quota has lost count', workspace_id
     FROM aid.quota
-    WHERE stored_bytes <> (SELECT coalesce(sum(size), 0)
-                           FROM version
-                           WHERE workspace_id = quota.workspace_id
-                             AND rescan_number = 0 AND NOT is_deleted)
+    WHERE (stored_bytes, stored_files) <> (SELECT coalesce(sum(size), 0), count(*)
+                                           FROM version
+                                           WHERE workspace_id = quota.workspace_id
+                                             AND rescan_number = 0 AND NOT is_deleted)
+
+    UNION ALL
+    SELECT 'the listing and a document disagree', document_id
+    FROM (SELECT DISTINCT ON (document_id) document_id, size
+          FROM version
+          WHERE NOT is_deleted
+          ORDER BY document_id, version_number DESC) AS latest
+    FULL JOIN aid.document_listing AS listed USING (document_id)
+    WHERE latest.size IS DISTINCT FROM listed.size
+
+    UNION ALL
+    SELECT 'a document is held in a deleted workspace', document_id
+    FROM aid.document
+    JOIN aid.workspace USING (workspace_id)
+    WHERE legal_hold AND workspace.deleted_at IS NOT NULL
+
+    UNION ALL
+    SELECT 'an open upload and its pieces disagree', upload_id
+    FROM aid.resumable_upload AS upload
+    WHERE outcome IS NULL AND received > 0
+      AND received IS DISTINCT FROM (SELECT sum(size) FROM aid.upload_piece WHERE upload_id = upload.upload_id)
+
+    UNION ALL
+    SELECT DISTINCT 'nothing will erase the pieces of a closed upload', upload_id
+    FROM aid.upload_piece
+    JOIN aid.resumable_upload USING (upload_id)
+    WHERE outcome IS NOT NULL AND erase_again_at IS NULL
+      AND upload_id NOT IN (SELECT subject_id FROM job WHERE subject_id IS NOT NULL AND is_open)
   )
   SELECT promise || ': ' || id FROM broken;
 END

@@ -52,7 +52,7 @@ KIND_OF = {"worker" if kind == "scan" else f"{kind}_worker": kind for kind in KI
 QUEUES = [f"aid-{name}" for name in [*KINDS, "poison"]]
 WORKERS = set(KIND_OF)
 REPORTERS = {"reporter", "repair", "maintenance", "operator", "orphan_deleter", "console"}
-LOGINS = sorted({"api", "dispatcher"} | WORKERS | REPORTERS)
+LOGINS = sorted({"api", "admin_api", "dispatcher"} | WORKERS | REPORTERS)
 
 
 def rows_of(connection, statement, parameters):

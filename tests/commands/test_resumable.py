@@ -1,0 +1,101 @@
+"""The commands of resumable uploads, and the erasure of their pieces."""
+
+from uuid import uuid4
+
+from actors import Job, Resumable, outcomes, secret
+
+KEPT = {"kept_reason": "soft_deleted", "kept_until_ms": 1000}
+
+
+def test_only_the_writer_appends_and_only_at_the_end(own):
+    upload = Resumable(own)
+    assert not upload.take(start=1) and upload.take()
+    earlier, first = upload.writer, upload.append(4)
+    assert first and upload.append(4, start=0, blob=first) == first
+    assert not upload.append(1, start=0) and not upload.append(1, start=5)
+    assert upload.take() and not upload.append(1, writer=earlier)
+    assert upload.state.received == 4 and len(own.list_pieces(upload.id)) == 1
+
+
+def test_closed_or_expired_upload_takes_nothing(db, own):
+    closed, expired = Resumable(own).with_pieces(1), Resumable(own, lifetime="1h").with_pieces(1)
+    own.abandon_resumable(closed.id, "created")
+    assert closed.state.outcome is None
+    own.abandon_resumable(closed.id, "terminated")
+    db.pass_time("61 min")
+    assert not closed.append(1) and not closed.take() and not expired.append(1)
+    assert (closed.state.outcome, expired.state.outcome) == ("terminated", "expired")
+    assert closed.finish() == "closed" and own.list_pieces(closed.id) == []
+
+
+def test_too_many_pieces_close_the_upload(db, own):
+    upload = Resumable(own).with_pieces(1)
+    db.sql("UPDATE aid.resumable_upload SET pieces = 10000")
+    assert not upload.append(1) and upload.state.outcome == "too_many_pieces"
+
+
+def test_finish_can_be_repeated_and_a_rival_gets_nothing(db, own):
+    own.set_quota({"max_stored_bytes": 10, "max_files": 1})
+    upload = Resumable(own, key_sha256="\\x01", request_sha256="\\x02").with_pieces(4, 6)
+    assert upload.finish(own.draft(size=9)) == "closed"
+    whole = own.draft()
+    assert [upload.finish(whole), upload.finish(whole), upload.finish()] == [
+        *("created", "created", "closed")
+    ]
+    assert upload.state.version_id == whole.version and own.read_usage() == [(10, 1)]
+    assert db.count("document_version") == db.count("idempotency_key") == 1
+
+
+def test_reservations_count_until_they_expire(db, own):
+    own.set_quota({"max_stored_bytes": 15})
+    Resumable(own, lifetime="1h")
+    assert Resumable(own).outcome == own.offer() == "storage_quota_exceeded"
+    db.pass_time("61 min")
+    assert own.offer() == "created"
+
+
+def test_workspace_has_only_so_many_open_uploads(db, own, other):
+    db.sql(
+        "INSERT INTO aid.resumable_upload"
+        " (upload_id, workspace_id, size, expires_at, is_bulk, correlation_id)"
+        " SELECT gen_random_uuid(), %s, 1, 'infinity', false, '' FROM generate_series(1, 10000)",
+        own.id,
+    )
+    assert (Resumable(own).outcome, Resumable(other).outcome) == ("too_many_uploads", "begun")
+
+
+def test_ticket_stays_for_its_upload_and_only_it_reaches_that(db, own):
+    ticket = own.lend(lifetime="1ms")
+    upload = Resumable(own, ticket=ticket)
+    assert own.read_resumable(upload.id, None) == own.read_resumable(upload.id, secret()) == []
+    db.pass_time("2h")
+    assert db.prune("passes").pruned == 0
+    assert upload.finish() == "created" and own.offer(ticket=ticket) == "ticket_used"
+
+
+def test_worker_is_given_only_the_pieces_of_its_closed_upload(db, own):
+    upload, bystander = Resumable(own).with_pieces(1, 1), Resumable(own).with_pieces(1)
+    own.abandon_resumable(upload.id, "terminated")
+    job = Job(db, upload, "erasure")
+    assert job.ask().subject == {"pieces": upload.pieces} and job.read() == []
+    assert job.finish({"pieces": dict.fromkeys([upload.pieces[0], *bystander.pieces], {})})
+    assert Job(db, upload, "erasure").ask().subject == {"pieces": upload.pieces[1:]}
+    assert outcomes(own.condemn_blob(bystander.pieces[0])) == ["referenced"]
+    assert own.classify_blobs([bystander.pieces[0], uuid4()], [0, 0])[0].referenced_in == own.id
+
+
+def test_receipt_waits_for_the_pieces_and_tells_of_kept_ones(db, own):
+    upload, whole = Resumable(own).with_pieces(10), own.draft()
+    upload.finish(whole)
+    own.erase(whole)
+
+    def status():
+        return own.read_erasure(whole.document)[0].item["status"]
+
+    assert status() == "pending"
+    Job(db, upload, "erasure").run({"pieces": {upload.pieces[0]: KEPT}})
+    assert status() == "kept_by_store"
+    db.pass_time("2d")
+    assert db.prune("resumable_uploads").pruned == 0
+    Job(db, upload, "erasure").run({"pieces": {upload.pieces[0]: {}}})
+    assert status() == "erased" and db.prune("resumable_uploads").pruned == 1
