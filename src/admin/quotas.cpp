@@ -6,6 +6,13 @@
 namespace aid::admin {
 namespace {
 
+// It takes 1e9 too, which is how some languages write a large number.
+std::optional<std::uint64_t> whole_number_in(const json::Value& value) {
+  boost::json::error_code refused;
+  const auto number = value.to_number<std::uint64_t>(refused);
+  return refused ? std::nullopt : std::optional(number);
+}
+
 // A member that is left out lifts its limit, as a null does.
 Result<operations::Limit> limit_in(const json::Input& given,
                                    std::optional<std::uint64_t> (*parse)(std::string_view),
@@ -14,12 +21,7 @@ Result<operations::Limit> limit_in(const json::Input& given,
     return operations::Limit();
   }
   const json::Value& value = given.value();
-  boost::json::error_code is_no_count;
-  // That takes 1e9 too, which is how some languages write a large number.
-  const auto number = value.to_number<std::uint64_t>(is_no_count);
-  const auto most = value.is_string() ? parse(trim(value.get_string()))
-                    : is_no_count     ? std::nullopt
-                                      : std::optional(number);
+  const auto most = value.is_string() ? parse(trim(value.get_string())) : whole_number_in(value);
   if (!most || *most > INT64_MAX) {
     return given.refuse(std::string("must be null, or like ").append(example));
   }
