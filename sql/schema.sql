@@ -2,6 +2,7 @@
 -- the schema, add a migration. The reasons for what is here are in sql/migrations, and the bodies
 -- of the commands in sql/commands. The role aid_owner owns everything.
 
+CREATE ROLE aid_admin NOLOGIN;
 CREATE ROLE aid_api NOLOGIN;
 CREATE ROLE aid_automation_worker NOLOGIN IN ROLE aid_worker;
 CREATE ROLE aid_background NOLOGIN;
@@ -21,7 +22,49 @@ CREATE ROLE aid_text_worker NOLOGIN IN ROLE aid_worker;
 CREATE ROLE aid_webhook_worker NOLOGIN IN ROLE aid_worker;
 CREATE ROLE aid_worker NOLOGIN IN ROLE aid_background;
 
-GRANT USAGE ON SCHEMA aid TO aid_api, aid_dispatcher, aid_reporter, aid_worker;
+GRANT USAGE ON SCHEMA aid TO aid_admin, aid_api, aid_dispatcher, aid_reporter, aid_worker;
+
+CREATE TABLE aid.access_entry (
+  workspace_id uuid NOT NULL,
+  entry_id     uuid NOT NULL,
+  at           timestamptz NOT NULL,
+  action       text NOT NULL,
+  via          text NOT NULL,
+  key_id       uuid,
+  document_id  uuid,
+  version_id   uuid,
+  subject_id   uuid,
+  detail       text,
+  CONSTRAINT access_entry_pkey
+    PRIMARY KEY (workspace_id, entry_id)
+);
+CREATE INDEX access_by_rare_action ON aid.access_entry (workspace_id, action, entry_id)
+  WHERE action <> ALL (ARRAY['upload', 'download']);
+CREATE INDEX access_to_a_document ON aid.access_entry (document_id, entry_id)
+  WHERE document_id IS NOT NULL;
+CREATE TRIGGER is_immutable
+  BEFORE UPDATE ON aid.access_entry FOR EACH STATEMENT
+  EXECUTE FUNCTION aid.refuse_change('an entry of the access log is immutable');
+ALTER TABLE aid.access_entry ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.access_entry
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
+CREATE TABLE aid.admin_key (
+  key_id     uuid NOT NULL DEFAULT aid.new_id(),
+  key_sha256 bytea NOT NULL,
+  label      text NOT NULL,
+  created_at timestamptz NOT NULL DEFAULT now(),
+  revoked_at timestamptz,
+  CONSTRAINT admin_key_pkey
+    PRIMARY KEY (key_id),
+  CONSTRAINT admin_key_key_sha256_key
+    UNIQUE (key_sha256)
+);
+ALTER TABLE aid.admin_key ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY authentication ON aid.admin_key FOR SELECT TO aid_owner
+  USING (true);
+CREATE POLICY background_only ON aid.admin_key
+  USING ((SELECT aid.crosses_workspaces()));
 
 CREATE TABLE aid.api_key (
   key_id       uuid NOT NULL DEFAULT aid.new_id(),
@@ -183,6 +226,8 @@ CREATE TABLE aid.blob (
   CONSTRAINT only_what_is_deleted_is_erased
     CHECK (erasure IS NULL OR deleted_at IS NOT NULL)
 );
+CREATE INDEX blobs_of_a_workspace ON aid.blob (workspace_id) INCLUDE (size)
+  WHERE deleted_at IS NULL AND NOT is_condemned;
 CREATE INDEX blobs_to_erase_again ON aid.blob (erase_again_at)
   WHERE erase_again_at IS NOT NULL;
 CREATE INDEX blobs_with_kept_copies ON aid.blob (blob_id)
@@ -282,6 +327,29 @@ ALTER TABLE aid.bucket_object ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURIT
 CREATE POLICY own_workspace ON aid.bucket_object
   USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
 
+CREATE TABLE aid.bulk_deletion (
+  deletion_id      uuid NOT NULL,
+  workspace_id     uuid NOT NULL,
+  key_id           uuid,
+  filter           jsonb,
+  status           text NOT NULL DEFAULT 'counting',
+  last_document_id uuid,
+  total            bigint NOT NULL DEFAULT 0,
+  deleted          bigint NOT NULL DEFAULT 0,
+  held             bigint NOT NULL DEFAULT 0,
+  created_at       timestamptz NOT NULL DEFAULT now(),
+  finished_at      timestamptz,
+  CONSTRAINT bulk_deletion_pkey
+    PRIMARY KEY (deletion_id, workspace_id),
+  CONSTRAINT bulk_deletion_workspace_id_fkey
+    FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id),
+  CONSTRAINT bulk_deletion_status_check
+    CHECK (status = ANY (ARRAY['counting', 'deleting', 'done']))
+);
+ALTER TABLE aid.bulk_deletion ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.bulk_deletion
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
 CREATE TABLE aid.deciding_part (
   version_id   uuid NOT NULL,
   workspace_id uuid NOT NULL,
@@ -312,17 +380,45 @@ CREATE TABLE aid.document (
   revision     bigint NOT NULL DEFAULT 1,
   created_at   timestamptz NOT NULL DEFAULT now(),
   deleted_at   timestamptz,
+  legal_hold   boolean NOT NULL DEFAULT false,
   CONSTRAINT document_pkey
     PRIMARY KEY (workspace_id, document_id),
   CONSTRAINT document_workspace_id_fkey
-    FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id)
+    FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id),
+  CONSTRAINT held_is_not_deleted
+    CHECK (NOT legal_hold OR deleted_at IS NULL)
 );
 CREATE INDEX deleted_documents ON aid.document (document_id)
   WHERE deleted_at IS NOT NULL;
+CREATE INDEX documents_under_legal_hold ON aid.document (workspace_id, document_id)
+  WHERE legal_hold;
 ALTER TABLE aid.document ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
 CREATE POLICY own_workspace ON aid.document
   USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
 GRANT SELECT ON aid.document TO aid_api, aid_reporter;
+
+CREATE TABLE aid.document_listing (
+  workspace_id uuid NOT NULL,
+  document_id  uuid NOT NULL,
+  name_key     text COLLATE "C" NOT NULL,
+  size         bigint NOT NULL,
+  created_at   timestamptz NOT NULL,
+  CONSTRAINT document_listing_pkey
+    PRIMARY KEY (workspace_id, document_id),
+  CONSTRAINT document_listing_workspace_id_document_id_fkey
+    FOREIGN KEY (workspace_id, document_id) REFERENCES aid.document(workspace_id, document_id)
+);
+CREATE INDEX listing_by_name ON aid.document_listing (workspace_id, name_key, document_id)
+  WHERE size >= 0;
+CREATE INDEX listing_by_size ON aid.document_listing (workspace_id, size, document_id)
+  WHERE size >= 0;
+CREATE INDEX listing_by_word ON aid.document_listing USING gin (aid.indexed_name(workspace_id, name_key)) WITH (gin_pending_list_limit='512');
+ALTER TABLE aid.document_listing ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY indexed_search ON aid.document_listing FOR SELECT TO aid_owner
+  USING (true);
+CREATE POLICY own_workspace ON aid.document_listing
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+GRANT SELECT ON aid.document_listing TO aid_api;
 
 CREATE TABLE aid.document_reference (
   document_id  uuid NOT NULL,
@@ -697,12 +793,16 @@ CREATE TABLE aid.quota (
   max_stored_bytes bigint,
   max_backlog      bigint,
   stored_bytes     bigint NOT NULL,
+  max_files        bigint,
+  stored_files     bigint NOT NULL DEFAULT 0,
   CONSTRAINT quota_pkey
     PRIMARY KEY (workspace_id),
   CONSTRAINT quota_workspace_id_fkey
     FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id),
   CONSTRAINT quota_max_backlog_check
     CHECK (max_backlog >= 0),
+  CONSTRAINT quota_max_files_check
+    CHECK (max_files >= 0),
   CONSTRAINT quota_max_stored_bytes_check
     CHECK (max_stored_bytes >= 0)
 ) WITH (fillfactor=50);
@@ -740,6 +840,51 @@ ALTER TABLE aid.recheck_sweep ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURIT
 CREATE POLICY background_only ON aid.recheck_sweep
   USING ((SELECT aid.crosses_workspaces()));
 GRANT SELECT ON aid.recheck_sweep TO aid_reporter;
+
+CREATE TABLE aid.resumable_upload (
+  upload_id       uuid NOT NULL,
+  workspace_id    uuid NOT NULL,
+  ticket_sha256   bytea,
+  size            bigint NOT NULL,
+  received        bigint NOT NULL DEFAULT 0,
+  pieces          integer NOT NULL DEFAULT 0,
+  writer          uuid,
+  expires_at      timestamptz NOT NULL,
+  outcome         text,
+  document_id     uuid,
+  version_id      uuid,
+  name            text,
+  reference       text,
+  sealed_password bytea,
+  is_bulk         boolean NOT NULL,
+  correlation_id  text NOT NULL,
+  key_sha256      bytea,
+  request_sha256  bytea,
+  CONSTRAINT resumable_upload_pkey
+    PRIMARY KEY (upload_id, workspace_id),
+  CONSTRAINT resumable_upload_workspace_id_fkey
+    FOREIGN KEY (workspace_id) REFERENCES aid.workspace(workspace_id),
+  CONSTRAINT closed_upload_holds_no_text
+    CHECK (outcome IS NULL OR num_nonnulls(name, reference, sealed_password) = 0),
+  CONSTRAINT is_within_its_size
+    CHECK (received >= 0 AND received <= size)
+);
+CREATE INDEX open_uploads ON aid.resumable_upload (workspace_id, expires_at)
+  WHERE outcome IS NULL;
+CREATE INDEX uploads_by_expiry ON aid.resumable_upload (expires_at);
+CREATE INDEX uploads_of_a_document ON aid.resumable_upload (document_id)
+  WHERE document_id IS NOT NULL;
+CREATE INDEX uploads_of_a_ticket ON aid.resumable_upload (ticket_sha256)
+  WHERE ticket_sha256 IS NOT NULL;
+CREATE UNIQUE INDEX one_upload_per_key ON aid.resumable_upload (key_sha256, workspace_id)
+  WHERE key_sha256 IS NOT NULL;
+CREATE TRIGGER closes_once
+  BEFORE UPDATE OF outcome, received ON aid.resumable_upload FOR EACH ROW
+  WHEN (old.outcome IS NOT NULL)
+  EXECUTE FUNCTION aid.refuse_change('a closed upload stays as it is');
+ALTER TABLE aid.resumable_upload ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.resumable_upload
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
 
 CREATE TABLE aid.rule (
   rule_id      uuid NOT NULL,
@@ -780,7 +925,7 @@ CREATE TABLE aid.schema_migration (
   CONSTRAINT schema_migration_pkey
     PRIMARY KEY (name)
 );
-GRANT SELECT ON aid.schema_migration TO aid_api, aid_dispatcher, aid_reporter, aid_worker;
+GRANT SELECT ON aid.schema_migration TO aid_admin, aid_api, aid_dispatcher, aid_reporter, aid_worker;
 
 CREATE TABLE aid.sealed_password (
   version_id   uuid NOT NULL,
@@ -860,6 +1005,28 @@ CREATE POLICY own_workspace ON aid.term
   USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
 GRANT SELECT ON aid.term TO aid_api;
 
+CREATE TABLE aid.upload_piece (
+  upload_id      uuid NOT NULL,
+  workspace_id   uuid NOT NULL,
+  start          bigint NOT NULL,
+  size           bigint NOT NULL,
+  blob_id        uuid NOT NULL,
+  sha256         bytea NOT NULL,
+  kept_reason    text,
+  kept_until     timestamptz,
+  erase_again_at timestamptz,
+  CONSTRAINT upload_piece_pkey
+    PRIMARY KEY (upload_id, workspace_id, start),
+  CONSTRAINT upload_piece_workspace_id_upload_id_fkey
+    FOREIGN KEY (workspace_id, upload_id) REFERENCES aid.resumable_upload(workspace_id, upload_id)
+);
+CREATE INDEX piece_by_blob ON aid.upload_piece (blob_id);
+CREATE INDEX pieces_to_erase_again ON aid.upload_piece (erase_again_at)
+  WHERE erase_again_at IS NOT NULL;
+ALTER TABLE aid.upload_piece ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own_workspace ON aid.upload_piece
+  USING (((workspace_id = (SELECT aid.current_workspace())) OR (SELECT aid.reports_across_workspaces())));
+
 CREATE TABLE aid.version_name (
   version_id    uuid NOT NULL,
   workspace_id  uuid NOT NULL,
@@ -933,15 +1100,23 @@ CREATE TABLE aid.workspace (
   check_members      boolean NOT NULL DEFAULT false,
   max_pixels         bigint NOT NULL DEFAULT 80000000,
   accept_passwords   boolean NOT NULL DEFAULT false,
+  external_id        text,
+  retention          bigint,
   CONSTRAINT workspace_pkey
     PRIMARY KEY (workspace_id),
   CONSTRAINT workspace_max_pixels_check
     CHECK (max_pixels > 0),
   CONSTRAINT workspace_max_upload_size_check
-    CHECK (max_upload_size > 0)
+    CHECK (max_upload_size > 0),
+  CONSTRAINT workspace_retention_check
+    CHECK (retention > 0)
 );
 CREATE INDEX workspaces_being_deleted ON aid.workspace (workspace_id)
   WHERE deleted_up_to < 'ffffffff-ffff-ffff-ffff-ffffffffffff'::uuid;
+CREATE INDEX workspaces_by_name ON aid.workspace (name);
+CREATE INDEX workspaces_with_retention ON aid.workspace (workspace_id)
+  WHERE retention IS NOT NULL;
+CREATE UNIQUE INDEX one_workspace_per_external_id ON aid.workspace (external_id);
 ALTER TABLE aid.workspace ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
 CREATE POLICY authentication ON aid.workspace FOR SELECT TO aid_owner
   USING (true);
@@ -984,7 +1159,7 @@ CREATE VIEW aid.document_detail WITH (security_invoker=true) AS
     version.was_unlocked,
     document.revision,
     aid.rfc3339(document.created_at) AS document_created_at,
-    ( SELECT jsonb_build_object('type', max(term.name) FILTER (WHERE own.kind = 'type'), 'assignee', max(term.name) FILTER (WHERE own.kind = 'person'), 'tags', COALESCE(jsonb_agg(term.name ORDER BY term.name_key) FILTER (WHERE own.kind = 'tag'), '[]'::jsonb), 'fields', COALESCE(jsonb_object_agg(term.name, COALESCE(own.value, ( SELECT to_jsonb(term_1.name) AS to_jsonb
+    ( SELECT jsonb_build_object('legal_hold', document.legal_hold, 'type', max(term.name) FILTER (WHERE own.kind = 'type'), 'assignee', max(term.name) FILTER (WHERE own.kind = 'person'), 'tags', COALESCE(jsonb_agg(term.name ORDER BY term.name_key) FILTER (WHERE own.kind = 'tag'), '[]'::jsonb), 'fields', COALESCE(jsonb_object_agg(term.name, COALESCE(own.value, ( SELECT to_jsonb(term_1.name) AS to_jsonb
                    FROM aid.term term_1
                   WHERE term_1.term_id = own.value_term_id))) FILTER (WHERE own.kind = 'field'), '{}'::jsonb)) AS jsonb_build_object
            FROM aid.document_term own,
@@ -1005,11 +1180,22 @@ CREATE VIEW aid.document_detail WITH (security_invoker=true) AS
             document_1.document_id,
             document_1.revision,
             document_1.created_at,
-            document_1.deleted_at
+            document_1.deleted_at,
+            document_1.legal_hold
            FROM aid.document document_1
           WHERE document_1.workspace_id = version.workspace_id AND document_1.document_id = version.document_id
          LIMIT 1) document;
 GRANT SELECT ON aid.document_detail TO aid_api;
+
+CREATE VIEW aid.erasure_subject WITH (security_invoker=true) AS
+ SELECT resumable_upload.upload_id AS subject_id,
+    resumable_upload.workspace_id
+   FROM aid.resumable_upload
+  WHERE resumable_upload.outcome IS NOT NULL
+UNION ALL
+ SELECT bulk_deletion.deletion_id AS subject_id,
+    bulk_deletion.workspace_id
+   FROM aid.bulk_deletion;
 
 CREATE VIEW aid.outgoing_delivery AS
  SELECT version_detail.workspace_id,
@@ -1309,7 +1495,8 @@ CREATE TYPE aid.upload AS (
   ticket_sha256   bytea,
   is_bulk         boolean,
   block_digests   bytea,
-  sealed_password bytea
+  sealed_password bytea,
+  key_id          uuid
 );
 
 CREATE OR REPLACE PROCEDURE aid.admit_worker(IN job_kind text)
@@ -1362,6 +1549,12 @@ CREATE OR REPLACE FUNCTION aid.current_workspace()
 RETURN (NULLIF(current_setting('app.workspace_id', true), ''))::uuid;
 GRANT EXECUTE ON FUNCTION aid.current_workspace TO aid_api, aid_reporter;
 
+CREATE OR REPLACE FUNCTION aid.indexed_name(workspace_id uuid, name_key text)
+ RETURNS tsvector
+ LANGUAGE sql
+ IMMUTABLE
+RETURN array_to_tsvector(ARRAY(SELECT (aid.word_prefix(workspace_id) || unnest(aid.words_of_key(name_key)))));
+
 CREATE OR REPLACE FUNCTION aid.indexed_words(workspace_id uuid, words tsvector)
  RETURNS tsvector
  LANGUAGE sql
@@ -1373,6 +1566,13 @@ CREATE OR REPLACE FUNCTION aid.milliseconds(span interval)
  LANGUAGE sql
  IMMUTABLE
 RETURN (GREATEST((0)::double precision, ceil((date_part('epoch', span) * (1000)::double precision))))::bigint;
+
+CREATE OR REPLACE FUNCTION aid.name_key(name text)
+ RETURNS text
+ LANGUAGE sql
+ IMMUTABLE
+RETURN ("left"(NORMALIZE(replace(replace(replace(translate(regexp_replace(lower(upper((NORMALIZE(name, NFKD) COLLATE "und-x-icu"))), '[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]', '', 'g'), 'ðøđħıłς', 'dodhilσ'), 'æ', 'ae'), 'œ', 'oe'), 'þ', 'th'), NFC), 500) COLLATE "C");
+GRANT EXECUTE ON FUNCTION aid.name_key TO aid_api;
 
 CREATE OR REPLACE FUNCTION aid.new_id()
  RETURNS uuid
@@ -1449,6 +1649,12 @@ CREATE OR REPLACE FUNCTION aid.word_prefix(workspace_id uuid)
  IMMUTABLE
 RETURN "right"((workspace_id)::text, 4);
 
+CREATE OR REPLACE FUNCTION aid.words_of_key(name_key text)
+ RETURNS text[]
+ LANGUAGE sql
+ IMMUTABLE
+RETURN array_remove(regexp_split_to_array(regexp_replace((name_key COLLATE "und-x-icu"), '[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U000323af]', ' \& ', 'g'), '[^[:alnum:]]+'), '');
+
 CREATE OR REPLACE FUNCTION aid.worker_role(kind text)
  RETURNS name
  LANGUAGE sql
@@ -1456,10 +1662,15 @@ CREATE OR REPLACE FUNCTION aid.worker_role(kind text)
 RETURN (('aid_' || kind) || '_worker');
 
 -- Who may call which command. One that is not listed is a helper of the others.
+GRANT EXECUTE ON FUNCTION aid.abandon_resumable TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.acknowledge_incidents TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.advance_sweep TO aid_maintenance, aid_operator;
+GRANT EXECUTE ON FUNCTION aid.append_piece TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.authenticate_admin_key TO aid_admin;
 GRANT EXECUTE ON FUNCTION aid.authenticate_keys TO aid_api;
-GRANT EXECUTE ON FUNCTION aid.begin_command TO aid_api, aid_dispatcher, aid_reporter, aid_worker;
+GRANT EXECUTE ON FUNCTION aid.begin_bulk_deletion TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.begin_command TO aid_admin, aid_api, aid_dispatcher, aid_reporter, aid_worker;
+GRANT EXECUTE ON FUNCTION aid.begin_resumable TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.begin_sweep TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.change_document TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.change_workspace TO aid_api;
@@ -1474,37 +1685,44 @@ GRANT EXECUTE ON FUNCTION aid.commit_uploads TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.condemn_blob TO aid_orphan_deleter;
 GRANT EXECUTE ON FUNCTION aid.confirm_blob_generation TO aid_api, aid_operator, aid_repair;
 GRANT EXECUTE ON FUNCTION aid.count_messages TO aid_reporter;
-GRANT EXECUTE ON FUNCTION aid.create_key TO aid_operator;
-GRANT EXECUTE ON FUNCTION aid.create_workspace TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.create_admin_key TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.create_key TO aid_admin, aid_operator;
+GRANT EXECUTE ON FUNCTION aid.create_workspace TO aid_admin, aid_operator;
 GRANT EXECUTE ON FUNCTION aid.delete_document TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.delete_messages TO aid_operator, aid_worker;
 GRANT EXECUTE ON FUNCTION aid.delete_webhook TO aid_api;
-GRANT EXECUTE ON FUNCTION aid.delete_workspace TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.delete_workspace TO aid_admin, aid_operator;
 GRANT EXECUTE ON FUNCTION aid.enter_workspace TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.explain_jobs TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.fail_page TO aid_bucket_worker;
 GRANT EXECUTE ON FUNCTION aid.fence_subject TO aid_automation_worker;
+GRANT EXECUTE ON FUNCTION aid.filter_documents TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.finalize_outbox TO aid_dispatcher;
 GRANT EXECUTE ON FUNCTION aid.find_lost_wakeups TO aid_reporter;
-GRANT EXECUTE ON FUNCTION aid.find_rescans TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.find_rescans TO aid_admin, aid_operator;
 GRANT EXECUTE ON FUNCTION aid.find_terms TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.find_workspaces TO aid_admin, aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.finish_jobs TO aid_worker;
+GRANT EXECUTE ON FUNCTION aid.finish_resumable TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.freeze_orphan_deletion TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.hide_messages TO aid_operator, aid_worker;
 GRANT EXECUTE ON FUNCTION aid.issue_pass TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.latest_of TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.list_access TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.list_admin_keys TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.list_buckets TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.list_deliveries TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_documents TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_jobs TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.list_kept_copies TO aid_reporter;
-GRANT EXECUTE ON FUNCTION aid.list_keys TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.list_keys TO aid_admin, aid_operator;
 GRANT EXECUTE ON FUNCTION aid.list_kinds TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.list_objects TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.list_pieces TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_runs TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_terms TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_withdrawn TO aid_api;
-GRANT EXECUTE ON FUNCTION aid.list_workspaces TO aid_reporter;
+GRANT EXECUTE ON FUNCTION aid.list_workspaces TO aid_admin, aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.measure_backlogs TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.note_objects TO aid_bucket_worker;
 GRANT EXECUTE ON FUNCTION aid.open_content TO aid_api;
@@ -1518,30 +1736,38 @@ GRANT EXECUTE ON FUNCTION aid.page_of_blobs TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.passes_filter TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.pause_kind TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.present_pass TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.prune_access_log TO aid_maintenance;
 GRANT EXECUTE ON FUNCTION aid.prune_blocked_versions TO aid_maintenance;
+GRANT EXECUTE ON FUNCTION aid.prune_bulk_deletions TO aid_maintenance;
 GRANT EXECUTE ON FUNCTION aid.prune_deleted_documents TO aid_maintenance;
 GRANT EXECUTE ON FUNCTION aid.prune_deleted_workspaces TO aid_maintenance, aid_operator;
+GRANT EXECUTE ON FUNCTION aid.prune_expired_versions TO aid_maintenance;
 GRANT EXECUTE ON FUNCTION aid.prune_facts TO aid_maintenance;
 GRANT EXECUTE ON FUNCTION aid.prune_idempotency_keys TO aid_maintenance;
 GRANT EXECUTE ON FUNCTION aid.prune_jobs TO aid_maintenance;
 GRANT EXECUTE ON FUNCTION aid.prune_kept_copies TO aid_maintenance;
 GRANT EXECUTE ON FUNCTION aid.prune_passes TO aid_maintenance;
 GRANT EXECUTE ON FUNCTION aid.prune_removed_buckets TO aid_maintenance, aid_operator;
+GRANT EXECUTE ON FUNCTION aid.prune_resumable_uploads TO aid_maintenance;
 GRANT EXECUTE ON FUNCTION aid.queue_due_objects TO aid_bucket_worker;
 GRANT EXECUTE ON FUNCTION aid.read_block_digests TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_buckets TO aid_bucket_worker;
+GRANT EXECUTE ON FUNCTION aid.read_bulk_deletion TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_document TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_erasure TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_health TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.read_members TO aid_api;
-GRANT EXECUTE ON FUNCTION aid.read_quota TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.read_quota TO aid_admin, aid_api, aid_operator;
+GRANT EXECUTE ON FUNCTION aid.read_resumable TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_rules TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_scan_limit TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_started_versions TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_subject TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.read_usage TO aid_admin, aid_api, aid_operator;
 GRANT EXECUTE ON FUNCTION aid.read_version TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_webhooks TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.read_workspace TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.read_workspace_erasure TO aid_admin;
 GRANT EXECUTE ON FUNCTION aid.rearm_wakeups TO aid_repair;
 GRANT EXECUTE ON FUNCTION aid.receive_messages TO aid_operator, aid_worker;
 GRANT EXECUTE ON FUNCTION aid.record_audits TO aid_bucket_worker;
@@ -1553,20 +1779,22 @@ GRANT EXECUTE ON FUNCTION aid.renew_leases TO aid_worker;
 GRANT EXECUTE ON FUNCTION aid.renew_outbox_claims TO aid_dispatcher;
 GRANT EXECUTE ON FUNCTION aid.replay_deliveries TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.report_blob_damage TO aid_api, aid_operator, aid_repair;
-GRANT EXECUTE ON FUNCTION aid.report_health TO aid_api, aid_dispatcher, aid_maintenance, aid_repair, aid_worker;
+GRANT EXECUTE ON FUNCTION aid.report_health TO aid_admin, aid_api, aid_dispatcher, aid_maintenance, aid_repair, aid_worker;
 GRANT EXECUTE ON FUNCTION aid.report_signatures TO aid_recheck_worker;
 GRANT EXECUTE ON FUNCTION aid.request_text TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.rescan_objects TO aid_operator;
-GRANT EXECUTE ON FUNCTION aid.rescan_versions TO aid_operator;
-GRANT EXECUTE ON FUNCTION aid.resolve_time TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.rescan_versions TO aid_admin, aid_operator;
+GRANT EXECUTE ON FUNCTION aid.resolve_time TO aid_admin, aid_api, aid_operator;
 GRANT EXECUTE ON FUNCTION aid.retry_jobs TO aid_operator;
-GRANT EXECUTE ON FUNCTION aid.revoke_key TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.revoke_admin_key TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.revoke_key TO aid_admin, aid_operator;
 GRANT EXECUTE ON FUNCTION aid.save_bucket TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.save_rule TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.save_terms TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.save_webhook TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.search_documents TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.send_messages TO aid_dispatcher, aid_worker;
-GRANT EXECUTE ON FUNCTION aid.set_quota TO aid_operator;
+GRANT EXECUTE ON FUNCTION aid.set_quota TO aid_admin, aid_operator;
 GRANT EXECUTE ON FUNCTION aid.store_block_digests TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.take_resumable TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.version_to_serve TO aid_api;

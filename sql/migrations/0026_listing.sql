@@ -1,7 +1,7 @@
 -- A name without its case and accents, as search folds a text. It is cut to fit into an index.
 -- ICU's collation makes it the same whatever the database's own locale is.
 CREATE FUNCTION aid.name_key(name text) RETURNS text
-LANGUAGE sql IMMUTABLE STRICT
+LANGUAGE sql IMMUTABLE
 RETURN left(
   normalize(
     replace(replace(replace(
@@ -15,7 +15,7 @@ RETURN left(
 
 -- Its runs of letters and digits. In scripts that are written without spaces, each character is one.
 CREATE FUNCTION aid.words_of_key(name_key text) RETURNS text[]
-LANGUAGE sql IMMUTABLE STRICT
+LANGUAGE sql IMMUTABLE
 RETURN array_remove(
   regexp_split_to_array(
     regexp_replace(

@@ -56,6 +56,7 @@ NOT_RACED = {
     *"authenticate_keys open_content open_derived".split(),
     # One statement, on rows that are new or that no other command locks.
     *"create_workspace send_messages begin_sweep pause_kind freeze_orphan_deletion".split(),
+    *"create_admin_key revoke_admin_key".split(),
     # It writes its caller's own row, and skips the others if they are locked.
     "report_health",
     # What they do to rows, a command that is raced does through the same helper.

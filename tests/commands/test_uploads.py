@@ -59,7 +59,7 @@ def test_quota_counts_each_upload_of_a_batch(db, own, other):
     other.set_quota({"max_stored_bytes": 5})
     own.upload(key=b"key")
     own.rescan(own.scanned(status="malicious")), own.delete(own.upload())
-    assert own.set_quota({"max_stored_bytes": 35}) == [(35, 20, None, 0)]
+    assert own.set_quota({"max_stored_bytes": 35}) == [(35, 20, None, 2, None, 0)]
     drafts = [own.draft(key=b"key"), own.draft(), own.draft(key=b"new")]
     assert outcomes(commit(db, *drafts)) == ["replayed", "created", "storage_quota_exceeded"]
     assert own.read_quota() == [(35, 30, None, 0)]
@@ -72,7 +72,7 @@ def test_repeat_takes_no_room_from_its_batch(db, own):
 
 def test_backlog_counts_what_waits_for_a_verdict(db, own):
     own.scanned(), own.delete(own.upload()), own.upload()
-    assert own.set_quota({"max_backlog": 2}) == [(None, 20, 2, 1)]
+    assert own.set_quota({"max_backlog": 2}) == [(None, 20, None, 2, 2, 1)]
     assert outcomes(commit(db, own.draft(), own.draft())) == ["created", "backlog_full"]
     assert own.read_quota()[0].backlog == 2
     own.set_quota({"max_backlog": None})

@@ -65,10 +65,11 @@ def test_pieces_become_one_version_and_leave_only_its_blob(stack, client):
     assert len(stack.blobs(client)) == 1
 
 
-@pytest.mark.parametrize("body", [b"", b"all of it"])
-def test_creation_can_bring_the_whole_file(stack, client, body):
+@pytest.mark.parametrize("body, reason", [(b"", "empty"), (b"all of it", None)])
+def test_creation_can_bring_the_whole_file(stack, client, body, reason):
     version = version_in(create(client, len(body), body, name="as Uppy names it"))
-    assert served(client, version) == body
+    scanned = client.verdict(version)
+    assert (scanned["sha256"], scanned["reason"]) == (hashlib.sha256(body).hexdigest(), reason)
     assert client.document(version)["name"] == "as Uppy names it"
     assert len(stack.blobs(client)) == 1 and stack.jobs(client, "erasure") == []
 

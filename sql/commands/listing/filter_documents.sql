@@ -21,13 +21,13 @@ BEGIN
     candidates := $from$
       SELECT document_id
       FROM aid.document_reference
-      WHERE digest = sha256(convert_to(value #>> '{}', 'UTF8')) AND workspace_id = $1$from$;
+      WHERE digest = sha256(convert_to(narrowing #>> '{}', 'UTF8')) AND workspace_id = $1$from$;
   ELSIF p_filter -> 'legal_hold' = 'true' THEN
     candidates := 'SELECT document_id FROM aid.document WHERE workspace_id = $1 AND legal_hold';
   ELSIF p_filter ? 'term_ids' THEN
     narrowing_values := p_filter -> 'term_ids' -> 0;
     candidates := $from$
-      SELECT document_id FROM aid.document_term WHERE term_id = (SELECT (value #>> '{}')::uuid)$from$;
+      SELECT document_id FROM aid.document_term WHERE term_id = (SELECT (narrowing #>> '{}')::uuid)$from$;
   ELSIF p_filter ? 'findings' THEN
     candidates := $from$
       SELECT DISTINCT document_id
@@ -38,14 +38,14 @@ BEGIN
     candidates := $from$
       SELECT DISTINCT document_id
       FROM aid.document_version
-      WHERE workspace_id = $1 AND security_status = value #>> '{}' AND version_number > 0$from$;
+      WHERE workspace_id = $1 AND security_status = narrowing #>> '{}' AND version_number > 0$from$;
   END IF;
 
   EXECUTE format($query$
     SELECT ARRAY(
       SELECT document_id
       FROM (SELECT DISTINCT passed.*
-            FROM jsonb_path_query($2, 'lax $[*]') AS value,
+            FROM jsonb_path_query($2, 'lax $[*]') AS narrowing,
                  LATERAL (SELECT *
                           FROM (SELECT document_id, name_key, size
                                 FROM %1$s
