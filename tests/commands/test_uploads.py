@@ -62,7 +62,7 @@ def test_quota_counts_each_upload_of_a_batch(db, own, other):
     assert own.set_quota({"max_stored_bytes": 35}) == [(35, 20, None, 2, None, 0)]
     drafts = [own.draft(key=b"key"), own.draft(), own.draft(key=b"new")]
     assert outcomes(commit(db, *drafts)) == ["replayed", "created", "storage_quota_exceeded"]
-    assert own.read_quota() == [(35, 30, None, 0)]
+    assert own.read_quota() == [(35, 30, None, 3, None, 0)]
 
 
 def test_repeat_takes_no_room_from_its_batch(db, own):
