@@ -15,7 +15,8 @@ BEGIN
   RETURNING key.workspace_id, key.key_id INTO workspace_id, key_id;
 
   IF FOUND THEN
-    PERFORM aid.record_operation(p_workspace_id, 'key_created', p_admin_key_id, key_id);
+    PERFORM aid.record_operation(p_workspace_id, 'key_created', p_admin_key_id, key_id,
+                                 array_to_string(p_scopes, ','));
     RETURN NEXT;
   END IF;
 END
