@@ -38,6 +38,19 @@ def test_admin_key_is_known_by_its_digest_until_it_is_revoked(db, own, as_admin)
     assert ids(db.list_admin_keys()) == sorted([first, second])
 
 
+@pytest.mark.parametrize("role, statement", [("aid_owner", "DELETE"), ("aid_api", "SELECT key_id")])
+def test_policies_keep_admin_keys_even_from_a_role_with_the_grant(db, role, statement):
+    db.create_admin_key(secret(), "kept")
+    with (admin := db.connection("admin")).transaction(force_rollback=True):
+        admin.execute(f"GRANT SELECT ON aid.admin_key TO aid_api; SET LOCAL ROLE {role}")
+        assert admin.execute(f"{statement} FROM aid.admin_key").rowcount == 0
+
+
+def test_operators_workspace_comes_with_a_first_key(db):
+    ((workspace, key, _),) = db.create_workspace("Acme", digest := secret())
+    assert db.authenticate_keys([digest])[0][:2] == (workspace, key)
+
+
 def test_external_id_makes_creation_repeatable_and_lets_names_be_shared(db, as_admin):
     def create(name, external_id):
         return as_admin("create_workspace", name, None, external_id, admin_key)
