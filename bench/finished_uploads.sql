@@ -20,6 +20,9 @@ SELECT id, workspace_id, id, 1, id, 1, sha256('x'), 'clean', sha256('x'), now() 
 INSERT INTO aid.version_name (version_id, workspace_id, name)
 SELECT id, workspace_id, 'invoice.pdf' FROM upload;
 
+INSERT INTO aid.document_listing (workspace_id, document_id, name_key, size, created_at)
+SELECT workspace_id, id, 'invoice.pdf', 1, now() FROM upload;
+
 INSERT INTO aid.fact (fact_id, workspace_id, fact_type, version_id)
 SELECT id, workspace_id, 'document_version.clean', id FROM upload;
 

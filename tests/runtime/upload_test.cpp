@@ -46,8 +46,10 @@ TEST_F(Uploading, EachUploadOfABatchGetsItsOwnOutcome) {
   const auto commits = must(documents::commit_uploads(api_database, batch));
   std::vector<documents::Commit::Outcome> outcomes(commits.size());
   std::ranges::transform(commits, outcomes.begin(), &documents::Commit::outcome);
-  EXPECT_EQ(outcomes, std::vector({kCreated, kCreated, kReplayed, kKeyReused, kNoSuchDocument,
-                                   kCreated, kCreated}));
+  EXPECT_EQ(outcomes,
+            std::vector({kCreated, kCreated, kReplayed, kRefused, kRefused, kCreated, kCreated}));
+  EXPECT_EQ(commits[3].refusal, "key_reused");
+  EXPECT_EQ(commits[4].refusal, "no_such_document");
   EXPECT_EQ(commits[2].version.ref, commits[1].version.ref);
   EXPECT_EQ(commits[5].version.number, 2);
   EXPECT_EQ(commits[6].version.number, 3);
