@@ -64,11 +64,11 @@ ALTER TABLE aid.document FORCE ROW LEVEL SECURITY;
 ALTER TABLE aid.document_version FORCE ROW LEVEL SECURITY;
 ALTER TABLE aid.version_name FORCE ROW LEVEL SECURITY;
 
--- The predicates are always true, and keep these indexes for the sorted lists, which repeat them.
+-- The predicates are always true, and keep these indexes for the lists that need them, which repeat them.
 CREATE INDEX listing_by_name ON aid.document_listing (workspace_id, name_key, document_id)
-  WHERE size >= 0;
+  WHERE octet_length(name_key) >= 0;
 CREATE INDEX listing_by_size ON aid.document_listing (workspace_id, size, document_id)
-  WHERE size >= 0;
+  WHERE abs(size) >= 0;
 CREATE INDEX listing_by_word ON aid.document_listing
   USING gin (aid.indexed_name(workspace_id, name_key))
   WITH (gin_pending_list_limit = 512);

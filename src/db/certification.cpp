@@ -138,7 +138,7 @@ Profile profile_of(Principal principal) {
           .named("aid_operator")
           .executes({"report_blob_damage", "confirm_blob_generation"})
           .executes({"create_admin_key", "list_admin_keys", "revoke_admin_key"})
-          .executes({"read_quota", "read_usage"})
+          .executes({"read_quota", "read_usage", "count_documents"})
           .executes({"save_bucket", "remove_bucket", "prune_removed_buckets", "list_objects",
                      "rescan_objects"})
           .executes({"create_workspace",

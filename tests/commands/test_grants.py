@@ -67,7 +67,7 @@ ONLY_FOR = {
     **dict.fromkeys(
         "acknowledge_incidents pause_kind recover_from_restore"
         " freeze_orphan_deletion retry_jobs begin_sweep"
-        " create_admin_key list_admin_keys revoke_admin_key".split(),
+        " count_documents create_admin_key list_admin_keys revoke_admin_key".split(),
         {"operator"},
     ),
     **dict.fromkeys(

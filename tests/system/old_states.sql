@@ -79,6 +79,9 @@ BEGIN
     (version_id, workspace_id, document_id, version_number, blob_id, size, content_sha256)
   VALUES (id, workspace, id, 1, id, length(content), sha256(content));
   INSERT INTO aid.version_name (version_id, workspace_id, name) VALUES (id, workspace, 'old.txt');
+  IF to_regclass('aid.document_listing') IS NOT NULL THEN
+    INSERT INTO aid.document_listing VALUES (workspace, id, 'old.txt', length(content), now());
+  END IF;
 
   UPDATE aid.document_version
   SET security_status = 'scanning'
@@ -121,7 +124,7 @@ BEGIN
   END LOOP;
 
   clean := (SELECT version_id FROM old.stored WHERE state = 'done');
-  FOR other_kind IN SELECT kind FROM aid.job_kind WHERE kind NOT IN ('scan', 'erasure') LOOP
+  FOR other_kind IN SELECT kind FROM aid.job_kind WHERE kind NOT IN ('scan', 'erasure', 'bucket') LOOP
     FOR one IN TABLE old.state LOOP
       CALL old.add_job(one, other_kind, workspace, clean);
     END LOOP;

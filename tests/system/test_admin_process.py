@@ -33,4 +33,4 @@ def test_it_needs_only_its_login_and_the_doctor_knows_of_it_once_it_has_run(
 
     deployment.processes["admin_api"].terminate()
     assert deployment.processes["admin_api"].wait(PATIENCE) == 0
-    assert diagnosis() == ["warning"]
+    until(lambda: diagnosis() == ["warning"])

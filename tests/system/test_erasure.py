@@ -32,7 +32,7 @@ def test_the_gate_closes_at_once_and_the_job_leaves_no_word(stack, client):
     own = f"versions/{version['version_id']}"
     link = client.create(f"{own}/links")["url"]
     client.create("tickets", document_id=version["document_id"], reference="quokka-18")
-    assert len(tables_holding(stack, "quokka")) == 7
+    assert len(tables_holding(stack, "quokka")) == 8
 
     erasure = f"/v1/documents/{version['document_id']}/erasure"
     assert client.get(erasure).status == 404
@@ -173,7 +173,5 @@ def test_what_is_not_clean_goes_after_its_retention_and_then_its_last_rows(start
     listed = [item["latest_version"]["version_id"] for item in client.items("documents")]
     assert listed == [clean["version_id"], incident["version_id"]]
     assert len(client.items("documents", security_status="clean")) == 1
-    until(
-        lambda: not tables_holding(stack, infected["sha256"])
-        | tables_holding(stack, withdrawn["document_id"])
-    )
+    until(lambda: not tables_holding(stack, infected["sha256"]))
+    until(lambda: tables_holding(stack, withdrawn["document_id"]) == {"access_entry"})

@@ -6,6 +6,8 @@ import pytest
 from harness import until
 
 FILES = 400
+LISTS = ["", "security_status=clean", "sort=name", "sort=-size&min_size=1", "legal_hold=true"]
+ACTIONS = ["", "key_created"]
 
 
 @pytest.mark.parametrize("analyzed_after", [None, 0, 60])
@@ -17,8 +19,10 @@ def test_rows_read_for_a_file_do_not_grow_with_the_tables(start, analyzed_after)
         first = client.upload(headers={"Idempotency-Key": str(number)})
         path = f"/v1/documents/{first['document_id']}"
         second = client.scanned(path=f"{path}/versions")
-        for route in (path, "/v1/documents?limit=1", "/v1/documents?limit=1&security_status=clean"):
-            assert client.get(route).status == 200
+        assert client.get(path).status == 200
+        for query in LISTS[number % 2 :: 2]:
+            assert client.get(f"/v1/documents?limit=1&{query}").status == 200
+        assert client.get(f"/v1/access-log?limit=1&action={ACTIONS[number % 2]}").status == 200
         assert client.content(second).status == 200
 
     if analyzed_after is not None:

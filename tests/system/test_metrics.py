@@ -6,7 +6,7 @@ import subprocess
 from api_client import fetch
 from harness import EICAR, ROOT, WORKERS, until
 
-PROCESSES = {"api", "dispatcher", "maintenance", "reconciler", "console", "scan_server"} | WORKERS
+PROCESSES = {*"api admin dispatcher maintenance reconciler console scan_server".split(), *WORKERS}
 
 
 def test_metrics_follow_the_work_and_cover_the_alerts(start_on, clamd):

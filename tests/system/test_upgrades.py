@@ -130,6 +130,12 @@ def test_what_a_release_has_stored_opens_whole(folder, running, postgres, clamd,
         assert as_far_as(answer, summary_of(client.get(f"/v1/{path}"))) == answer, path
     assert client.verdict(versions["malicious"])["scan"]["where"] is None
     assert client.verdict(versions["first"])["findings"] is None
+    listed = client.items("documents", limit=1000)
+    assert listed and client.items("documents", sort="size", limit=1000) == sorted(
+        listed, key=lambda item: (item["latest_version"]["size"], item["document_id"])
+    )
+    blocked = client.verdict(versions["malicious"])
+    assert blocked in [item["latest_version"] for item in client.items("documents", q=blocked["name"])]
     large = client.content(versions["large"]).body
     assert client.content(versions["large"], Range="bytes=5000000-").body == large[5000000:] != b""
     statuses = {role: key.content(versions["first"]).status for role, key in keys.items()}

@@ -41,6 +41,10 @@ BEGIN
       WHERE workspace_id = $1 AND security_status = narrowing #>> '{}' AND version_number > 0$from$;
   END IF;
 
+  -- The planner cannot see that few rows will be read, and might sort the whole workspace. Only for a
+  -- prefix is it left to choose, since that can be rare or be every name's.
+  PERFORM set_config('enable_sort', (prefix IS NOT NULL)::text, true);
+
   EXECUTE format($query$
     SELECT ARRAY(
       SELECT document_id
@@ -55,17 +59,22 @@ BEGIN
                                   AND ($9 IS NULL OR size <= $9)
                                   AND ($10 IS NULL OR created_at >= $10)
                                   AND ($11 IS NULL OR created_at < $11)
-                                  AND size >= 0
                                 ORDER BY %3$s
-                                -- The dear check then runs on sorted rows, until the page is full.
-                                OFFSET 0) AS candidate
+                                -- No limit, but the dear check now runs on sorted rows, until the page is full.
+                                LIMIT (SELECT NULL::bigint)) AS candidate
                           WHERE aid.passes_filter(document_id, $3)
                           LIMIT $12) AS passed) AS merged
       ORDER BY %3$s
       LIMIT $12)
     $query$,
     CASE
-      WHEN candidates IS NULL THEN '(SELECT * FROM aid.document_listing WHERE workspace_id = $1) AS listed'
+      WHEN candidates IS NULL THEN format(
+        '(SELECT * FROM aid.document_listing WHERE %s) AS listed',
+        concat_ws(' AND ', 'workspace_id = $1',
+                  CASE WHEN sort_column = 'size' THEN 'abs(size) >= 0' END,
+                  CASE WHEN sort_column = 'name_key' OR prefix IS NOT NULL
+                    THEN 'octet_length(name_key) >= 0'
+                  END))
       ELSE format($from$
         (%s) AS narrowed,
         LATERAL (SELECT name_key, size, created_at
@@ -87,6 +96,8 @@ BEGIN
         prefix, (p_filter ->> 'min_size')::bigint, (p_filter ->> 'max_size')::bigint,
         (p_filter ->> 'created_after')::timestamptz, (p_filter ->> 'created_before')::timestamptz,
         p_limit;
+
+  PERFORM set_config('enable_sort', 'on', true);
   RETURN page;
 END
 $$;
