@@ -2,16 +2,18 @@
 
 import json
 import re
+from fnmatch import fnmatch
 from urllib.parse import urlsplit
 
 import jsonschema
 import pytest
 from api_client import Client
-from harness import EICAR, ROOT
+from harness import EICAR, ROOT, until
 from office_work import TEXT, furnish, rule, set_field
 from outside_stores import AzureContainer, guard
 from receivers import Receiver
 from samples import zip_of
+from samples.media import png
 from samples.readable import INVOICE, written_pdf
 
 SETTINGS = {"AID_WEBHOOK_ALLOWED_HOSTS": "127.0.0.1"}
@@ -68,10 +70,13 @@ class CheckedClient(Client):
             validate(self.description, json.loads(body), schema)
 
         status = str(reply.status) if reply.status < 400 else f"{reply.status // 100}XX"
-        content = self.resolved(operation["responses"][status]).get("content")
+        response = self.resolved(operation["responses"][status])
+        told = {name.lower() for name in reply.headers if re.match("(?i)upload-|location", name)}
+        assert told <= {name.lower() for name in response.get("headers", [])}
+        content = response.get("content")
         assert bool(content) == bool(reply.body)
         if content:
-            kind = reply.headers.get_content_type()
+            (kind,) = (one for one in content if fnmatch(reply.headers.get_content_type(), one))
             validate(
                 self.description, reply.json if "json" in kind else "", content[kind]["schema"]
             )
@@ -85,7 +90,8 @@ def test_it_has_exactly_the_routers_routes(description):
     described = {
         (verb, path.replace("delivery_id", "id")) for verb, path in operations_of(description)
     }
-    assert described == {*table, ("GET", "/healthz"), ("GET", "/readyz"), ("GET", "/openapi.json")}
+    beside = {("GET", path) for path in ("/healthz", "/readyz", "/openapi.json")}
+    assert described == {*table, *beside, ("OPTIONS", "/v1/uploads/{token}/resumable")}
 
 
 def test_each_route_needs_the_scopes_that_it_says(stack, client, description):
@@ -105,7 +111,7 @@ def test_each_route_with_a_key_takes_the_parameters_that_it_says_and_no_others(c
     resolved = CheckedClient(client, description).resolved
     for method, path in operations_of(description):
         operation = description["paths"][path][method.lower()]
-        if not operation["security"]:
+        if not operation["security"] or method == "HEAD":
             continue
         parameters = map(resolved, operation.get("parameters", []))
         described = {one["name"] for one in parameters if one["in"] == "query"}
@@ -114,6 +120,19 @@ def test_each_route_with_a_key_takes_the_parameters_that_it_says_and_no_others(c
         assert reply.problem == (400, "invalid-parameter"), (method, path)
         refused, known = re.fullmatch(r"(\w+) .*: (.*)\.", reply.json["detail"]).groups()
         assert (refused, set(known.split(", "))) == ("refrence", described or {"none"}), path
+
+
+def upload_through_tus(client, endpoint):
+    tus = {"Tus-Resumable": "1.0.0"}
+    creation = tus | {"Upload-Length": "1", "Upload-Metadata": "filename YQ=="}
+    client.request("OPTIONS", endpoint)
+    client.request(
+        "DELETE", client.request("POST", endpoint, b"", creation).headers["Location"], b"", tus
+    )
+    upload = client.request("POST", endpoint, b"", creation).headers["Location"]
+    client.request("HEAD", upload, b"", tus)
+    piece = {"Upload-Offset": "0", "Content-Type": "application/offset+octet-stream"}
+    client.request("PATCH", upload, b"a", tus | piece)
 
 
 def test_every_operation_answers_as_described(stack, client, description, running):
@@ -132,6 +151,11 @@ def test_every_operation_answers_as_described(stack, client, description, runnin
             "url"
         ]
         client.request(method, f"{ticket}?name=a&wait=60", b"some text")
+    for endpoint in ("/v1/resumable", client.create("tickets")["resumable_url"]):
+        upload_through_tus(client, endpoint)
+    picture = f"versions/{client.scanned(png(), 'a.png')['version_id']}"
+    client.get(client.create(f"{picture}/links?disposition=inline")["url"])
+    client.change("workspace", retention="90d")
     stack.settle(client)
 
     hook = f"webhooks/{webhook['webhook_id']}"
@@ -154,6 +178,8 @@ def test_every_operation_answers_as_described(stack, client, description, runnin
         f"{own}/members",
         f"{document}/content",
         "documents?finding=macro",
+        "documents?sort=-size&min_size=1KiB&legal_hold=false&tag=a&tag=b",
+        f"{own}/content?disposition=inline",
         "runs",
         "workspace",
         "documents?q=total&type=invoice",
@@ -169,8 +195,10 @@ def test_every_operation_answers_as_described(stack, client, description, runnin
         version
     )
     stack.settle(client)
-    for item in client.items("documents"):
-        client.send("DELETE", f"/v1/documents/{item['document_id']}")
+    client.change(document, legal_hold=False), client.send("DELETE", f"/v1/{document}")
+    deletion = client.send("POST", "/v1/deletions?all=true").headers["Location"]
+    until(lambda: client.get(deletion).json["status"] == "done")
+    assert client.items("access-log", limit=1000)
     client.get(f"/v1/{document}/erasure"), stack.settle(client)
     stack.sql(
         "UPDATE aid.blob SET kept_reason = 'locked', kept_version_id = %s,"
