@@ -34,7 +34,7 @@ struct AccessLogOptions {
          {std::tuple("--document", "document_id", "Only those about this document"),
           std::tuple("--version", "version_id", "Only those about this version"),
           std::tuple("--key", "key_id", "Only those by the key with this id"),
-          std::tuple("--after,--since", "after", "Only from 2026-03-02 or 2026-03-02T09:15:00Z on"),
+          std::tuple("--after,--since", "after", "Only since 2026-03-02T09:15Z, or the last 36h"),
           std::tuple("--before,--until", "before", "Only those before such a time")}) {
       command.add_option(flag, filters[parameter], help)->check(not_blank());
     }
@@ -61,9 +61,7 @@ struct AccessLogOptions {
 std::string access_log_row(const json::Object& entry, bool is_csv) {
   std::vector<std::string> cells;
   for (const std::string_view column : kAccessLogColumns) {
-    const auto number = json::integer_at(entry, column);
-    const std::string cell =
-        number ? std::to_string(*number) : client::presentable(json::string_at(entry, column));
+    const std::string cell = client::presentable(json::string_at(entry, column));
     const bool needs_quotes = is_csv && cell.find_first_of(",\"") != std::string::npos;
     cells.push_back(needs_quotes ? '"' + replace_all(cell, "\"", "\"\"") + '"' : cell);
   }

@@ -105,8 +105,9 @@ Result<Reply> ApiClient::send(const Request& request) {
     auto reply = send_once(request, may_repeat);
     const Duration pause = std::max(backoff.next(), reply ? requested_pause(handle_.get()) : 0s);
     // A full backlog and a rate limit pass by themselves, however long that takes.
-    if (reply && (!std::exchange(has_been_answered_, true) || reply->status == 429)) {
-      deadline = Deadline::after(kPatience + (reply->status == 429 ? pause : 0s));
+    const bool must_wait = reply && (reply->status == 429 || reply->problem() == "backlog-full");
+    if (reply && (!std::exchange(has_been_answered_, true) || must_wait)) {
+      deadline = Deadline::after(kPatience + (must_wait ? pause : 0s));
     }
     if (reply && (reply->status == 401 || reply->problem() == "insufficient-scope")) {
       return fail(Fault::kDenied, "key_refused", reply->complaint());
@@ -136,8 +137,6 @@ Result<Reply> ApiClient::send_once(const Request& request, bool& may_repeat) {
                      static_cast<curl_off_t>(request.upload_size));
   } else if (!request.body.empty()) {
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.c_str());
-  } else if (request.method == "HEAD") {
-    curl_easy_setopt(handle, CURLOPT_NOBODY, 1L);
   }
   curl_easy_setopt(handle, CURLOPT_READFUNCTION, Transfer::give);
   curl_easy_setopt(handle, CURLOPT_SEEKFUNCTION, Transfer::seek);
@@ -167,9 +166,8 @@ Result<Reply> ApiClient::send_once(const Request& request, bool& may_repeat) {
     return fail(Fault::kUnavailable, "server_unavailable",
                 fmt::format("no answer from {}: {}", server_.url, curl_easy_strerror(code)));
   }
-  // 423 is how the HEAD of a resumable upload asks for patience.
-  may_repeat = reply.status == 408 || reply.status == 423 || reply.status == 429 ||
-               (reply.status >= 502 && reply.status <= 504);
+  may_repeat =
+      reply.status == 408 || reply.status == 429 || (reply.status >= 502 && reply.status <= 504);
   return reply;
 }
 

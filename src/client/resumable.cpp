@@ -35,9 +35,10 @@ std::string metadata_of(const Upload& upload) {
   return upload.is_low_priority ? metadata + ",priority " + to_base64("low") : metadata;
 }
 
-// Finds the upload to go on with, or makes it. A key that is used up gives way to the next one.
+// Completes `creation`, and finds or makes the upload with it. Where each upload is to give a
+// version of its own, a key that has given one makes way for the next.
 Result<Reply> create_upload(ApiClient& api, const LocalFile& file, const Upload& upload,
-                            Request creation) {
+                            Request& creation) {
   const std::string metadata = metadata_of(upload);
   const std::string password = upload.password.empty() ? "" : api.conceal(upload.password);
   const std::string key = upload.key.empty()
@@ -50,7 +51,7 @@ Result<Reply> create_upload(ApiClient& api, const LocalFile& file, const Upload&
     creation.headers["idempotency-key"] = fmt::format("{}-{}", key, number);
     AID_LET(reply, send_tus(api, creation));
     const bool has_given_a_version = is_finished(reply) || reply.problem() == "deleted";
-    if (reply.problem() != "expired" && !(has_given_a_version && upload.key.empty())) {
+    if (!has_given_a_version || !upload.key.empty()) {
       return reply;
     }
   }
@@ -72,36 +73,48 @@ Result<Reply> send_piece(ApiClient& api, const LocalFile& file, const Upload& up
                         .progress = [&](std::uint64_t sent) { upload.progress(offset + sent); }});
 }
 
-// `state` is the server's last word on the upload.
+// For an upload that nobody can finish. It would count against the quota until it expires.
+std::unexpected<Error> give_up(ApiClient& api, const std::string& path, std::string_view code,
+                               std::string why) {
+  std::ignore = send_tus(api, {.method = "DELETE", .path = path});
+  return fail(Fault::kConflict, code, std::move(why));
+}
+
+// Only the id is taken from Location, so that the key goes to no other address than AID_URL.
+std::string path_of_upload(const Reply& created) {
+  const std::string location = created.header("location");
+  return fmt::format("{}/{}", kResumablePath, location.substr(location.rfind('/') + 1));
+}
+
+// Returns the server's last word on the upload.
 Result<Reply> send_the_rest(ApiClient& api, const LocalFile& file, const Upload& upload,
-                            const std::string& path, Reply state) {
-  std::uint64_t reached = 0;
+                            const Request& creation, Reply state) {
+  std::string path = path_of_upload(state);
+  std::uint64_t furthest = 0;
   for (int tries = 0; state.is_ok() && !is_finished(state);) {
     const auto offset = parse_unsigned(state.header("upload-offset"));
     if (!offset || *offset >= file.size || *offset % kPieceSize != 0) {
-      return fail(Fault::kConflict, "upload_lost",
-                  "the server does not know how far the upload has come; run the command again");
+      return give_up(api, path, "upload_refused", "the server names an offset that fits no piece");
     }
-    tries = std::exchange(reached, *offset) == *offset ? tries + 1 : 1;
+    tries = *offset > furthest ? 1 : tries + 1;
+    furthest = std::max(furthest, *offset);
+    if (tries > kMostTries) {
+      return fail(Fault::kConflict, "upload_refused", "the server does not keep what it is sent");
+    }
     AID_LET(reply, send_piece(api, file, upload, path, *offset));
-    // A piece whose reply was lost is sent again, and then no longer fits the offset.
-    if (reply.status != kChecksumMismatch && reply.problem() != "offset-mismatch") {
-      if (reply.is_ok() && tries > kMostTries) {
-        return fail(Fault::kConflict, "upload_lost", "the server does not keep what it is sent");
+    if (reply.status == kChecksumMismatch) {
+      if (tries == kMostTries) {
+        return give_up(api, path, "file_unreadable", "it changed while it was being sent");
       }
-      state = std::move(reply);
-      continue;
-    }
-    if (tries >= kMostTries) {
-      return reply.status == kChecksumMismatch
-                 ? fail(Fault::kConflict, "file_unreadable", "it changed while it was being sent")
-                 : Result<Reply>(reply);
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(100) * (tries - 1));
-    AID_LET(latest, send_tus(api, {.method = "HEAD", .path = path}));
-    // A refusal of HEAD has no words, so the piece is sent once more to hear them.
-    if (latest.is_ok()) {
+    } else if (reply.problem() == "offset-mismatch") {
+      // The piece had arrived and its reply was lost, or another process is sending the file too.
+      // Unlike HEAD, a repeated creation says why it refuses or why it must wait.
+      std::this_thread::sleep_for(std::chrono::milliseconds(500) * (tries - 1));
+      AID_LET(latest, send_tus(api, creation));
+      path = path_of_upload(latest);
       state = std::move(latest);
+    } else {
+      state = std::move(reply);
     }
   }
   return state;
@@ -131,20 +144,8 @@ Result<json::Object> version_of(ApiClient& api, const LocalFile& file, const Upl
 
 Result<Reply> upload_in_pieces(ApiClient& api, const LocalFile& file, const Upload& upload,
                                Request creation) {
-  AID_LET(created, create_upload(api, file, upload, std::move(creation)));
-  if (!created.is_ok()) {
-    return created;
-  }
-  // Only the id is taken from Location, so that the key goes to no other address than AID_URL.
-  const std::string location = created.header("location");
-  const std::string path =
-      fmt::format("{}/{}", kResumablePath, location.substr(location.rfind('/') + 1));
-  created.headers.try_emplace("upload-offset", "0");
-  auto last = send_the_rest(api, file, upload, path, created);
-  if (!last && last.error().fault == Fault::kConflict) {
-    // Nobody can finish it, and it would count against the quota until it expires.
-    std::ignore = send_tus(api, {.method = "DELETE", .path = path});
-  }
+  AID_LET(created, create_upload(api, file, upload, creation));
+  auto last = send_the_rest(api, file, upload, creation, created);
   if (!last || !last->is_ok()) {
     return last;
   }

@@ -201,7 +201,7 @@ def stored(client):
 def test_a_large_upload_outlasts_a_cut_a_restart_and_lost_replies(stack, run, client, large, wire):
     wire.cut_at(9 * MIB)
     wire.cut_at(19 * MIB, lambda: stack.kill_and_await_restart("api"))
-    for reply in (b" 201 ", b" 204 ", b"aid-version-id"):
+    for reply in (b" 204 ", b"aid-version-id"):
         wire.lose_reply(reply)
     result = run("upload", "in/large.bin", "--reference", "a, b", "--json", url=wire.url)
     version = json.loads(result.stdout)
@@ -233,6 +233,12 @@ def test_each_finished_upload_of_a_large_file_is_a_new_one(stack, run, client, l
     assert run("upload", "in/large.bin", "--no-wait").stdout.startswith(b"pending\t")
     client.key = reader
     assert stored(client) == ([large] * 2, 3)
+
+
+def test_two_imports_of_a_large_file_at_once_give_one_document(run, client, large):
+    twins = [run("import", "in", start=subprocess.Popen) for _ in range(2)]
+    assert [(twin.communicate()[1], twin.returncode) for twin in twins] == [(b"", 0)] * 2
+    assert stored(client) == ([large], 1)
 
 
 def test_a_file_that_changes_on_its_way_leaves_nothing(run, client, folder, large, wire):

@@ -1,6 +1,5 @@
 """A customer from sign-up to erasure, with nothing but HTTP, stock clients and `aid export`."""
 
-import base64
 import hashlib
 import json
 import random
@@ -8,6 +7,7 @@ import uuid
 from urllib.parse import urlsplit
 
 import pytest
+import tus
 from api_client import Client
 from client_commands import runner
 from cutting_wire import CuttingWire
@@ -18,7 +18,6 @@ from stock_clients import tus_upload
 
 SETTINGS = {"AID_MAX_UPLOAD_SIZE": "1GiB", "AID_WEBHOOK_ALLOWED_HOSTS": "127.0.0.1"}
 MB = 1_000_000
-TUS = {"Tus-Resumable": "1.0.0"}
 
 
 @pytest.fixture
@@ -110,14 +109,11 @@ def test_a_customer_from_sign_up_to_erasure(stack, admin, folder, running):
 def test_another_workspaces_id_answers_as_an_unknown_one(stack, admin):
     owner, stranger = (sign_up(stack, admin, name) for name in ("owner", "stranger"))
     version, gone = owner.scanned(png(), "a.png"), owner.scanned(b"gone", "gone.txt")
-    creation = TUS | {"Upload-Length": "2", "Upload-Metadata": "filename YQ=="}
-    upload = (
-        owner.request("POST", "/v1/resumable", b"", creation).headers["Location"].split("/")[-1]
-    )
+    upload = tus.Upload(owner, 2).path.rpartition("/")[2]
     deletion = owner.send("POST", "/v1/deletions?name_prefix=gone").json["deletion_id"]
     until(lambda: owner.get(f"/v1/deletions/{deletion}").json["status"] == "done")
     ticket = urlsplit(stranger.create("tickets")["resumable_url"]).path
-    piece = TUS | {"Upload-Offset": "0", "Content-Type": "application/offset+octet-stream"}
+    piece = tus.VERSION | tus.BYTES | {"Upload-Offset": "0"}
     document, keys = version["document_id"], f"/admin/v1/workspaces/{stranger.workspace}/keys"
 
     def answer(client, method, path, body, headers, one):
@@ -128,9 +124,9 @@ def test_another_workspaces_id_answers_as_an_unknown_one(stack, admin):
         (method, base + "/{}", body, headers, upload)
         for base in (ticket, "/v1/resumable")
         for method, body, headers in [
-            ("HEAD", b"", TUS),
+            ("HEAD", b"", tus.VERSION),
             ("PATCH", b"a", piece),
-            ("DELETE", b"", TUS),
+            ("DELETE", b"", tus.VERSION),
         ]
     ] + [
         ("GET", "/v1/deletions/{}", None, {}, deletion),
@@ -147,10 +143,7 @@ def test_another_workspaces_id_answers_as_an_unknown_one(stack, admin):
     for *call, own in calls[3:]:
         assert answer(owner, *call, own)[0] < 300, call
 
-    further = "filename YQ==,document_id " + base64.b64encode(document.encode()).decode()
-    refused = stranger.request(
-        "POST", "/v1/resumable", b"", creation | {"Upload-Metadata": further}
-    )
+    refused = tus.create(stranger, 2, filename="a", document_id=document)
     assert refused.problem == (404, "not-found")
     assert admin.send("DELETE", f"{keys}/{owner.key_id}").status == 404
     for name, one in (version | {"key_id": owner.key_id}).items():

@@ -128,6 +128,15 @@ def test_it_lists_what_it_withholds(stack, client, run, folder, request):
     assert [path.read_bytes() for path in files_in(folder)] == [b"good", b"deleted"]
 
 
+def test_a_rescanned_version_appears_once(stack, client, run, folder):
+    stack.withdraw(version := client.scanned())
+    stack.operate("rescan", version["version_id"]), stack.settle(client)
+    assert tally(run("export", "out", "--json"), "new", "withheld") == (0, 1, 0)
+    assert (
+        records(folder)[0]["versions"][0]["version_id"] == client.verdict(version)["superseded_by"]
+    )
+
+
 def test_wrong_bytes_are_never_exported(client, run, folder, running):
     version = client.scanned(b"right")
     proxy = running(Proxy(client.address[1]))

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import jsonschema
 import pytest
+import tus
 from api_client import Client
 from harness import EICAR, ROOT, until
 from office_work import TEXT, furnish, rule, set_field
@@ -123,16 +124,10 @@ def test_each_route_with_a_key_takes_the_parameters_that_it_says_and_no_others(c
 
 
 def upload_through_tus(client, endpoint):
-    tus = {"Tus-Resumable": "1.0.0"}
-    creation = tus | {"Upload-Length": "1", "Upload-Metadata": "filename YQ=="}
     client.request("OPTIONS", endpoint)
-    client.request(
-        "DELETE", client.request("POST", endpoint, b"", creation).headers["Location"], b"", tus
-    )
-    upload = client.request("POST", endpoint, b"", creation).headers["Location"]
-    client.request("HEAD", upload, b"", tus)
-    piece = {"Upload-Offset": "0", "Content-Type": "application/offset+octet-stream"}
-    client.request("PATCH", upload, b"a", tus | piece)
+    tus.Upload(client, 1, url=endpoint).ask("DELETE")
+    upload = tus.Upload(client, 1, url=endpoint)
+    upload.patch(upload.offset, b"a")
 
 
 def test_every_operation_answers_as_described(stack, client, description, running):
