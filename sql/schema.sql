@@ -409,9 +409,9 @@ CREATE TABLE aid.document_listing (
     FOREIGN KEY (workspace_id, document_id) REFERENCES aid.document(workspace_id, document_id)
 );
 CREATE INDEX listing_by_name ON aid.document_listing (workspace_id, name_key, document_id)
-  WHERE size >= 0;
+  WHERE octet_length(name_key) >= 0;
 CREATE INDEX listing_by_size ON aid.document_listing (workspace_id, size, document_id)
-  WHERE size >= 0;
+  WHERE abs(size) >= 0;
 CREATE INDEX listing_by_word ON aid.document_listing USING gin (aid.indexed_name(workspace_id, name_key)) WITH (gin_pending_list_limit='512');
 ALTER TABLE aid.document_listing ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
 CREATE POLICY indexed_search ON aid.document_listing FOR SELECT TO aid_owner
@@ -1684,6 +1684,7 @@ GRANT EXECUTE ON FUNCTION aid.classify_blobs TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.commit_uploads TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.condemn_blob TO aid_orphan_deleter;
 GRANT EXECUTE ON FUNCTION aid.confirm_blob_generation TO aid_api, aid_operator, aid_repair;
+GRANT EXECUTE ON FUNCTION aid.count_documents TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.count_messages TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.create_admin_key TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.create_key TO aid_admin, aid_operator;

@@ -32,6 +32,7 @@ def test_stored_bytes_count_from_before_the_quota_and_hold_exactly(stack, client
     repeat = client.upload(bytes(932), headers={"Idempotency-Key": "a"})
     assert repeat["version_id"] == fitting["version_id"]
     quota = {"max_stored_bytes": 1000, "stored_bytes": 1000, "max_backlog": None}
+    quota |= {"max_files": None, "stored_files": 2}
     assert client.get("/v1/workspace").json["quota"] == set_quota(stack, client) == quota
     assert stack.new_client().post(bytes(2000)).status == 201
 
