@@ -1,35 +1,56 @@
 // An application in front of AID. The browser never has a key, and the files never pass through here.
-import {createHmac, randomUUID, timingSafeEqual} from "node:crypto";
+// It keeps no copy of a file's state, so that none can go stale: it asks AID.
+import {createHash, createHmac, randomUUID, timingSafeEqual} from "node:crypto";
 import {once} from "node:events";
 import {readFile} from "node:fs/promises";
 import {createServer} from "node:http";
-import {text} from "node:stream/consumers";
+import {createRequire} from "node:module";
+import {buffer} from "node:stream/consumers";
 
 const {AID_URL, AID_API_KEY, PORT = 3000} = process.env;
 if (!AID_URL || !AID_API_KEY) {
   throw new Error("Set AID_URL and AID_API_KEY.");
 }
+const TUS_CLIENT = createRequire(import.meta.url).resolve("tus-js-client/dist/tus.min.js");
+const WEBHOOK_PATH = "/webhook?for=browser-upload";
 
-// In place of your database. Each attachment's id is its document's reference in AID.
-const attachments = new Map();
-
+// Returns null for what does not exist.
 async function aid(method, path, body) {
-  const response = await fetch(`${AID_URL}/v1/${path}`, {
+  const response = await fetch(`${AID_URL.replace(/\/$/, "")}/v1/${path}`, {
     method,
     headers: {Authorization: `Bearer ${AID_API_KEY}`},
     body: body && JSON.stringify(body),
+    signal: AbortSignal.timeout(10_000),
   });
   const answer = response.status === 204 ? {} : await response.json();
-  if (!response.ok) {
-    throw new Error(answer.detail);
+  if (!response.ok && response.status !== 404) {
+    throw Object.assign(new Error(answer.detail), {type: answer.type});
   }
-  return answer;
+  return response.ok ? answer : null;
+}
+
+// In place of your login: a visitor is a cookie. Their documents carry its digest as their `reference`.
+function visitorOf(request) {
+  const cookie = /(?:^|; )visitor=([\w-]+)/.exec(request.headers.cookie)?.[1];
+  return cookie && createHash("sha256").update(cookie).digest("hex");
+}
+
+// AID knows workspaces, and not your users. Check the owner of every id that a browser sends.
+async function ownDocument(visitor, id) {
+  const found = /^[\da-f-]{36}$/.test(id) && await aid("GET", `documents/${id}`);
+  return found?.reference === visitor ? found : null;
+}
+
+function noteOn({security_status: status, message}) {
+  const waiting = "It is being checked.";
+  const notes = {pending: waiting, scanning: waiting, malicious: "It holds a threat.", clean: "It is no longer available."};
+  return message ?? notes[status] ?? "It could not be checked. Please send it again.";
 }
 
 // Any Standard Webhooks library does the same.
 function isSigned(secret, headers, body) {
   const expected = Buffer.from("v1," + createHmac("sha256", Buffer.from(secret.slice("whsec_".length), "base64"))
-    .update(`${headers["webhook-id"]}.${headers["webhook-timestamp"]}.${body}`)
+    .update(`${headers["webhook-id"]}.${headers["webhook-timestamp"]}.`).update(body)
     .digest("base64"));
   return Math.abs(Date.now() / 1000 - headers["webhook-timestamp"]) < 300 &&
     (headers["webhook-signature"] ?? "").split(" ").map((one) => Buffer.from(one))
@@ -37,57 +58,99 @@ function isSigned(secret, headers, body) {
 }
 
 const json = (value) => [200, {"Content-Type": "application/json"}, JSON.stringify(value)];
-const file = async (name, type) => [200, {"Content-Type": type}, await readFile(new URL(name, import.meta.url))];
+const words = (status, text) => [status, {"Content-Type": "text/plain; charset=utf-8"}, text];
+const file = async (path, type, headers) => [200, {"Content-Type": type, ...headers}, await readFile(path)];
 
-const routes = {
-  "GET /": () => file("index.html", "text/html"),
-  "GET /page.js": () => file("page.js", "text/javascript"),
-  "GET /attachments": () => json([...attachments.values()].filter((one) => one.name)),
+const openRoutes = {
+  "GET /": ({visitor}) => file(new URL("index.html", import.meta.url), "text/html",
+    !visitor && {"Set-Cookie": `visitor=${randomUUID()}; HttpOnly; SameSite=Lax; Max-Age=31536000`}),
+  "GET /page.js": () => file(new URL("page.js", import.meta.url), "text/javascript"),
+  "GET /tus.js": () => file(TUS_CLIENT, "text/javascript"),
 
-  // 1. Here you would check who is asking. Then the browser gets a ticket for one file.
-  "POST /tickets": async () => {
-    const id = randomUUID();
-    attachments.set(id, {id});
-    const allowed = ["application/pdf", "image/*", "text/*"];
-    return json(await aid("POST", "tickets", {reference: id, max_size: "10MiB", allowed_types: allowed}));
-  },
-
-  // 2. AID says what became of it. Events may repeat or overtake each other, so this asks afresh.
-  "POST /webhook": async (request) => {
-    const body = await text(request);
+  // 2. AID says that a file has a verdict. Events repeat and overtake each other, so this asks how things stand now.
+  "POST /webhook": async ({request}) => {
+    if (!(request.headers["content-length"] < 1 << 20)) {
+      return [413];
+    }
+    const body = await buffer(request);
     if (!isSigned(webhook.secret, request.headers, body)) {
       return [401];
     }
-    const {data} = JSON.parse(body);
-    if (attachments.has(data.reference)) {
-      const {name, version_id, security_status, downloadable} = await aid("GET", `versions/${data.version_id}`);
-      attachments.set(data.reference, {id: data.reference, name, version_id, security_status, downloadable});
-    }
+    const {version_id: id} = JSON.parse(body).data;
+    const version = id && await aid("GET", `versions/${id}`);
+    // Your own work on the file starts here. It must be safe to repeat.
+    id && console.log(`Version ${id} is ${version?.downloadable ? "ready" : version ? "blocked" : "deleted"}.`);
     return [204];
-  },
-
-  // 3. Here too you would check who is asking. AID asks its gate when the link is followed.
-  "GET /download": async (request, query) => {
-    const version = attachments.get(query.get("id"))?.version_id;
-    return version ? [302, {Location: (await aid("POST", `versions/${version}/links`, {expires_in: 60})).url}] : [404];
   },
 };
 
-const server = createServer(async (request, response) => {
+const visitorRoutes = {
+  // 1. The browser gets a ticket for one file.
+  "POST /tickets": async ({visitor}) =>
+    json(await aid("POST", "tickets",
+      {reference: visitor, max_size: "10MiB", allowed_types: ["application/pdf", "image/*", "text/*"]})),
+
+  // 3. A visitor sees their own files, and why one is refused.
+  "GET /attachments": async ({visitor}) => {
+    const items = [];
+    for (let cursor = ""; cursor !== null;) {
+      const page = await aid("GET", `documents?${new URLSearchParams({reference: visitor, cursor})}`);
+      items.push(...page.items);
+      cursor = page.next_cursor;
+    }
+    return json(items.map(({document_id: id, name, latest_version: version}) =>
+      ({id, name, isReady: version.downloadable, note: version.downloadable ? null : noteOn(version)})));
+  },
+
+  // 4. A short-lived link shows the file, or downloads it if its type is not safe to show.
+  "GET /attachment": async ({visitor, id}) => {
+    const link = (await ownDocument(visitor, id))?.latest_version.downloadable &&
+      await aid("POST", `documents/${id}/links?disposition=inline`, {expires_in: "10m"});
+    return link ? [302, {Location: link.url}] : words(404, "This file is not available.");
+  },
+
+  // What is gone already counts as deleted.
+  "DELETE /attachment": async ({visitor, id}) => {
+    await ownDocument(visitor, id) && await aid("DELETE", `documents/${id}`);
+    return json({});
+  },
+};
+
+async function answer(request) {
   const {pathname, searchParams} = new URL(request.url, "http://localhost");
-  const route = routes[`${request.method} ${pathname}`] ?? (() => [404]);
-  const [status, headers, body] = await Promise.resolve(route(request, searchParams))
-    .catch((error) => [502, {"Content-Type": "text/plain"}, error.message]);
-  response.writeHead(status, headers).end(body);
+  const [name, visitor] = [`${request.method} ${pathname}`, visitorOf(request)];
+  if (visitorRoutes[name] && !visitor) {
+    return words(401, "Please allow cookies, and load the page again.");
+  }
+  const route = openRoutes[name] ?? visitorRoutes[name];
+  return route ? route({request, visitor, id: searchParams.get("id")}) : [404];
+}
+
+// The cause is for your log, and not for the visitor.
+function failure(error) {
+  if (error.type === "urn:aid:problem:legal-hold") {
+    return words(409, "It has to be kept for now.");
+  }
+  console.error(error.message);
+  return words(502, "Please try again later.");
+}
+
+const server = createServer(async (request, response) => {
+  const [status, headers, body] = await answer(request).catch(failure);
+  response.writeHead(status, {"Cache-Control": "no-store", ...headers}).end(body);
 });
 await once(server.listen(PORT, "127.0.0.1"), "listening");
-const origin = `http://127.0.0.1:${server.address().port}`;
+const {port} = server.address();
+const origin = `http://127.0.0.1:${port}`;
 
-// A real application does these two once, and keeps the secret.
+// A real application does the rest once, and keeps the secret. A run that was killed has left its webhook behind.
 const {allowed_origins: origins} = await aid("GET", "workspace");
-await aid("PATCH", "workspace", {allowed_origins: [...new Set([...origins, origin])]});
-const webhook = await aid("POST", "webhooks", {url: `${origin}/webhook`});
-for (const signal of ["SIGINT", "SIGTERM"]) {
-  process.once(signal, () => aid("DELETE", `webhooks/${webhook.webhook_id}`).finally(() => process.exit()));
+await aid("PATCH", "workspace", {allowed_origins: [...new Set([...origins, origin, `http://localhost:${port}`])]});
+for (const {url, webhook_id: id} of (await aid("GET", "webhooks")).items) {
+  url.endsWith(WEBHOOK_PATH) && await aid("DELETE", `webhooks/${id}`);
+}
+const webhook = await aid("POST", "webhooks", {url: origin + WEBHOOK_PATH});
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  process.on(signal, () => aid("DELETE", `webhooks/${webhook.webhook_id}`).finally(() => process.exit()));
 }
 console.log(`Open ${origin}`);

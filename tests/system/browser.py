@@ -31,6 +31,11 @@ for (const [name, content] of Object.entries(arguments[0])) {
 }
 document.body.dispatchEvent(new DragEvent("drop", {dataTransfer: files, bubbles: true}));
 """
+MIDDLE = """
+const box = arguments[0].getBoundingClientRect();
+const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
+"""
+SEES = MIDDLE + "return arguments[0].contains(document.elementFromPoint(x, y));"
 
 
 class Browser(webdriver.Chrome):
@@ -66,6 +71,9 @@ class Browser(webdriver.Chrome):
 
         return until(find)
 
+    def none(self, selector):
+        until(lambda: not self.all(selector))
+
     def press(self, *keys):
         webdriver.ActionChains(self).send_keys(*keys).perform()
 
@@ -79,6 +87,45 @@ class Browser(webdriver.Chrome):
 
     def drop(self, files):
         self.execute_script(DROP, {name: base64.b64encode(x).decode() for name, x in files.items()})
+
+    def choose(self, path, content):
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content)
+        self.all("input[type=file]")[0].send_keys(str(path))
+
+    def named(self, name):
+        """Waits for the button with this label."""
+        return self.one(f'[aria-label="{name}"]')
+
+    @property
+    def focused(self):
+        return self.switch_to.active_element.accessible_name
+
+    def top_of(self, element):
+        return self.execute_script("return arguments[0].getBoundingClientRect().top", element)
+
+    def sees(self, element):
+        """It is within the window, and nothing covers it."""
+        return self.execute_script(SEES, element)
+
+    def tap_twice(self, element, between=lambda: None):
+        """As the system reports it: both taps are on one spot, whatever is there by then."""
+        x, y = self.execute_script(f"{MIDDLE} return [x, y]", element)
+        for count in (1, 2):
+            for kind in ("mousePressed", "mouseReleased"):
+                event = {"type": kind, "x": x, "y": y, "button": "left", "clickCount": count}
+                self.execute_cdp_cmd("Input.dispatchMouseEvent", event)
+            count == 1 and between()
+
+    def on_every_page(self, script):
+        self.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": script})
+
+    def hurry(self, factor):
+        """The timers of the pages that it opens from now on run this much faster."""
+        self.on_every_page(
+            "const wait = setTimeout;"
+            f"window.setTimeout = (f, ms) => wait(f, ms / {factor});"
+        )
 
     def fits(self):
         return self.execute_script("return document.documentElement.scrollWidth <= screen.width")

@@ -1,15 +1,14 @@
-"""The workspace page, the console and the example application, in Chromium."""
+"""The workspace page and the console, in Chromium."""
 
 import json
 import os
-import signal
 import subprocess
 from urllib.parse import urlsplit
 
 import pytest
 from api_client import Client
 from browser import Browser
-from harness import EICAR, PROGRAMS, ROOT, aid, environment, until
+from harness import EICAR, PROGRAMS, aid, until
 from outside_stores import AzureContainer, guard, state_of
 from office_work import TEXT, furnish, rule, set_field
 from samples import pdfs, zip_of
@@ -17,7 +16,6 @@ from samples.readable import INVOICE, page, saved, written_pdf
 from selenium.common.exceptions import JavascriptException
 from selenium.webdriver import Keys
 
-SETTINGS = {"AID_WEBHOOK_ALLOWED_HOSTS": "127.0.0.1"}
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -56,7 +54,7 @@ def test_the_policy_is_edited_and_a_refusal_shows_the_part_at_fault(client, open
     opened.one("#edit-policy").click()
     opened.one("dialog button", "Refuse all active content").click()
     opened.one("[name=allowed_extensions]").send_keys("zip a/b", Keys.ENTER)
-    opened.one("dialog [role=alert]", "allowed_extensions[1]")
+    opened.one("dialog [role=alert]", "Allowed extensions: “a/b”")
     opened.keep_picture("policy")
     opened.one("[name=allowed_extensions]").send_keys(Keys.BACKSPACE * 3, ".pdf", Keys.ENTER)
     until(lambda: client.get("/v1/workspace").json["allowed_extensions"] == ["zip", "pdf"])
@@ -71,6 +69,7 @@ def test_the_policy_is_edited_and_a_refusal_shows_the_part_at_fault(client, open
     opened.one(".tree ul ul .at-fault", f"{MARKUP}.bat", "Script")
     opened.keep_picture("tree")
     opened.one("#dialog-close").click()
+    opened.one("#show-filters").click()
     opened.one("#finding").send_keys("Macro")
     opened.one("#nothing", "No document matches")
 
@@ -154,7 +153,7 @@ def test_names_and_text_stay_text_and_fit_a_phone(client, opened):
     assert opened.all("main img, dialog img, b") == [] and opened.fits()
 
     opened.press(Keys.ESCAPE)
-    opened.one("button", "Delete").click()
+    opened.one("li button", "Delete").click()
     opened.one("dialog button", "Delete it").click()
     opened.one("#nothing")
     assert client.content(version).status == 404
@@ -257,32 +256,3 @@ def test_the_console_is_apart_from_the_api_and_only_reads(stack):
     ]:
         result = aid("console", AID_CONSOLE_LISTEN="127.0.0.1:0", **settings)
         assert (result.returncode, named in result.stderr) == (2, True)
-
-
-def test_the_example_application(client, browser, folder):
-    settings = {"AID_URL": client.url, "AID_API_KEY": client.key, "PORT": 0}
-    command = ["node", ROOT / "examples/browser-upload/server.mjs"]
-    with subprocess.Popen(command, env=environment(settings), stdout=subprocess.PIPE) as example:
-        try:
-            url = example.stdout.readline().split()[1].decode()
-            browser.get(url)
-            (folder / "in").mkdir()
-            for name, content, verdict in [
-                ("note.txt", b"a note", "clean"),
-                ("e.txt", EICAR, "malicious"),
-            ]:
-                (folder / "in" / name).write_bytes(content)
-                browser.one("input").send_keys(str(folder / "in" / name))
-                browser.one("li", f"{name} ({verdict})")
-            (link,) = browser.all("a")
-            link.click()
-            until(
-                lambda: (folder / "note.txt").exists()
-                and (folder / "note.txt").read_text() == "a note"
-            )
-            assert Client(url, "").send("POST", "/webhook", {}).status == 401
-        finally:
-            # The page polls, and would complain that its server has gone.
-            browser.get("about:blank")
-            example.send_signal(signal.SIGINT)
-    assert client.items("webhooks") == []

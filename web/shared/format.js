@@ -17,5 +17,8 @@ export function duration(seconds) {
 export const moment = (time) =>
   new Date(time).toLocaleString(undefined, {dateStyle: "medium", timeStyle: "short"});
 
+export const exactMoment = (time) =>
+  new Date(time).toLocaleString(undefined, {dateStyle: "medium", timeStyle: "medium"});
+
 export const timeOfDay = (time) =>
   new Date(time).toLocaleTimeString(undefined, {hour: "2-digit", minute: "2-digit", hourCycle: "h23"});

@@ -1,5 +1,7 @@
 // The dialog that edits which files the workspace takes.
-import {byId, element, showDialog} from "./dom.js";
+import {field, form} from "./controls.js";
+import {element, showDialog} from "./dom.js";
+import {closeDialog} from "./place.js";
 import {requestJson} from "./session.js";
 import {ACTIVE_CONTENT, FINDINGS} from "./wording.js";
 
@@ -13,14 +15,7 @@ function checkbox(label, isChecked, name, value = "on") {
   return element("label", {class: "choice"}, input, label);
 }
 
-function field(label, name, value, hint, attributes = {}) {
-  return element("label", {class: "field"}, label,
-    element("input", {name, value, autocomplete: "off", ...attributes}),
-    element("span", {class: "faint small"}, hint));
-}
-
-function changesIn(form) {
-  const data = new FormData(form);
+function changesIn(data) {
   const kinds = data.getAll("refuse");
   const hasPreset = ACTIVE_CONTENT.every((kind) => kinds.includes(kind));
   return {
@@ -34,27 +29,30 @@ function changesIn(form) {
   };
 }
 
+// The API names a field by its path, such as `allowed_types[1]`.
+function withFieldsNamed(error, changes) {
+  const names = {allowed_types: "Allowed types", denied_types: "Denied types", allowed_extensions: "Allowed extensions",
+    max_pixels: "Most pixels of a picture"};
+  error.message = error.message.replace(/^(\w+)(?:\[(\d+)\])?/, (path, name, place) =>
+    (names[name] ? `${names[name]}:${place ? ` “${changes[name][place]}”` : " it"}` : path));
+  throw error;
+}
+
 export async function editPolicy(onSaved) {
   const policy = await requestJson("../v1/workspace");
   const refused = policy.refuse.flatMap((name) => (name === "active_content" ? ACTIVE_CONTENT : [name]));
-  const trouble = element("p", {class: "notice bad small", role: "alert", hidden: ""});
   const tickPreset = (event) => {
     for (const input of event.target.form.elements.refuse) {
       input.checked ||= ACTIVE_CONTENT.includes(input.value);
     }
   };
-  const submit = async (event) => {
-    event.preventDefault();
-    try {
-      onSaved(await requestJson("../v1/workspace", {method: "PATCH", body: changesIn(event.target)}));
-      byId("dialog").close();
-    } catch (error) {
-      trouble.textContent = error.message;
-      trouble.hidden = false;
-      trouble.scrollIntoView({block: "nearest"});
-    }
+  const save = async (data) => {
+    const body = changesIn(data);
+    await requestJson("../v1/workspace", {method: "PATCH", body}).catch((error) => withFieldsNamed(error, body));
+    closeDialog();
+    onSaved();
   };
-  showDialog("Which files are accepted", element("form", {class: "stack", submit},
+  showDialog("Which files are accepted", form({label: "Save", act: save},
     element("fieldset", {},
       element("legend", {}, "Refuse a file that holds"),
       Object.entries(FINDINGS).map(([kind, words]) => checkbox(words, refused.includes(kind), "refuse", kind)),
@@ -69,7 +67,5 @@ export async function editPolicy(onSaved) {
     field("Most pixels of a picture", "max_pixels", policy.max_pixels, "A picture with more counts as huge.",
       {type: "number", min: 1}),
     checkbox("Ask for the password of a protected file, and scan what it opens", policy.accept_passwords,
-      "accept_passwords"),
-    trouble,
-    element("div", {}, element("button", {class: "primary"}, "Save"))));
+      "accept_passwords")));
 }

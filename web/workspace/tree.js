@@ -2,7 +2,7 @@
 import {element, showDialog} from "./dom.js";
 import {size} from "./format.js";
 import {requestJson} from "./session.js";
-import {FINDINGS, plainName, stateOf} from "./wording.js";
+import {nameOfFinding, plainName, stateOf} from "./wording.js";
 
 const newNode = () => ({members: new Map(), findings: []});
 
@@ -18,7 +18,7 @@ function drawNode(name, node) {
     element("div", {class: node.isAtFault ? "row at-fault" : "row"},
       element("bdi", {}, plainName(name)),
       node.size > 0 && element("span", {class: "faint small"}, size(node.size)),
-      node.findings.map((kind) => element("span", {class: "pill label"}, FINDINGS[kind] ?? kind)),
+      node.findings.map((kind) => element("span", {class: "pill label"}, nameOfFinding(kind))),
       node.isAtFault && element("span", {class: "pill bad"}, "At fault")),
     node.members.size > 0 && element("ul", {}, [...node.members].map((entry) => drawNode(...entry))));
 }
