@@ -116,7 +116,7 @@ const visitorRoutes = {
   },
 };
 
-async function answer(request) {
+async function replyTo(request) {
   const {pathname, searchParams} = new URL(request.url, "http://localhost");
   const [name, visitor] = [`${request.method} ${pathname}`, visitorOf(request)];
   if (visitorRoutes[name] && !visitor) {
@@ -136,7 +136,7 @@ function failure(error) {
 }
 
 const server = createServer(async (request, response) => {
-  const [status, headers, body] = await answer(request).catch(failure);
+  const [status, headers, body] = await replyTo(request).catch(failure);
   response.writeHead(status, {"Cache-Control": "no-store", ...headers}).end(body);
 });
 await once(server.listen(PORT, "127.0.0.1"), "listening");

@@ -48,6 +48,7 @@ class Browser(webdriver.Chrome):
         super().__init__(
             service=Service(shutil.which("chromedriver"), free_port()), options=options
         )
+        self.downloads = downloads
         self.resize(1100, 800)
 
     stop = webdriver.Chrome.quit
@@ -123,8 +124,7 @@ class Browser(webdriver.Chrome):
     def hurry(self, factor):
         """The timers of the pages that it opens from now on run this much faster."""
         self.on_every_page(
-            "const wait = setTimeout;"
-            f"window.setTimeout = (f, ms) => wait(f, ms / {factor});"
+            "const wait = setTimeout;" f"window.setTimeout = (f, ms) => wait(f, ms / {factor});"
         )
 
     def fits(self):

@@ -22,7 +22,9 @@ class Example:
         with self.output.open("w") as output:
             self.process = subprocess.Popen(
                 ["node", ROOT / "examples/browser-upload/server.mjs"],
-                env=environment(settings | {"NODE_PATH": ROOT / "build/tools/clients/node_modules"}),
+                env=environment(
+                    settings | {"NODE_PATH": ROOT / "build/tools/clients/node_modules"}
+                ),
                 stdout=output,
             )
         until(lambda: self.lines() or self.process.poll() is not None)
@@ -107,7 +109,9 @@ def test_a_replayed_event_brings_no_old_state_back(stack, client, browser, examp
 
     stack.withdraw(version)
     browser.one("li", "note.txt", "no longer available")
-    newer = client.scanned(name="newer.txt", path=f"/v1/documents/{version['document_id']}/versions")
+    newer = client.scanned(
+        name="newer.txt", path=f"/v1/documents/{version['document_id']}/versions"
+    )
     until(lambda: f"Version {newer['version_id']} is ready." in example.lines())
     stack.settle(client)
     heard = len(example.lines())
