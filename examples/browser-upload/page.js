@@ -12,7 +12,7 @@ async function ask(method, path) {
   return response.json();
 }
 
-const statusOf = (error) => error.originalResponse?.getStatus() ?? 0;
+const statusOf = (error) => error?.originalResponse?.getStatus() ?? 0;
 
 function whyNotSent(error) {
   if (statusOf(error) === 413) {
@@ -23,8 +23,14 @@ function whyNotSent(error) {
 
 // Straight to AID, on another origin and without a key. After a cut it goes on where it stopped.
 function send(file, ticket) {
+  let silence;
   return new Promise((resolve, reject) => {
-    new tus.Upload(file, {
+    // The client has no timeout of its own, and a connection can die without a word.
+    const watch = () => {
+      clearTimeout(silence);
+      silence = setTimeout(() => upload.abort().then(reject), 120_000);
+    };
+    const upload = new tus.Upload(file, {
       endpoint: ticket.resumable_url,
       metadata: {filename: file.name},
       // Every ticket has its own address, so a later visit could not use what is stored.
@@ -35,11 +41,18 @@ function send(file, ticket) {
         status.textContent = `${file.name} was interrupted. Trying again.`;
         return statusOf(error) >= 500 || [0, 408, 409, 423, 429].includes(statusOf(error));
       },
-      onProgress: (sent, total) => (status.textContent = `Sending ${file.name}: ${Math.floor(100 * sent / (total || 1))}%`),
+      onBeforeRequest: watch,
+      onProgress: (sent, total) => {
+        watch();
+        status.textContent = `Sending ${file.name}: ${Math.floor(100 * sent / (total || 1))}%`;
+      },
       onSuccess: resolve,
-      onError: (error) => reject(new Error(whyNotSent(error))),
-    }).start();
-  });
+      onError: reject,
+    });
+    upload.start();
+  }).catch((error) => {
+    throw new Error(whyNotSent(error));
+  }).finally(() => clearTimeout(silence));
 }
 
 input.addEventListener("change", async () => {
@@ -72,7 +85,7 @@ function draw(attachment) {
     return node;
   };
   return make("li", {},
-    isReady ? make("a", {href: `/attachment?id=${id}`}, name) : `${name}: ${note}`, " ",
+    isReady ? make("a", {href: `/attachment?id=${id}`}, name) : note, " ",
     make("button", {onclick: () => remove(attachment), ariaLabel: `Delete ${name}`}, "Delete"));
 }
 

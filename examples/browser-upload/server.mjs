@@ -41,10 +41,11 @@ async function ownDocument(visitor, id) {
   return found?.reference === visitor ? found : null;
 }
 
-function noteOn({security_status: status, message}) {
-  const waiting = "It is being checked.";
-  const notes = {pending: waiting, scanning: waiting, malicious: "It holds a threat.", clean: "It is no longer available."};
-  return message ?? notes[status] ?? "It could not be checked. Please send it again.";
+// For a file that cannot be downloaded. If it is clean, a later scan has withdrawn it.
+function noteOn({name, security_status: status, message}) {
+  const waiting = "is being checked.";
+  const notes = {pending: waiting, scanning: waiting, malicious: "holds a threat.", clean: "is no longer available."};
+  return message ?? `${name} ${notes[status] ?? "could not be checked. Please send it again."}`;
 }
 
 // Any Standard Webhooks library does the same.

@@ -31,6 +31,7 @@ for (const [name, content] of Object.entries(arguments[0])) {
 }
 document.body.dispatchEvent(new DragEvent("drop", {dataTransfer: files, bubbles: true}));
 """
+HURRIED_TIMERS = "{const wait = setTimeout; setTimeout = (call, ms) => wait(call, ms / haste);}"
 MIDDLE = """
 const box = arguments[0].getBoundingClientRect();
 const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
@@ -118,14 +119,13 @@ class Browser(webdriver.Chrome):
                 self.execute_cdp_cmd("Input.dispatchMouseEvent", event)
             count == 1 and between()
 
-    def on_every_page(self, script):
-        self.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": script})
-
     def hurry(self, factor):
         """The timers of the pages that it opens from now on run this much faster."""
-        self.on_every_page(
-            "const wait = setTimeout;" f"window.setTimeout = (f, ms) => wait(f, ms / {factor});"
-        )
+        script = f"var haste = {factor}; {HURRIED_TIMERS}"
+        self.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": script})
+
+    def hurry_this_page(self, factor):
+        self.execute_script("haste = arguments[0]", factor)
 
     def fits(self):
         return self.execute_script("return document.documentElement.scrollWidth <= screen.width")

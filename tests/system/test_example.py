@@ -41,7 +41,7 @@ class Example:
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
     started = Browser(tmp_path_factory.mktemp("downloads"))
-    started.hurry(20)
+    started.hurry(5)
     yield started
     started.stop()
 
@@ -84,18 +84,20 @@ def test_a_file_is_opened_and_a_refusal_is_explained(browser, send):
 
 
 def test_a_cut_upload_goes_on_and_a_lost_one_says_so(client, browser, uplink, send):
-    uplink.cut_after(3 << 20)
+    uplink.after(3 << 20, uplink.cut)
     send("long.txt", LONG_TEXT, "interrupted")
     uplink.mend()
     browser.one("a", "long.txt")
     assert client.content(client.items("documents")[0]["latest_version"]).body == LONG_TEXT
     assert len(uplink.sent) < len(LONG_TEXT) + (2 << 20)
 
-    uplink.cut_after(1 << 20)
+    uplink.after(1 << 20, uplink.silence), browser.hurry_this_page(100)
+    send("silent.txt", LONG_TEXT, "was not sent", "connection")
+    uplink.after(1 << 20, uplink.cut)
     assert "Uploaded" not in send("lost.txt", LONG_TEXT, "was not sent", "connection").text
     browser.one("[role=alert]", "out of date")
     send("no-ticket.txt", b"text", "was not sent", "try again later")
-    uplink.mend()
+    uplink.mend(), browser.hurry_this_page(5)
     send("lost.txt", b"at last", "Uploaded")
     assert len(client.items("documents")) == 2
 

@@ -22,7 +22,7 @@ import Uppy from "@uppy/core";
 import Tus from "@uppy/tus";
 
 const [input, output] = ["input", "output"].map((tag) => document.querySelector(tag));
-const uppy = new Uppy({autoProceed: true}).use(Tus);
+const uppy = new Uppy({autoProceed: true}).use(Tus, {});
 uppy.addPreProcessor(async ([id]) =>
   uppy.setFileState(id, {tus: {endpoint: location.hash.slice(1)}}));
 uppy.on("upload-success", (file, {body}) =>
@@ -75,7 +75,7 @@ def test_uppy_goes_on_behind_a_ticket_after_a_cut(client, browser, uppy_page, fo
     uplink, content = running(Uplink(client)), os.urandom(12 << 20)
     ticket = uplink.client.create("tickets", reference="order 17")
     browser.get(f"{uppy_page}#{ticket['resumable_url']}")
-    uplink.cut_after(6 << 20)
+    uplink.after(6 << 20, uplink.cut)
     browser.choose(folder / "Grüße 1.bin", content)
     until(lambda: uplink.is_down), uplink.mend()
     browser.one("output", "stored")

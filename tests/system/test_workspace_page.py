@@ -141,7 +141,7 @@ def test_an_outage_is_seen_and_an_upload_outlasts_it(stack, client, page, uplink
     fill(stack, client, 20), row(page, "0.txt", "Clean")
     press(page, page.named("Details: 12.txt")), page.press(Keys.ESCAPE)
     top, content = page.top_of(row(page, "12.txt")), os.urandom(12 << 20)
-    uplink.cut_after(5 << 20)
+    uplink.after(5 << 20, uplink.cut)
     page.choose(folder / "film.bin", content)
     assert page.sees(page.one("#trouble", "does not answer", "Try again"))
     assert page.sees(page.one("#uploads li", "will go on by itself"))
@@ -156,10 +156,23 @@ def test_an_outage_is_seen_and_an_upload_outlasts_it(stack, client, page, uplink
     assert len(uplink.sent) < 16 << 20
 
 
+def test_an_upload_outlasts_a_silent_connection_but_not_its_file(client, page, uplink, folder):
+    content = os.urandom(9 << 20)
+    uplink.after(1 << 20, uplink.silence), page.hurry_this_page(30)
+    page.choose(folder / "film.bin", content), until(lambda: uplink.silenced)
+    (film,) = until(lambda: client.items("documents", security_status="clean"))
+    assert client.content(film["latest_version"]).body == content
+
+    uplink.after(1 << 20, uplink.cut)
+    page.choose(folder / "moved.bin", content), page.one("#uploads li", "moved.bin", "will go on")
+    (folder / "moved.bin").unlink(), page.one("#uploads li", "It cannot be read"), uplink.mend()
+    until(lambda: client.get("/v1/workspace").json["usage"]["stored_bytes"] == len(content))
+
+
 def test_an_upload_goes_on_after_a_reload_or_is_given_up(client, page, uplink, folder):
     content = os.urandom(6 << 20)
     for name in ("kept.bin", "dropped.bin"):
-        uplink.cut_after(4 << 20)
+        uplink.after(4 << 20, uplink.cut), page.one("h1").click()
         page.choose(folder / name, content), page.one("#uploads li", name, "will go on")
         page.get("about:blank"), uplink.mend(), page.get(f"{uplink.url}/ui/")
         page.one("#uploads li", name, "Choose the same file")
@@ -192,7 +205,7 @@ def test_text_and_thumbnails_appear_and_codes_become_words(stack, client, page, 
 def test_finding_and_sorting(client, page):
     client.scanned(bytes(2 << 20), "Übersicht.bin"), client.scanned(EICAR, "March report.txt")
     client.scanned(b"small", "zebra.txt"), client.scanned(b"", "empty.txt")
-    Select(page.one("#sort")).select_by_visible_text("Largest first")
+    Select(page.one("#sort")).select_by_visible_text("Largest")
     lists(page, "Übersicht.bin", "March report.txt", "zebra.txt", "empty.txt")
     Select(page.one("#status")).select_by_visible_text("Blocked")
     lists(page, "March report.txt", "empty.txt")

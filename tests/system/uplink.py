@@ -17,12 +17,13 @@ class Uplink(Wire):
         # The tickets and links that it makes lead through the relay.
         self.client = Client(self.url, client.key, client.workspace)
 
-    def cut_after(self, size):
-        """Once this much more has gone to the API, nothing passes until `mend`."""
-        self.limit = len(self.sent) + size
+    def after(self, size, fault):
+        """Calls `fault` once this much more has gone to the API."""
+        self.fault, self.limit = fault, len(self.sent) + size
 
     def cut(self):
-        self.is_down, self.limit = True, None
+        """Nothing passes until `mend`."""
+        self.is_down = True
 
     def mend(self):
         self.is_down = False
@@ -38,8 +39,11 @@ class Uplink(Wire):
                     with self.lock:
                         self.sent += piece
                         if self.limit and len(self.sent) >= self.limit:
-                            self.cut()
-                sink.sendall(piece)
-        for end in (source, sink):
-            with suppress(OSError):
-                end.shutdown(socket.SHUT_RDWR)
+                            self.limit = None
+                            self.fault()
+                if source not in self.silenced:
+                    sink.sendall(piece)
+        with suppress(OSError):
+            sink.shutdown(socket.SHUT_RDWR)
+        # Only this tells a browser that is still sending.
+        source.close()

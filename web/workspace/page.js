@@ -17,7 +17,9 @@ const views = new Map([
   ["log", accessLogView(refresh)],
   ["settings", settingsView(refresh)],
 ]);
-const places = new Map();
+// Where the reader was in each view.
+const tops = new Map();
+const lastFocused = new Map();
 
 let workspace;
 let shown;
@@ -31,19 +33,22 @@ function wantedView() {
 function switchView() {
   const {name} = wantedView();
   const isFirst = !shown;
-  places.set(shown, {top: scrollY, focused: document.activeElement});
+  tops.set(shown, scrollY);
   shown = name;
   for (const one of views.keys()) {
     byId(`${one}-view`).hidden = one !== name;
     byId(`${one}-tab`).ariaCurrent = one === name ? "page" : null;
   }
-  const {top = 0, focused} = places.get(name) ?? {};
-  scrollTo(0, top);
-  if (!isFirst && !document.activeElement.closest("nav")) {
-    giveFocus(byId(`${name}-view`).contains(focused ?? null) ? focused : byId(`${name}-tab`));
+  scrollTo(0, tops.get(name) ?? 0);
+  if (!isFirst) {
+    giveFocus(lastFocused.get(name)?.isConnected ? lastFocused.get(name) : byId(`${name}-tab`));
   }
 }
 
+for (const name of views.keys()) {
+  byId(`${name}-view`).addEventListener("focusin", ({target}) => lastFocused.set(name, target));
+  byId(`${name}-tab`).addEventListener("click", () => lastFocused.delete(name));
+}
 history.scrollRestoration = "manual";
 switchView();
 addEventListener("hashchange", () => {

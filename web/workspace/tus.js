@@ -42,7 +42,7 @@ async function checkReadable(file) {
 }
 
 // Only XMLHttpRequest tells how much has been sent.
-function patch(id, offset, chunk, signal, onProgress) {
+function patch(id, file, offset, signal, onProgress) {
   return new Promise((resolve, reject) => {
     const call = new XMLHttpRequest();
     const abort = () => call.abort();
@@ -52,7 +52,7 @@ function patch(id, offset, chunk, signal, onProgress) {
       watchdog = setTimeout(abort, patience);
     };
     call.upload.addEventListener("progress", ({loaded}) => {
-      allow(loaded < chunk.size ? PATIENCE_WHILE_SENDING : PATIENCE_FOR_ANSWER);
+      allow(offset + loaded < file.size ? PATIENCE_WHILE_SENDING : PATIENCE_FOR_ANSWER);
       onProgress(offset + loaded);
     });
     call.addEventListener("loadend", () => {
@@ -70,7 +70,7 @@ function patch(id, offset, chunk, signal, onProgress) {
       "Upload-Offset": offset,
     }).forEach(([name, value]) => call.setRequestHeader(name, value));
     allow(PATIENCE_WHILE_SENDING);
-    call.send(chunk);
+    call.send(file.slice(offset, offset + CHUNK));
   });
 }
 
@@ -95,7 +95,7 @@ export function send(file, {key, documentId, password, signal, onCreated, onProg
       signal.throwIfAborted();
       const offset = Number(header("Upload-Offset"));
       onProgress(offset);
-      header = await patch(id, offset, file.slice(offset, offset + CHUNK), signal, onProgress);
+      header = await patch(id, file, offset, signal, onProgress);
     }
     return header("Aid-Version-Id");
   }, onWait);
