@@ -84,16 +84,16 @@ def test_a_file_is_opened_and_a_refusal_is_explained(browser, send):
 
 
 def test_a_cut_upload_goes_on_and_a_lost_one_says_so(client, browser, uplink, send):
-    uplink.after(3 << 20, uplink.cut)
+    uplink.cut_after(3 << 20)
     send("long.txt", LONG_TEXT, "interrupted")
     uplink.mend()
     browser.one("a", "long.txt")
     assert client.content(client.items("documents")[0]["latest_version"]).body == LONG_TEXT
     assert len(uplink.sent) < len(LONG_TEXT) + (2 << 20)
 
-    uplink.after(1 << 20, uplink.silence), browser.hurry_this_page(100)
+    uplink.silence_after(1 << 20), browser.hurry_this_page(100)
     send("silent.txt", LONG_TEXT, "was not sent", "connection")
-    uplink.after(1 << 20, uplink.cut)
+    uplink.cut_after(1 << 20)
     assert "Uploaded" not in send("lost.txt", LONG_TEXT, "was not sent", "connection").text
     browser.one("[role=alert]", "out of date")
     send("no-ticket.txt", b"text", "was not sent", "try again later")

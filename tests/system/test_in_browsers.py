@@ -75,7 +75,7 @@ def test_uppy_goes_on_behind_a_ticket_after_a_cut(client, browser, uppy_page, fo
     uplink, content = running(Uplink(client)), os.urandom(12 << 20)
     ticket = uplink.client.create("tickets", reference="order 17")
     browser.get(f"{uppy_page}#{ticket['resumable_url']}")
-    uplink.after(6 << 20, uplink.cut)
+    uplink.cut_after(6 << 20)
     browser.choose(folder / "Grüße 1.bin", content)
     until(lambda: uplink.is_down), uplink.mend()
     browser.one("output", "stored")

@@ -141,7 +141,7 @@ def test_an_outage_is_seen_and_an_upload_outlasts_it(stack, client, page, uplink
     fill(stack, client, 20), row(page, "0.txt", "Clean")
     press(page, page.named("Details: 12.txt")), page.press(Keys.ESCAPE)
     top, content = page.top_of(row(page, "12.txt")), os.urandom(12 << 20)
-    uplink.after(5 << 20, uplink.cut)
+    uplink.cut_after(5 << 20)
     page.choose(folder / "film.bin", content)
     assert page.sees(page.one("#trouble", "does not answer", "Try again"))
     assert page.sees(page.one("#uploads li", "will go on by itself"))
@@ -158,12 +158,12 @@ def test_an_outage_is_seen_and_an_upload_outlasts_it(stack, client, page, uplink
 
 def test_an_upload_outlasts_a_silent_connection_but_not_its_file(client, page, uplink, folder):
     content = os.urandom(9 << 20)
-    uplink.after(1 << 20, uplink.silence), page.hurry_this_page(30)
+    uplink.silence_after(1 << 20), page.hurry_this_page(30)
     page.choose(folder / "film.bin", content), until(lambda: uplink.silenced)
     (film,) = until(lambda: client.items("documents", security_status="clean"))
     assert client.content(film["latest_version"]).body == content
 
-    uplink.after(1 << 20, uplink.cut)
+    uplink.cut_after(1 << 20)
     page.choose(folder / "moved.bin", content), page.one("#uploads li", "moved.bin", "will go on")
     (folder / "moved.bin").unlink(), page.one("#uploads li", "It cannot be read"), uplink.mend()
     until(lambda: client.get("/v1/workspace").json["usage"]["stored_bytes"] == len(content))
@@ -172,10 +172,12 @@ def test_an_upload_outlasts_a_silent_connection_but_not_its_file(client, page, u
 def test_an_upload_goes_on_after_a_reload_or_is_given_up(client, page, uplink, folder):
     content = os.urandom(6 << 20)
     for name in ("kept.bin", "dropped.bin"):
-        uplink.after(4 << 20, uplink.cut), page.one("h1").click()
+        uplink.cut_after(4 << 20)
         page.choose(folder / name, content), page.one("#uploads li", name, "will go on")
         page.get("about:blank"), uplink.mend(), page.get(f"{uplink.url}/ui/")
         page.one("#uploads li", name, "Choose the same file")
+    # Chromium asks before leaving only if a person has used the page.
+    assert ["'beforeunload' confirmation" in line for line in page.complaints()] == [True, True]
     before = len(uplink.sent)
     page.all("#files")[0].send_keys(str(folder / "kept.bin"))
     row(page, "kept.bin", "Clean"), page.named("Cancel: dropped.bin").click()
@@ -242,12 +244,14 @@ def test_a_bulk_deletion_takes_what_was_confirmed_and_no_more(stack, client, pag
     page.one("dialog", "Delete 4 documents?", "Name begins with", "1 under a legal hold")
     page.keep_picture("bulk")
     client.scanned(name="1 late.txt")
-    page.tap_twice(page.one("dialog button", "Delete 4 documents"))
+    with stack.frozen("erasure_worker"):
+        page.tap_twice(page.one("dialog button", "Delete 4 documents"))
+        page.one("#deletions progress"), page.refresh(), page.one("#deletions progress")
     page.one("#deletions li", "Deleted 4 documents. 1 under a legal hold was kept.")
-    lists(page, "1 late.txt", "10.txt")
+    lists(page, "1 late.txt", "0.txt", *[f"{number}.txt" for number in range(2, 11)])
     assert len(client.items("access-log", action="bulk_deletion_started")) == 1
 
-    page.one("#clear-filters").click(), row(page, "0.txt"), page.one("#delete-all").click()
+    page.one("#delete-all").click()
     page.one("dialog button", "Delete 10 documents").click()
     assert page.focused.startswith("Type “delete”")
     page.press("delete", Keys.ENTER), lists(page, "10.txt")

@@ -1,6 +1,7 @@
 """A relay between a browser and the API, which breaks as a phone's connection does."""
 
 import socket
+import struct
 import threading
 from contextlib import suppress
 
@@ -17,13 +18,13 @@ class Uplink(Wire):
         # The tickets and links that it makes lead through the relay.
         self.client = Client(self.url, client.key, client.workspace)
 
-    def after(self, size, fault):
-        """Calls `fault` once this much more has gone to the API."""
-        self.fault, self.limit = fault, len(self.sent) + size
+    def cut_after(self, size):
+        """Once this much more has gone to the API, nothing passes until `mend`."""
+        self.is_silent, self.limit = False, len(self.sent) + size
 
-    def cut(self):
-        """Nothing passes until `mend`."""
-        self.is_down = True
+    def silence_after(self, size):
+        """The connection that goes past this much more carries nothing further, but stays open."""
+        self.is_silent, self.limit = True, len(self.sent) + size
 
     def mend(self):
         self.is_down = False
@@ -31,19 +32,30 @@ class Uplink(Wire):
     def count(self, request):
         return self.sent.count(request.encode())
 
+    def accept(self):
+        # It goes on after the API has been away.
+        while self.listener.fileno() >= 0:
+            super().accept()
+
+    def note(self, source, piece):
+        with self.lock:
+            self.sent += piece
+            if self.limit and len(self.sent) >= self.limit and len(piece) > 4096:
+                self.limit, self.is_down = None, not self.is_silent
+                self.is_silent and self.silenced.add(source)
+
     def carry(self, source, sink):
         with suppress(OSError):
             is_upward = source.getsockname()[1] == self.port
             while (piece := source.recv(1 << 16)) and not self.is_down:
-                if is_upward:
-                    with self.lock:
-                        self.sent += piece
-                        if self.limit and len(self.sent) >= self.limit:
-                            self.limit = None
-                            self.fault()
                 if source not in self.silenced:
+                    is_upward and self.note(source, piece)
                     sink.sendall(piece)
+        if source not in self.silenced:
+            with suppress(OSError):
+                sink.shutdown(socket.SHUT_RDWR)
+        # Only a reset tells a browser that is still sending.
         with suppress(OSError):
-            sink.shutdown(socket.SHUT_RDWR)
-        # Only this tells a browser that is still sending.
+            if self.is_down:
+                source.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         source.close()
