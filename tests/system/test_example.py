@@ -91,7 +91,7 @@ def test_a_cut_upload_goes_on_and_a_lost_one_says_so(client, browser, uplink, se
     assert client.content(client.items("documents")[0]["latest_version"]).body == LONG_TEXT
     assert len(uplink.sent) < len(LONG_TEXT) + (2 << 20)
 
-    uplink.silence_after(1 << 20), browser.hurry_this_page(100)
+    uplink.silence_after(1 << 20), browser.hurry_this_page(40)
     send("silent.txt", LONG_TEXT, "was not sent", "connection")
     uplink.cut_after(1 << 20)
     assert "Uploaded" not in send("lost.txt", LONG_TEXT, "was not sent", "connection").text

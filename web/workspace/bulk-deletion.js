@@ -75,7 +75,7 @@ export async function confirmBulkDeletion(fields, refresh) {
       doomed.slice(0, MOST_NAMED).map((item) => element("li", {}, named(item.name))),
       doomed.length > MOST_NAMED && element("li", {class: "faint"}, "and more")),
     element("p", {}, "Each is erased for good, with all its versions.",
-      held > 0 && ` ${hasMore ? "Those" : count(held)} under a legal hold will be kept.`),
+      (held > 0 || hasMore) && ` ${hasMore ? "Those" : count(held)} under a legal hold will be kept.`),
     (fields.length === 0 || hasMore) &&
       field("Type “delete” to confirm", "word", "", "", {required: "", pattern: "\\s*[Dd][Ee][Ll][Ee][Tt][Ee]\\s*"})));
 }
