@@ -139,3 +139,11 @@ class Browser(webdriver.Chrome):
     def keep_picture(self, name):
         if folder := os.environ.get("SCREENSHOTS"):
             self.save_screenshot(Path(folder) / f"{name}.png")
+
+
+def shared_browser(downloads, haste=1):
+    """For a fixture that all tests of a file use."""
+    browser = Browser(downloads)
+    browser.hurry(haste)
+    yield browser
+    browser.stop()

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from api_client import Client
-from browser import Browser
+from browser import shared_browser
 from harness import EICAR, PATIENCE, ROOT, environment, until
 from samples import zip_of
 from uplink import Uplink
@@ -40,10 +40,7 @@ class Example:
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    started = Browser(tmp_path_factory.mktemp("downloads"))
-    started.hurry(5)
-    yield started
-    started.stop()
+    yield from shared_browser(tmp_path_factory.mktemp("downloads"), haste=5)
 
 
 @pytest.fixture
@@ -86,7 +83,7 @@ def test_a_file_is_opened_and_a_refusal_is_explained(browser, send):
 def test_a_cut_upload_goes_on_and_a_lost_one_says_so(client, browser, uplink, send):
     uplink.cut_after(3 << 20)
     send("long.txt", LONG_TEXT, "interrupted")
-    uplink.mend()
+    uplink.await_cut(), uplink.mend()
     browser.one("a", "long.txt")
     assert client.content(client.items("documents")[0]["latest_version"]).body == LONG_TEXT
     assert len(uplink.sent) < len(LONG_TEXT) + (2 << 20)

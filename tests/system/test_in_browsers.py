@@ -7,7 +7,7 @@ import subprocess
 import wave
 
 import pytest
-from browser import Browser
+from browser import shared_browser
 from harness import ROOT, until
 from PIL import Image
 from proxy import Mock
@@ -50,9 +50,7 @@ SVG = b'<svg xmlns="http://www.w3.org/2000/svg">' + SCRIPT + b"</svg>"
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    started = Browser(tmp_path_factory.mktemp("downloads"))
-    yield started
-    started.stop()
+    yield from shared_browser(tmp_path_factory.mktemp("downloads"))
 
 
 @pytest.fixture
@@ -77,7 +75,7 @@ def test_uppy_goes_on_behind_a_ticket_after_a_cut(client, browser, uppy_page, fo
     browser.get(f"{uppy_page}#{ticket['resumable_url']}")
     uplink.cut_after(6 << 20)
     browser.choose(folder / "Grüße 1.bin", content)
-    until(lambda: uplink.is_down), uplink.mend()
+    uplink.await_cut(), uplink.mend()
     browser.one("output", "stored")
 
     (document,) = client.items("documents", reference="order 17")

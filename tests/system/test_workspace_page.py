@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 import pytest
 from api_client import Client
-from browser import Browser
+from browser import shared_browser
 from harness import EICAR, until
 from samples import zip_of
 from samples.media import png
@@ -22,10 +22,7 @@ NAMES = "return [...document.querySelectorAll('#documents h3')].map((name) => na
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    started = Browser(tmp_path_factory.mktemp("downloads"))
-    started.hurry(5)
-    yield started
-    started.stop()
+    yield from shared_browser(tmp_path_factory.mktemp("downloads"), haste=5)
 
 
 @pytest.fixture
@@ -148,7 +145,8 @@ def test_an_outage_is_seen_and_an_upload_outlasts_it(stack, client, page, uplink
     assert stays(page, "12.txt", top)
     page.keep_picture("outage")
 
-    stack.kill_and_await_restart("api"), until(stack.is_ready), uplink.mend()
+    uplink.await_cut(), stack.kill_and_await_restart("api")
+    until(stack.is_ready), uplink.mend()
     row(page, "film.bin", "Clean"), page.none("#uploads li")
     assert not page.all("#trouble")[0].is_displayed() and stays(page, "12.txt", top)
     (film,) = client.items("documents", name_prefix="film")
@@ -174,7 +172,8 @@ def test_an_upload_goes_on_after_a_reload_or_is_given_up(client, page, uplink, f
     for name in ("kept.bin", "dropped.bin"):
         uplink.cut_after(4 << 20)
         page.choose(folder / name, content), page.one("#uploads li", name, "will go on")
-        page.get("about:blank"), uplink.mend(), page.get(f"{uplink.url}/ui/")
+        uplink.await_cut(), page.get("about:blank")
+        uplink.mend(), page.get(f"{uplink.url}/ui/")
         page.one("#uploads li", name, "Choose the same file")
     # Chromium asks before leaving only if a person has used the page.
     assert ["'beforeunload' confirmation" in line for line in page.complaints()] == [True, True]

@@ -1,11 +1,13 @@
 """A relay between a browser and the API, which breaks as a phone's connection does."""
 
+import re
 import socket
 import struct
 import threading
 from contextlib import suppress
 
 from api_client import Client
+from harness import until
 from wire import Wire
 
 
@@ -13,6 +15,7 @@ class Uplink(Wire):
     def __init__(self, client):
         self.sent, self.limit, self.is_down = bytearray(), None, False
         self.lock = threading.Lock()
+        self.direct = client
         super().__init__(client.address[1])
         self.url = f"http://127.0.0.1:{self.port}"
         # The tickets and links that it makes lead through the relay.
@@ -25,6 +28,16 @@ class Uplink(Wire):
     def silence_after(self, size):
         """The connection that goes past this much more carries nothing further, but stays open."""
         self.is_silent, self.limit = True, len(self.sent) + size
+
+    def await_cut(self):
+        """Also until the API has stored what came before it, which a retry could overtake."""
+        until(lambda: self.is_down)
+        path = re.findall(rb"PATCH (/v1/\S+) HTTP", bytes(self.sent))[-1].decode()
+
+        def offset():
+            return self.direct.send("HEAD", path, Tus_Resumable="1.0.0").headers["Upload-Offset"]
+
+        until(lambda: int(offset() or 0))
 
     def mend(self):
         self.is_down = False
