@@ -4,7 +4,6 @@ beside another program, such as a build from before the log.
 Usage: downloads.py PROGRAM [OTHER_PROGRAM]
 """
 
-import os
 import random
 import re
 import subprocess
@@ -15,7 +14,7 @@ from pairs import compare
 from stack import Stack
 
 SECONDS = 2
-PAIRS = int(os.environ.get("PAIRS", "11"))
+PAIRS = 11
 SIZES = {"4 KiB": 4 << 10, "200 KiB": 200 << 10, "8 MiB": 8 << 20}
 WITHOUT_LOG = """
     DO $$ BEGIN

@@ -49,18 +49,22 @@ Result<http::Response> download(const http::Request& request, documents::Release
   // run.
   const auto shown_as = wants_inline ? released.viewing_type : std::nullopt;
   http::Response response{
-      .headers = {{"Content-Type", std::string(shown_as.value_or("application/octet-stream"))},
-                  {"Content-Disposition",
-                   http::disposition_named(shown_as ? "inline" : "attachment", released.name)},
-                  {"Content-Security-Policy",
-                   std::string(shown_as ? kViewingPolicy : kInertPolicy)},
-                  {"Accept-Ranges", "bytes"},
-                  {"ETag", etag},
-                  {"Repr-Digest",
-                   fmt::format("sha-256=:{}:", to_base64(from_hex(released.sha256).value_or("")))},
-                  {"AID-Security-Status", "clean"}},
-      .stream = [content](std::span<char> buffer) { return content->read(buffer); },
-      .stream_size = range.size};
+      .headers = {
+          {"Content-Type", std::string(shown_as.value_or("application/octet-stream"))},
+          {"Content-Disposition",
+           http::disposition_named(shown_as ? "inline" : "attachment", released.name)},
+          {"Content-Security-Policy", std::string(shown_as ? kViewingPolicy : kInertPolicy)},
+          {"Accept-Ranges", "bytes"},
+          {"ETag", etag},
+          {"Repr-Digest",
+           fmt::format("sha-256=:{}:", to_base64(from_hex(released.sha256).value_or("")))},
+          {"AID-Security-Status", "clean"}}};
+  // The first bytes are in memory and checked, so they can leave with the headers.
+  response.body.resize(std::min<std::uint64_t>(range.size, kReadSize));
+  AID_LET(at_hand, content->read(response.body));
+  response.body.resize(at_hand);
+  response.stream = [content](std::span<char> buffer) { return content->read(buffer); };
+  response.stream_size = range.size - at_hand;
   if (range.kind == http::ByteRange::Kind::kPart) {
     response.status = 206;
     response.headers.emplace_back(

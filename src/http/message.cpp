@@ -95,8 +95,7 @@ std::string serialize_head(const Response& response, bool keep_alive) {
       response.status, reason_of(response.status), fmt::gmtime(std::time(nullptr)),
       keep_alive ? "keep-alive" : "close");
   if (response.status != 204 && response.status != 304) {
-    head += fmt::format("Content-Length: {}\r\n",
-                        response.stream ? response.stream_size : response.body.size());
+    head += fmt::format("Content-Length: {}\r\n", response.body.size() + response.stream_size);
   }
   for (const auto& [name, value] : response.headers) {
     ensure(value.find_first_of("\r\n") == std::string::npos, "header values are encoded");

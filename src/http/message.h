@@ -44,7 +44,7 @@ struct Response {
   int status = 200;
   Pairs headers;
   std::string body;
-  // In place of `body`: gives the next bytes of `stream_size`, on a thread that may block.
+  // After `body`: gives the next bytes of `stream_size`, on a thread that may block.
   std::function<Result<std::size_t>(std::span<char>)> stream;
   std::uint64_t stream_size = 0;
 

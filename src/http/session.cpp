@@ -307,7 +307,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     if (request_.method == "HEAD") {
       response_.stream_size = 0;
     } else {
-      output_ += response_.body;
+      output_ += std::exchange(response_.body, {});
     }
     write(output_, &Session::on_sent);
   }
@@ -320,10 +320,10 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
       }
       return;
     }
+    std::string().swap(output_);
     if (response_.stream_size > 0) {
       context_.blocking.post([this, self = shared_from_this()] { stream_piece(); });
     } else if (keep_alive_ && !context_.draining) {
-      output_ = std::string();
       read_head();
     } else {
       socket_.shutdown(Socket::shutdown_send, error);

@@ -4,29 +4,26 @@ RETURNS TABLE (
   workspace_id uuid, key_id uuid, can_read boolean, can_write boolean, can_configure boolean,
   max_upload_size bigint, has_quota boolean)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
-DECLARE
-  is_revoked boolean;
 BEGIN
-  FOR workspace_id, key_id, can_read, can_write, can_configure, max_upload_size, has_quota, is_revoked IN
-    SELECT key.workspace_id, key.key_id, 'read' = ANY (key.scopes), 'write' = ANY (key.scopes),
-           'configure' = ANY (key.scopes),
-           (SELECT workspace.max_upload_size
-            FROM aid.workspace
-            WHERE workspace.workspace_id = key.workspace_id),
-           (SELECT true FROM aid.quota WHERE quota.workspace_id = key.workspace_id),
-           key.revoked_at IS NOT NULL
-    FROM unnest(p_key_sha256s) WITH ORDINALITY AS presented (sha256, place)
-    LEFT JOIN LATERAL (
-      SELECT * FROM aid.api_key WHERE key_sha256 = presented.sha256 LIMIT 1
-    ) AS key ON true
-    ORDER BY presented.place
-  LOOP
-    IF is_revoked THEN
-      PERFORM aid.record_failed_login(workspace_id, key_id);
-      SELECT INTO workspace_id, key_id, can_read, can_write, can_configure, max_upload_size, has_quota;
-    END IF;
-    RETURN NEXT;
-  END LOOP;
+  RETURN QUERY
+  SELECT key.workspace_id, key.key_id, 'read' = ANY (key.scopes), 'write' = ANY (key.scopes),
+         'configure' = ANY (key.scopes),
+         (SELECT workspace.max_upload_size
+          FROM aid.workspace
+          WHERE workspace.workspace_id = key.workspace_id),
+         (SELECT true FROM aid.quota WHERE quota.workspace_id = key.workspace_id)
+  FROM unnest(p_key_sha256s) WITH ORDINALITY AS presented (sha256, place)
+  LEFT JOIN LATERAL (
+    SELECT *
+    FROM aid.api_key
+    WHERE key_sha256 = presented.sha256
+      AND CASE
+            WHEN revoked_at IS NULL THEN true
+            ELSE aid.refuse_revoked_key(api_key.workspace_id, api_key.key_id)
+          END
+    LIMIT 1
+  ) AS key ON true
+  ORDER BY presented.place;
 END
 $$;
 

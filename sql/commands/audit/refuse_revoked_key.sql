@@ -1,5 +1,5 @@
--- For a revoked key that is still in use. One entry a minute, or its holder could fill the log.
-CREATE OR REPLACE FUNCTION aid.record_failed_login(p_workspace_id uuid, p_key_id uuid) RETURNS void
+-- Always false. It records that the key is still in use: once a minute, or its holder could fill the log.
+CREATE OR REPLACE FUNCTION aid.refuse_revoked_key(p_workspace_id uuid, p_key_id uuid) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
   recent uuid := aid.first_id_at(now() - interval '1 minute');
@@ -13,5 +13,6 @@ BEGIN
     PERFORM aid.record_access(p_workspace_id, 'login_failed', p_key_id, 'key', p_detail => 'revoked');
     PERFORM aid.commit_without_waiting();
   END IF;
+  RETURN false;
 END
 $$;
