@@ -1442,10 +1442,12 @@ CREATE VIEW aid.version_with_hold WITH (security_invoker=true) AS
     hold.reason AS hold_reason,
     blob.damaged_at,
     blob.deleted_at IS NOT NULL AS is_deleted,
-    version.security_status = 'clean' AND hold.blob_id IS NULL AND blob.deleted_at IS NULL AND blob.damaged_at IS NULL AS is_released
+    version.security_status = 'clean' AND hold.blob_id IS NULL AND blob.deleted_at IS NULL AND blob.damaged_at IS NULL AS is_released,
+    blob.generation
    FROM aid.document_version version
      CROSS JOIN LATERAL ( SELECT blob_1.deleted_at,
-            blob_1.damaged_at
+            blob_1.damaged_at,
+            blob_1.generation
            FROM aid.blob blob_1
           WHERE blob_1.blob_id = version.blob_id
          LIMIT 1) blob
@@ -1728,6 +1730,7 @@ GRANT EXECUTE ON FUNCTION aid.measure_backlogs TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.note_objects TO aid_bucket_worker;
 GRANT EXECUTE ON FUNCTION aid.open_content TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.open_content_for_text TO aid_text_worker;
+GRANT EXECUTE ON FUNCTION aid.open_contents TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.open_delivery TO aid_webhook_worker;
 GRANT EXECUTE ON FUNCTION aid.open_derived TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.open_erasure TO aid_erasure_worker;

@@ -29,6 +29,34 @@ CREATE TRIGGER is_immutable
 
 CALL aid.confine_to_workspace('access_entry');
 
+-- With the blob's generation, so that the gate reads that row once.
+CREATE OR REPLACE VIEW aid.version_with_hold WITH (security_invoker) AS
+SELECT version.*,
+       hold.created_at AS held_at,
+       hold.version_id AS hold_version_id,
+       hold.engine AS hold_engine,
+       hold.signatures AS hold_signatures,
+       hold.threat AS hold_threat,
+       hold.reason AS hold_reason,
+       blob.damaged_at,
+       blob.deleted_at IS NOT NULL AS is_deleted,
+       version.security_status = 'clean' AND hold.blob_id IS NULL
+         AND blob.deleted_at IS NULL AND blob.damaged_at IS NULL AS is_released,
+       blob.generation
+FROM aid.document_version AS version
+CROSS JOIN LATERAL (
+  SELECT deleted_at, damaged_at, generation FROM aid.blob WHERE blob_id = version.blob_id LIMIT 1
+) AS blob
+LEFT JOIN LATERAL (
+  SELECT *
+  FROM aid.hold
+  WHERE blob_id = version.blob_id
+    AND workspace_id = version.workspace_id
+    AND last_rescan_number >= version.rescan_number
+  ORDER BY last_rescan_number
+  LIMIT 1
+) AS hold ON true;
+
 ALTER TYPE aid.upload ADD ATTRIBUTE key_id uuid;
 
 -- Their parameters or their results change.

@@ -97,12 +97,13 @@ http::Response refusal(const documents::Withheld& withheld) {
 
 Result<> get_content(const Call& call) {
   AID_LET(wants_inline, requests_inline(call.request()));
-  std::optional<documents::Actor> reader;
+  documents::GateQuestion question{.ref = call.version()};
   if (call.request().method != "HEAD") {
-    reader = {.key = call.key, .via = call.pass ? "link" : "key"};
+    question.reader = {.key = call.key, .via = call.pass ? "link" : "key"};
   }
-  AID_LET(answer, documents::open_content(call.service.database, call.service.blobs, call.version(),
-                                          reader));
+  AID_LET(row, call.service.gate.call(question));
+  AID_LET(answer,
+          documents::open_content(call.service.database, call.service.blobs, question, row));
   if (auto* released = std::get_if<documents::Released>(&answer)) {
     AID_LET(response, download(call.request(), std::move(*released), wants_inline));
     call.respond(std::move(response));

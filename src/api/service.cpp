@@ -26,6 +26,9 @@ Service::Service(db::Database& connected, BlobStore& store, Options chosen)
             return committed;
           },
           kLongestCommitPause),
+      gate([this](std::span<const documents::GateQuestion> questions) {
+        return documents::ask_gate(database, questions);
+      }),
       verdicts(connected) {
   // On a thread of its own, so that no upload waits for it.
   outbox_hints.start([this] {
@@ -40,6 +43,7 @@ void Service::stop() {
   dry_runs.stop();
   finisher.stop();
   commits.stop();
+  gate.stop();
   verdicts.stop();
   outbox_hints.stop();
 }

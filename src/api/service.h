@@ -7,6 +7,7 @@
 #include "api/rate_limit.h"
 #include "api/scan_limit.h"
 #include "contracts/blob_store.h"
+#include "documents/content_gate.h"
 #include "documents/upload.h"
 #include "documents/verdict_watcher.h"
 #include "http/server.h"
@@ -36,6 +37,7 @@ struct Service : Pinned {
   Loop outbox_hints;
   Batcher<std::string, std::optional<tenants::Access>> authentication;
   Batcher<documents::Upload, documents::Commit> commits;
+  Batcher<documents::GateQuestion, std::optional<db::Row>> gate;
   documents::VerdictWatcher verdicts;
 };
 

@@ -87,8 +87,8 @@ Profile profile_of(Principal principal) {
                      "confirm_blob_generation", "read_workspace", "change_workspace", "read_quota",
                      "latest_of", "passes_filter", "read_members", "version_to_serve",
                      "list_withdrawn"})
-          .executes({"filter_documents", "name_key", "resolve_time", "read_usage", "list_access",
-                     "begin_bulk_deletion", "read_bulk_deletion"})
+          .executes({"open_contents", "filter_documents", "name_key", "resolve_time", "read_usage",
+                     "list_access", "begin_bulk_deletion", "read_bulk_deletion"})
           .executes({"begin_resumable", "read_resumable", "take_resumable", "append_piece",
                      "list_pieces", "finish_resumable", "abandon_resumable"})
           .executes({"report_blob_damage", "read_block_digests", "store_block_digests"})

@@ -1,36 +1,58 @@
 #include "documents/content_gate.h"
 
+#include "base/map.h"
 #include "documents/viewing.h"
 
 namespace aid::documents {
+namespace {
 
-Result<GateAnswer> open_content(db::Database& database, BlobStore& blobs, VersionRef ref,
-                                const std::optional<Actor>& reader) {
-  const auto ask = [&] {
-    return database.call(
-        "open_content",
-        {ref.workspace, ref.version, reader.transform([](const Actor& actor) { return actor.key; }),
-         reader.transform([](const Actor& actor) { return actor.via; })});
-  };
-  AID_LET(rows, ask());
-  if (rows.empty()) {
+std::optional<KeyId> key_asking(const GateQuestion& question) {
+  return question.reader.transform([](const Actor& reader) { return reader.key; });
+}
+
+std::optional<std::string_view> way_of_asking(const GateQuestion& question) {
+  return question.reader.transform([](const Actor& reader) { return reader.via; });
+}
+
+}  // namespace
+
+Result<std::vector<std::optional<db::Row>>> ask_gate(db::Database& database,
+                                                     std::span<const GateQuestion> questions) {
+  if (questions.size() == 1) {
+    const GateQuestion& only = questions.front();
+    AID_LET(rows, database.call("open_content", {only.ref.workspace, only.ref.version,
+                                                 key_asking(only), way_of_asking(only)}));
+    return std::vector{rows.empty() ? std::nullopt : std::optional(rows[0])};
+  }
+  const auto each = [&](auto projection) { return db::Param::array(questions, projection); };
+  AID_LET(rows, database.call_batch("open_contents", questions.size(),
+                                    {each([](const GateQuestion& q) { return q.ref.workspace; }),
+                                     each([](const GateQuestion& q) { return q.ref.version; }),
+                                     each(key_asking), each(way_of_asking)}));
+  return map(rows, [](const db::Row& row) {
+    return row.is_null("security_status") ? std::nullopt : std::optional(row);
+  });
+}
+
+Result<GateAnswer> open_content(db::Database& database, BlobStore& blobs,
+                                const GateQuestion& question, const std::optional<db::Row>& row) {
+  if (!row) {
     return NoSuchVersion{};
   }
-  const db::Row& row = rows[0];
-  if (row.is_null("blob_id")) {
-    return Withheld::of_row(row);
+  if (row->is_null("blob_id")) {
+    return Withheld::of_row(*row);
   }
-  AID_LET(download,
-          Download::open(database, blobs, ref.version, ScannedBlob::of_row(ref.workspace, row)));
-  if (reader && !row.boolean("is_released")) {
+  AID_LET(download, Download::open(database, blobs, question.ref.version,
+                                   ScannedBlob::of_row(question.ref.workspace, *row)));
+  if (question.reader && !row->boolean("is_released")) {
     // The damage has been mended, and so far the log has only the refusal.
-    AID_TRY(ask());
+    AID_TRY(ask_gate(database, {&question, 1}));
   }
   return Released{
       .content = std::move(download),
-      .name = row.text("name"),
-      .sha256 = row.text("sha256"),
-      .viewing_type = type_for_viewing(row.text("media_type"), row.boolean("may_hold_script"))};
+      .name = row->text("name"),
+      .sha256 = row->text("sha256"),
+      .viewing_type = type_for_viewing(row->text("media_type"), row->boolean("may_hold_script"))};
 }
 
 }  // namespace aid::documents

@@ -33,10 +33,20 @@ struct NoSuchVersion {};
 
 using GateAnswer = std::variant<NoSuchVersion, Withheld, Released>;
 
-// The one way to a version's bytes for a client. It releases only a clean version, and only the
-// bytes that were scanned: see Download. The access log gets the answer under `reader`, who is
-// left out only if no bytes will be sent. Callable from any thread.
+struct GateQuestion {
+  VersionRef ref;
+  // The access log gets the answer under this name. It is left out only if no bytes will be sent.
+  std::optional<Actor> reader;
+};
+
+// The database's answer to each, under one commit. Empty where there is no such version.
+[[nodiscard]] Result<std::vector<std::optional<db::Row>>> ask_gate(
+    db::Database& database, std::span<const GateQuestion> questions);
+
+// The one way to a version's bytes for a client, given the answer of ask_gate. It releases only a
+// clean version, and only the bytes that were scanned: see Download. Callable from any thread.
 [[nodiscard]] Result<GateAnswer> open_content(db::Database& database, BlobStore& blobs,
-                                              VersionRef ref, const std::optional<Actor>& reader);
+                                              const GateQuestion& question,
+                                              const std::optional<db::Row>& row);
 
 }  // namespace aid::documents

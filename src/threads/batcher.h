@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
+#include <future>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -37,11 +39,32 @@ class Batcher {
     loop_.wake();
   }
 
+  // Waits for the output, so the batcher must not be stopped before its callers. One who is alone
+  // makes the call on its own thread, which spares two changes of thread.
+  [[nodiscard]] Result<Output> call(Input input) {
+    Result<Output> output = waiting_++ == 0 ? run_alone(input) : run_with_others(std::move(input));
+    --waiting_;
+    return output;
+  }
+
   // Callers that are still waiting get no answer.
   void stop() { loop_.stop(); }
 
  private:
   static constexpr std::size_t kWorthABatch = 32;
+
+  Result<Output> run_alone(const Input& input) {
+    AID_LET(outputs, run_({&input, 1}));
+    return std::move(outputs.at(0));
+  }
+
+  Result<Output> run_with_others(Input input) {
+    const auto promise = std::make_shared<std::promise<Result<Output>>>();
+    auto output = promise->get_future();
+    submit(std::move(input),
+           [promise](Result<Output> done) { promise->set_value(std::move(done)); });
+    return output.get();
+  }
 
   Duration run_batch() {
     const Instant began = now();
@@ -64,6 +87,7 @@ class Batcher {
 
   Run run_;
   Pace pace_;
+  std::atomic<std::size_t> waiting_ = 0;
   std::mutex mutex_;
   std::vector<Input> inputs_;
   std::vector<Done> callers_;

@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from actors import FIRST, Job, new_id, outcomes, secret
+from actors import FIRST, Job, by_column, new_id, outcomes, secret
 
 
 def prune_all(db, what, retention="0", most=5):
@@ -64,6 +64,23 @@ def test_log_is_pruned_by_age_and_with_its_workspace(db, own, other):
     other.delete_workspace()
     assert prune_all(db, "access_log", "1h") == 1
     assert db.column("SELECT version_id FROM aid.access_entry") == [young[0].version]
+
+
+def test_downloads_of_one_commit_keep_to_their_own_workspaces(db, own, other):
+    ours, theirs, blocked = own.scanned(), other.scanned(), own.scanned(status="malicious")
+    asked = [(own, ours), (own, theirs), (other, theirs), (own, blocked)]
+    rows = db.open_contents(*by_column((t.id, u.version, t.key_id, "key") for t, u in asked))
+    assert [(row.security_status, row.blob_id) for row in rows] == [
+        *(("clean", ours.blob), (None, None), ("clean", theirs.blob), ("malicious", None))
+    ]
+    assert db.sql(
+        "SELECT workspace_id, key_id, action FROM aid.access_entry"
+        " WHERE action ~ 'download' ORDER BY entry_id"
+    ) == [
+        (own.id, own.key_id, "download"),
+        (other.id, other.key_id, "download"),
+        (own.id, own.key_id, "download_refused"),
+    ]
 
 
 def test_receipt_outlives_the_rows(db, own):

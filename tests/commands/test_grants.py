@@ -43,7 +43,7 @@ ONLY_FOR = {
     **{command: {f"{kind}_worker"} for kind, command in READS_BY_LEASE.items()},
     **dict.fromkeys(
         "enter_workspace read_version read_started_versions read_document list_documents"
-        " open_content latest_of passes_filter filter_documents name_key"
+        " open_content open_contents latest_of passes_filter filter_documents name_key"
         " read_members version_to_serve list_withdrawn".split(),
         {"api"},
     ),

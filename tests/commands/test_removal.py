@@ -82,7 +82,11 @@ def test_kept_copy_is_erased_again_when_due_and_by_one_job_at_a_time(db, own):
 def test_erasure_job_cannot_reach_what_is_not_deleted(db, own):
     db.is_tampered = True
     upload = own.scanned()
-    db.sql("SELECT aid.enqueue_jobs('erasure', %s, %s, '{test}', p_are_versions => true)", own.id, [upload.version])
+    db.sql(
+        "SELECT aid.enqueue_jobs('erasure', %s, %s, '{test}', p_are_versions => true)",
+        own.id,
+        [upload.version],
+    )
     job = Job(db, upload, "erasure").start()
     assert job.read() == [] and job.finish() == "succeeded"
     assert own.open_content(upload.version)[0].name == "a.txt"

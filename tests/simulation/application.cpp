@@ -7,6 +7,7 @@
 #include "documents/outcome.h"
 #include "metadata/edit.h"
 #include "rules/rule_book.h"
+#include "support/world.h"
 #include "tenants/api_keys.h"
 #include "tenants/workspace.h"
 #include "webhooks/endpoints.h"
@@ -125,7 +126,7 @@ void Application::commit_uploads() {
 
 void Application::download(const documents::Version& version, bool must_answer) {
   const bool was_deleted = deleted_.contains(version.document);
-  auto answer = documents::open_content(api_, stage_.store, version.ref, documents::Actor());
+  auto answer = test::pass_gate(api_, stage_.store, version.ref);
   if (!answer) {
     Simulator::require(!must_answer || answer.error().code == "blob_altered",
                        "a released blob is gone");

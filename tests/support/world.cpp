@@ -3,7 +3,6 @@
 #include "adapters/development/development_engine.h"
 #include "adapters/directory/directory_store.h"
 #include "adapters/postgres/postgres_queue.h"
-#include "documents/content_gate.h"
 #include "tenants/api_keys.h"
 
 namespace aid::test {
@@ -91,7 +90,14 @@ int World::depth(std::string_view queue) {
 
 bool World::gate_is_open(documents::VersionRef ref) {
   return std::holds_alternative<documents::Released>(
-      must(documents::open_content(api_database, *blobs.real, ref, documents::Actor())));
+      must(pass_gate(api_database, *blobs.real, ref)));
+}
+
+Result<documents::GateAnswer> pass_gate(db::Database& database, BlobStore& blobs,
+                                        documents::VersionRef ref) {
+  const documents::GateQuestion question{.ref = ref, .reader = documents::Actor()};
+  AID_LET(rows, documents::ask_gate(database, {&question, 1}));
+  return documents::open_content(database, blobs, question, rows.at(0));
 }
 
 }  // namespace aid::test

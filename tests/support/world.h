@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "consumers/scan/scan_consumer.h"
+#include "documents/content_gate.h"
 #include "documents/upload.h"
 #include "jobs/dispatcher.h"
 #include "jobs/worker.h"
@@ -66,5 +67,9 @@ class World : public ::testing::Test {
   // The checker has the last word, unless the test has tampered with rows.
   void TearDown() override;
 };
+
+// As a download does.
+Result<documents::GateAnswer> pass_gate(db::Database& database, BlobStore& blobs,
+                                        documents::VersionRef ref);
 
 }  // namespace aid::test

@@ -1,6 +1,7 @@
 """What an auditor asks for: the access log, legal holds, retention, receipts and rate limits."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
@@ -93,12 +94,23 @@ def test_log_is_paged_and_filtered(client):
                 query = f"limit=2&sort={sort}&action={actions}&cursor={cursor}"
                 page = client.get(f"/v1/access-log?{query}").json
                 paged, cursor = paged + page["items"], page["next_cursor"]
-            assert paged == [e for e in expected if not actions or e["action"] in actions.split(",")]
+            assert paged == [
+                e for e in expected if not actions or e["action"] in actions.split(",")
+            ]
     time = whole[3]["at"]
     assert client.items("access-log", after=time) == [e for e in whole if e["at"] >= time]
     assert client.items("access-log", before=time) == [e for e in whole if e["at"] < time]
     for query in ["action=read", "key_id=", "version_id=1", "after=soon", "sort=action"]:
         assert client.get(f"/v1/access-log?{query}").problem == (400, "invalid-parameter")
+
+
+def test_concurrent_downloads_each_get_their_own_answer_and_entry(stack, client):
+    bodies = [bytes([letter]) * 9 for letter in b"abc"]
+    versions = [*map(client.scanned, bodies), client.scanned(EICAR), stack.client.scanned()]
+    with ThreadPoolExecutor(10) as threads:
+        replies = list(threads.map(client.content, versions * 20))
+    assert [r.body if r.status == 200 else r.status for r in replies] == [*bodies, 403, 404] * 20
+    assert len(story(client, action="download")) == 60
 
 
 def test_failed_logins_are_counted_and_logged_without_the_key(stack):

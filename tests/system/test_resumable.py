@@ -250,7 +250,9 @@ def test_ticket_gives_one_version_on_its_own_terms(stack, client):
 
     dropped = Upload(browser, 6, b"abc", url=url)
     upload = Upload(browser, 6, b"abc", origin, url, filename="a.exe", reference="forged")
-    assert "Aid-Version-Id".lower() in upload.created.headers["Access-Control-Expose-Headers"].lower()
+    assert (
+        "Aid-Version-Id".lower() in upload.created.headers["Access-Control-Expose-Headers"].lower()
+    )
     assert dropped.ask("HEAD").status == 404
     by_key = "/v1/resumable/" + upload.path.rpartition("/")[2]
     assert client.request("HEAD", by_key, headers=VERSION).status == 404

@@ -135,7 +135,9 @@ def test_what_a_release_has_stored_opens_whole(folder, running, postgres, clamd,
         listed, key=lambda item: (item["latest_version"]["size"], item["document_id"])
     )
     blocked = client.verdict(versions["malicious"])
-    assert blocked in [item["latest_version"] for item in client.items("documents", q=blocked["name"])]
+    assert blocked in [
+        item["latest_version"] for item in client.items("documents", q=blocked["name"])
+    ]
     large = client.content(versions["large"]).body
     assert client.content(versions["large"], Range="bytes=5000000-").body == large[5000000:] != b""
     statuses = {role: key.content(versions["first"]).status for role, key in keys.items()}

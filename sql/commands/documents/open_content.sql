@@ -10,43 +10,51 @@ RETURNS TABLE (
   name text, blob_id uuid, size bigint, sha256 text, generation text, is_released boolean,
   document_id uuid, media_type text, may_hold_script boolean)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
+DECLARE
+  version record;
+  moment timestamptz := clock_timestamp();
 BEGIN
   PERFORM aid.enter_workspace(p_workspace_id);
 
-  SELECT version.security_status,
-         CASE
-           WHEN version.security_status <> 'clean' THEN version.reason
-           WHEN version.held_at IS NOT NULL        THEN 'withdrawn'
-           WHEN version.damaged_at IS NOT NULL     THEN 'content_damaged'
-         END,
-         (SELECT version_name.name
-          FROM aid.version_name
-          WHERE version_id = p_version_id AND scanned.blob_id IS NOT NULL),
-         scanned.blob_id, scanned.size, encode(version.scanned_sha256, 'hex'), scanned.generation,
-         version.is_released, version.document_id,
-         CASE WHEN scanned.blob_id IS NOT NULL THEN version.media_type END,
-         ('script' = ANY (version.finding_kinds)) IS NOT FALSE
-  INTO security_status, reason, name, blob_id, size, sha256, generation, is_released, document_id,
-       media_type, may_hold_script
-  FROM aid.version_with_hold AS version
-  LEFT JOIN LATERAL (
-    SELECT *
-    FROM aid.blob
-    WHERE blob.blob_id = version.blob_id
-      AND version.security_status = 'clean' AND version.held_at IS NULL
-    LIMIT 1
-  ) AS scanned ON true
-  WHERE version.version_id = p_version_id AND NOT version.is_deleted;
+  SELECT own.security_status, own.reason, own.held_at, own.damaged_at, own.is_released,
+         own.document_id, own.blob_id, own.size, own.scanned_sha256, own.generation,
+         own.media_type, own.finding_kinds,
+         (SELECT version_name.name FROM aid.version_name WHERE version_id = p_version_id)
+  INTO version
+  FROM aid.version_with_hold AS own
+  WHERE version_id = p_version_id AND NOT is_deleted;
   IF NOT FOUND THEN
     RETURN;
   END IF;
 
+  security_status := version.security_status;
+  is_released := version.is_released;
+  document_id := version.document_id;
+  reason := CASE
+              WHEN security_status <> 'clean'     THEN version.reason
+              WHEN version.held_at IS NOT NULL    THEN 'withdrawn'
+              WHEN version.damaged_at IS NOT NULL THEN 'content_damaged'
+            END;
+
+  IF security_status = 'clean' AND version.held_at IS NULL THEN
+    name := version.name;
+    blob_id := version.blob_id;
+    size := version.size;
+    sha256 := encode(version.scanned_sha256, 'hex');
+    generation := version.generation;
+    media_type := version.media_type;
+    may_hold_script := ('script' = ANY (version.finding_kinds)) IS NOT FALSE;
+  END IF;
+
   IF p_via IS NOT NULL THEN
-    PERFORM aid.record_access(
-      p_workspace_id, CASE WHEN is_released THEN 'download' ELSE 'download_refused' END,
-      p_key_id, p_via, document_id, p_version_id, NULL,
-      CASE WHEN NOT is_released THEN aid.why_withheld(security_status, reason) END);
-    PERFORM aid.commit_without_waiting();
+    -- Not through record_access: every download would pay for that call.
+    INSERT INTO aid.access_entry
+      (workspace_id, entry_id, at, action, via, key_id, document_id, version_id, detail)
+    VALUES (p_workspace_id, aid.new_entry_id(moment), moment,
+            CASE WHEN is_released THEN 'download' ELSE 'download_refused' END,
+            p_via, p_key_id, document_id, p_version_id,
+            CASE WHEN NOT is_released THEN aid.why_withheld(security_status, reason) END);
+    SET LOCAL synchronous_commit = off;
   END IF;
   RETURN NEXT;
 END
