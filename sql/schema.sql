@@ -1655,7 +1655,7 @@ CREATE OR REPLACE FUNCTION aid.words_of_key(name_key text)
  RETURNS text[]
  LANGUAGE sql
  IMMUTABLE
-RETURN array_remove(regexp_split_to_array(regexp_replace((name_key COLLATE "und-x-icu"), '[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U000323af]', ' \& ', 'g'), '[^[:alnum:]]+'), '');
+RETURN array_remove(regexp_split_to_array(regexp_replace((name_key COLLATE "und-x-icu"), '[0-9]+|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U000323af]', ' \& ', 'g'), '[^[:alnum:]]+'), '');
 
 CREATE OR REPLACE FUNCTION aid.worker_role(kind text)
  RETURNS name
@@ -1722,6 +1722,7 @@ GRANT EXECUTE ON FUNCTION aid.list_keys TO aid_admin, aid_operator;
 GRANT EXECUTE ON FUNCTION aid.list_kinds TO aid_reporter;
 GRANT EXECUTE ON FUNCTION aid.list_objects TO aid_operator;
 GRANT EXECUTE ON FUNCTION aid.list_pieces TO aid_api;
+GRANT EXECUTE ON FUNCTION aid.list_resumables TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_runs TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_terms TO aid_api;
 GRANT EXECUTE ON FUNCTION aid.list_withdrawn TO aid_api;

@@ -13,14 +13,15 @@ RETURN left(
     NFC),
   500) COLLATE "C";
 
--- Its runs of letters and digits. In scripts that are written without spaces, each character is one.
+-- Its runs of letters, and those of digits, since names join them as in "scan2026".
+-- In scripts that are written without spaces, each character is one.
 CREATE FUNCTION aid.words_of_key(name_key text) RETURNS text[]
 LANGUAGE sql IMMUTABLE
 RETURN array_remove(
   regexp_split_to_array(
     regexp_replace(
       name_key COLLATE "und-x-icu",
-      '[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U000323af]',
+      '[0-9]+|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U000323af]',
       ' \& ', 'g'),
     '[^[:alnum:]]+'),
   '');

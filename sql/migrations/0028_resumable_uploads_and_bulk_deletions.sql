@@ -2,7 +2,7 @@
 CREATE TABLE aid.resumable_upload (
   upload_id       uuid        NOT NULL,
   workspace_id    uuid        NOT NULL REFERENCES aid.workspace,
-  -- Only this ticket reaches it. Without one, only keys do.
+  -- The ticket that began it, whose terms its version gets.
   ticket_sha256   bytea,
   size            bigint      NOT NULL,
   received        bigint      NOT NULL DEFAULT 0,

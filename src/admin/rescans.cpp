@@ -42,6 +42,7 @@ Result<operations::RescanRequest> rescan_request_in(const json::Input& members,
 Result<> start_rescans(const Call& call, const json::Input& members) {
   constexpr std::size_t kMostItems = 1000;
   AID_LET(request, rescan_request_in(members, call.workspace));
+  request.admin_key = call.admin_key;
   json::Array items;
   AID_LET(count, operations::rescan(call.database, request, [&](const documents::Rescan& one) {
             if (items.size() < kMostItems) {

@@ -81,7 +81,7 @@ Result<> get_workspace(const Call& call) {
 Result<> delete_workspace(const Call& call) {
   const auto workspace = operations::describe_workspace(call.database, call.workspace);
   if (workspace) {
-    AID_TRY(operations::close_workspace(call.database, call.workspace));
+    AID_TRY(operations::close_workspace(call.database, call.workspace, call.admin_key));
   } else if (workspace.error().code != "no_such_workspace") {
     return std::unexpected(workspace.error());
   }

@@ -3,6 +3,7 @@
 #include "api/problems.h"
 #include "api/routes.h"
 #include "base/text.h"
+#include "base/units.h"
 
 namespace aid::api {
 
@@ -15,6 +16,11 @@ Result<> post_deletion(const Call& call) {
   for (const auto& [name, value] : request.parameters) {
     if (trim(value).empty()) {
       return refuse("invalid_parameter", name + " is empty, and so would select every document.");
+    }
+    // Whoever writes "6m" means months, and what is deleted is gone for good.
+    if (name.starts_with("created_") && parse_duration(value) &&
+        to_lower(value).find_first_of("dhs") == std::string::npos) {
+      return refuse("invalid_parameter", name + " is a date, a time, or days or hours like 180d.");
     }
   }
   AID_LET(filter, requested_filter(call));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "api/parameters.h"
 #include "api/problems.h"
 #include "api/routes.h"
 #include "api/tus.h"
@@ -249,6 +250,15 @@ Result<documents::Upload> terms_of_resumable(const Call& call, Uuid id) {
 
 Result<> describe_resumable(const Call& call) {
   call.respond(tus::description(size_limit_of(call).bytes));
+  return {};
+}
+
+Result<> list_resumables(const Call& call) {
+  AID_LET(limit, requested_limit(call.request()));
+  AID_LET(cursor, requested_id(call.request(), "cursor"));
+  AID_LET(items, documents::items_of(call.service.database.call(
+                     "list_resumables", {call.workspace, cursor, limit + 1})));
+  call.respond(http::page_response(std::move(items), limit, "upload_id"));
   return {};
 }
 

@@ -49,6 +49,7 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"GET", "/v1/access-log", kRead, list_access,
      "action... document_id version_id key_id after before sort limit cursor"},
     {"OPTIONS", "/v1/resumable", kWrite, describe_resumable},
+    {"GET", "/v1/resumable", kRead, list_resumables, "limit cursor"},
     {"POST", "/v1/resumable", kWrite, post_resumable},
     {"HEAD", "/v1/resumable/{id}", kWrite, head_resumable},
     {"PATCH", "/v1/resumable/{id}", kWrite, patch_resumable},

@@ -7,6 +7,7 @@ namespace aid::api {
 
 [[nodiscard]] Result<> post_upload(const Call& call);
 [[nodiscard]] Result<> describe_resumable(const Call& call);
+[[nodiscard]] Result<> list_resumables(const Call& call);
 [[nodiscard]] Result<> post_resumable(const Call& call);
 [[nodiscard]] Result<> head_resumable(const Call& call);
 [[nodiscard]] Result<> patch_resumable(const Call& call);

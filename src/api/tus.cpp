@@ -108,6 +108,10 @@ bool carries_bytes(const http::Request& request) {
 }
 
 Result<std::optional<Checksum>> checksum_of(const http::Request& request) {
+  // Whoever sends one counts on its being checked.
+  if (request.header("content-digest")) {
+    return refuse("invalid_header", "With tus, send Upload-Checksum in place of Content-Digest.");
+  }
   const auto header = request.header("upload-checksum");
   if (!header) {
     return std::nullopt;

@@ -157,12 +157,17 @@ class DocumentImport : Pinned {
     const std::string_view uploaded_name = json::string_at(entry, "uploaded_name");
     const std::string reference(json::string_at(record_, "reference"));
     const std::string step = step_for_version(entry);
-    AID_LET(added,
-            import_bytes(api_, options_, *file,
+    Imported added{.is_key_spent = true};
+    // A document can be put back as often as it is deleted.
+    for (int earlier = 0; added.is_key_spent; ++earlier) {
+      AID_LET(tried, import_bytes(
+                         api_, options_, *file,
                          {.name = std::string(uploaded_name.empty() ? name : uploaded_name),
                           .document = document_,
                           .reference = reference.empty() ? "" : reference_for(options_, reference),
-                          .key = "export-" + step}));
+                          .key = fmt::format("export-{}-{}", step, earlier)}));
+      added = std::move(tried);
+    }
     if (added.version.empty()) {
       return added;
     }

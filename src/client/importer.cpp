@@ -90,7 +90,8 @@ Result<Imported> import_bytes(ApiClient& api, const ImportOptions& options, cons
   }
   if (!reply->is_ok() || !reply->body.contains("version_id")) {
     return Imported{.outcome = reply->status == 410 ? kSkipped : kRefused,
-                    .why = reply->complaint()};
+                    .why = reply->complaint(),
+                    .is_key_spent = reply->problem() == "deleted"};
   }
   return Imported{.outcome = reply->is_replay ? kKnown : kNew,
                   .size = file.size,

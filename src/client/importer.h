@@ -29,6 +29,8 @@ struct Imported {
   json::Object version;
   // Why it was skipped or refused.
   std::string why;
+  // Its idempotency key belongs to an upload that has been deleted.
+  bool is_key_spent = false;
 };
 
 // Is told of one file at a time.

@@ -90,7 +90,7 @@ Profile profile_of(Principal principal) {
           .executes({"open_contents", "filter_documents", "name_key", "resolve_time", "read_usage",
                      "list_access", "begin_bulk_deletion", "read_bulk_deletion"})
           .executes({"begin_resumable", "read_resumable", "take_resumable", "append_piece",
-                     "list_pieces", "finish_resumable", "abandon_resumable"})
+                     "list_pieces", "list_resumables", "finish_resumable", "abandon_resumable"})
           .executes({"report_blob_damage", "read_block_digests", "store_block_digests"})
           .executes({"open_derived", "request_text", "search_documents", "delete_document",
                      "issue_pass", "present_pass", "read_erasure", "report_health",

@@ -16,10 +16,10 @@ std::optional<std::string> like_pattern(std::optional<std::string> glob) {
   return glob;
 }
 
-Result<> start(db::Database& database, std::optional<WorkspaceId> workspace,
-               std::vector<Rescan>& rescans) {
+Result<> start(db::Database& database, const RescanFilter& filter, std::vector<Rescan>& rescans) {
   AID_LET(rows, database.call_batch("rescan_versions", rescans.size(),
-                                    {db::Param::array(rescans, &Rescan::version), workspace}));
+                                    {db::Param::array(rescans, &Rescan::version),
+                                     filter.selection.workspace, filter.admin_key}));
   for (std::size_t i = 0; i < rescans.size(); ++i) {
     rescans[i].successor = rows[i].optional_text("successor_id");
     rescans[i].obstacle = rows[i].optional_text("obstacle");
@@ -54,7 +54,7 @@ Result<> rescan(db::Database& database, const RescanFilter& filter, bool dry_run
                        .obstacle = row.optional_text("obstacle")});
     }
     if (!dry_run && !found.empty()) {
-      AID_TRY(start(database, selection.workspace, found));
+      AID_TRY(start(database, filter, found));
     }
     for (const Rescan& one : found) {
       if (!one.obstacle || selection.version) {

@@ -14,6 +14,8 @@ struct RescanFilter {
   std::optional<std::string> reason;
   // In any case. An asterisk stands for anything.
   std::optional<std::string> threat;
+  // For the access log.
+  std::optional<KeyId> admin_key;
 };
 
 struct Rescan {

@@ -27,6 +27,7 @@ constexpr auto kShownAsAnother = std::to_array<std::pair<std::string_view, std::
     {"video/x-matroska", "video/webm"},
     {"application/json", kPlainText},
     {"application/x-ndjson", kPlainText},
+    {"application/javascript", kPlainText},
     {"application/csv", kPlainText},
 });
 

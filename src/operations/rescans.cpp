@@ -82,7 +82,8 @@ Result<std::size_t> rescan(db::Database& database, const RescanRequest& request,
   const documents::RescanFilter filter{.selection = selection,
                                        .statuses = request.statuses,
                                        .reason = request.reason,
-                                       .threat = request.threat};
+                                       .threat = request.threat,
+                                       .admin_key = request.admin_key};
   std::size_t count = 0;
   std::optional<std::string> obstacle;
   AID_TRY(

@@ -32,6 +32,8 @@ struct RescanRequest {
   std::optional<std::string> reason;
   std::optional<std::string> threat;
   bool is_dry_run = false;
+  // For the access log.
+  std::optional<KeyId> admin_key;
 };
 
 // Scans blocked versions again as new ones, tells `each` as it goes, and returns how many. A

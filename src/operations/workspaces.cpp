@@ -62,8 +62,9 @@ Result<tenants::WorkspaceRecord> describe_workspace(db::Database& database, Work
   return std::move(found.front());
 }
 
-Result<> close_workspace(db::Database& database, WorkspaceId workspace) {
-  auto closed = documents::outcome_of(database.call("delete_workspace", {workspace}));
+Result<> close_workspace(db::Database& database, WorkspaceId workspace,
+                         std::optional<KeyId> admin_key) {
+  auto closed = documents::outcome_of(database.call("delete_workspace", {workspace, admin_key}));
   if (!closed && closed.error().code == "legal_hold") {
     return fail(Fault::kConflict, "legal_hold",
                 "a document of this workspace is under a legal hold, so nothing was deleted");
@@ -75,7 +76,7 @@ Result<std::int64_t> delete_workspace(db::Database& database, WorkspaceId worksp
   constexpr int kBatch = 1000;
   // Beforehand, because the maintenance process may take over a part of the work below.
   AID_LET(counted, database.call("count_documents", {workspace}));
-  AID_TRY(close_workspace(database, workspace));
+  AID_TRY(close_workspace(database, workspace, std::nullopt));
   AID_TRY(buckets::forget_removed(database));
   for (bool has_more = true; has_more;) {
     AID_LET(rows, database.call("prune_deleted_workspaces", {workspace, Duration(), kBatch}));

@@ -24,7 +24,8 @@ namespace aid::operations {
 
 // Shuts the workspace at once, and leaves its erasure to the maintenance process. Fails with
 // legal_hold while one of its documents is held.
-[[nodiscard]] Result<> close_workspace(db::Database& database, WorkspaceId workspace);
+[[nodiscard]] Result<> close_workspace(db::Database& database, WorkspaceId workspace,
+                                       std::optional<KeyId> admin_key);
 
 // Closes the workspace, queues its documents for erasure, and returns how many they are. If this is
 // cut short, the maintenance process carries on.

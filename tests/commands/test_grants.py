@@ -36,7 +36,7 @@ ONLY_FOR = {
         " delete_webhook list_deliveries replay_deliveries"
         " delete_document issue_pass present_pass read_erasure list_access"
         " begin_bulk_deletion read_bulk_deletion begin_resumable read_resumable take_resumable"
-        " append_piece list_pieces finish_resumable abandon_resumable".split(),
+        " append_piece list_pieces list_resumables finish_resumable abandon_resumable".split(),
         {"api"},
     ),
     **dict.fromkeys(["claim_jobs", "renew_leases", "finish_jobs"], WORKERS),

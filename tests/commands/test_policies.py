@@ -102,6 +102,7 @@ def test_lists_hold_nothing_of_another_workspace(filled, own, other):
         own.list_documents({}, None, 9),
         own.list_documents({"reference": "ours"}, None, 9),
         own.list_documents({}, None, 9, "name"),
+        own.list_resumables(None, 9),
         own.list_access({}, False, None, 99),
         own.search("invoice"),
         own.search("txt", " txt "),

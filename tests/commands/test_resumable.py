@@ -64,10 +64,10 @@ def test_workspace_has_only_so_many_open_uploads(db, own, other):
     assert (Resumable(own).outcome, Resumable(other).outcome) == ("too_many_uploads", "begun")
 
 
-def test_ticket_stays_for_its_upload_and_only_it_reaches_that(db, own):
+def test_ticket_stays_for_its_upload_and_no_other_reaches_that(db, own):
     ticket = own.lend(lifetime="1ms")
     upload = Resumable(own, ticket=ticket)
-    assert own.read_resumable(upload.id, None) == own.read_resumable(upload.id, secret()) == []
+    assert own.read_resumable(upload.id, None) and not own.read_resumable(upload.id, secret())
     db.pass_time("2h")
     assert db.prune("passes").pruned == 0
     assert upload.finish() == "created" and own.offer(ticket=ticket) == "ticket_used"

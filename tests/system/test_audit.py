@@ -81,11 +81,13 @@ def test_log_tells_of_changes_to_policy_and_keys(stack, client):
     ]
 
 
-def test_log_is_paged_and_filtered(client):
+def test_log_is_paged_and_filtered(stack, client):
     clean, blocked = client.scanned(), client.scanned(EICAR)
     for version in [clean, blocked] * 3:
         client.content(version)
+    stack.operate("rescan", "--workspace", client.workspace, "--status", "malicious")
     whole = client.items("access-log")
+    assert (whole[0]["action"], whole[0]["subject_id"]) == ("rescan", blocked["version_id"])
     assert [entry["at"] for entry in whole] == sorted((e["at"] for e in whole), reverse=True)
     for sort, expected in [("-at", whole), ("at", whole[::-1])]:
         for actions in ["", "download_refused,key_created", "download,key_created"]:
@@ -141,9 +143,10 @@ def test_hold_beats_every_deletion_and_needs_configure_to_lift(stack, client):
     client.change(document, legal_hold=False)
     deleted = writer.send("DELETE", f"/v1/{document}")
     assert deleted.headers["Link"] == f'</v1/{document}/erasure>; rel="monitor"'
-    assert [action for (action,) in story(client, document_id=version["document_id"])][:6] == [
+    assert story(client, "via", action="deletion_refused")[-1] == ("deletion_refused", "operator")
+    assert [action for (action,) in story(client, document_id=version["document_id"])][:7] == [
         *"upload legal_hold_placed deletion_refused deletion_refused".split(),
-        *"download legal_hold_lifted".split(),
+        *"legal_hold_lift_refused download legal_hold_lifted".split(),
     ]
     stack.settle(client)
     receipt = client.get(f"/v1/{document}/erasure").json

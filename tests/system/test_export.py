@@ -215,9 +215,11 @@ def test_a_deleted_document_can_be_put_back(client, run):
     client.scanned(b"kept")
     version, before = client.scanned(b"lost"), contents(client)
     run("export", "out")
-    client.send("DELETE", f"/v1/documents/{version['document_id']}")
-    assert tally(run("import", "out", "--json"), "new", "already_imported") == (0, 1, 1)
-    assert contents(client) == before
+    for _ in range(2):
+        client.send("DELETE", f"/v1/documents/{version['document_id']}")
+        assert tally(run("import", "out", "--json"), "new", "already_imported") == (0, 1, 1)
+        assert contents(client) == before
+        version = client.items("documents")[0]
 
 
 def test_an_import_trusts_nothing_in_the_folder(client, run, target, run_there, folder):

@@ -109,11 +109,16 @@ def test_search_finds_names_without_text_and_of_blocked_files(stack, client):
     blocked = client.scanned(EICAR, "Invoice_March-2026.exe")
     for name in ["Straße Œuvre.txt", "請求書2026.pdf", "हिन्दी रिपोर्ट.txt", "ΟΔΟΣ it's.txt", "..."]:
         client.scanned(name=name)
+    for name in ["scan0301.pdf", "scanner.pdf"]:
+        client.scanned(name=name)
     stack.new_client().scanned(name="invoice.txt")
     for query, found in [
         ("invoice", 1),
         ("Invoice_March-2026.exe", 1),
         ("inv*", 1),
+        ("scan", 1),
+        ("Scan0301", 1),
+        ("scan03*", 1),
         ("inv", 0),
         ('"march invoice"', 0),
         ("2026", 2),
@@ -162,6 +167,10 @@ def test_bulk_deletion_never_guesses(client):
     client.upload()
     for query in ["", "all=false", "created_before=", "all=true&tag=", "min_size=%20", "q=a"]:
         assert client.send("POST", f"/v1/deletions?{query}").problem == (400, "invalid-parameter")
+    for months in ["6m", "1M", "0"]:
+        refused = client.send("POST", f"/v1/deletions?created_before={months}")
+        assert refused.problem == (400, "invalid-parameter")
+    assert names(client, name_prefix="\u0301") == names(client, name_prefix="\u0301", q="a") == []
     with_body = client.send("POST", "/v1/deletions?all=true", {"tag": "old"})
     assert with_body.problem == (400, "invalid-body") and names(client) == ["a.txt"]
     assert client.send("POST", "/v1/deletions?all=true").status == 202

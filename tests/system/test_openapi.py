@@ -127,6 +127,7 @@ def upload_through_tus(client, endpoint):
     client.request("OPTIONS", endpoint)
     tus.Upload(client, 1, url=endpoint).ask("DELETE")
     upload = tus.Upload(client, 1, url=endpoint)
+    client.items("resumable")
     upload.patch(upload.offset, b"a")
 
 

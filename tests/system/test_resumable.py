@@ -135,6 +135,7 @@ def test_mistakes_are_named_and_change_nothing(client):
         (upload.patch(3, b"d", {"Content-Type": "text/plain"}), (415, "unsupported-media-type")),
         (upload.patch(3, b"d", {"Content-Encoding": "gzip"}), (415, "unsupported-encoding")),
         (upload.patch(3, b"d", {"Upload-Checksum": "crc32 AAAA"}), (400, "invalid-header")),
+        (upload.patch(3, b"d", {"Content-Digest": "sha-256=:AA==:"}), (400, "invalid-header")),
         (upload.patch(3, b"d", {"Tus-Resumable": "0.2.2"}), (412, "unsupported-version")),
         (create(client, 41 << 20), (413, "upload-too-large")),
         (create(client, 2**64 - 1), (413, "upload-too-large")),
@@ -254,8 +255,9 @@ def test_ticket_gives_one_version_on_its_own_terms(stack, client):
         "Aid-Version-Id".lower() in upload.created.headers["Access-Control-Expose-Headers"].lower()
     )
     assert dropped.ask("HEAD").status == 404
-    by_key = "/v1/resumable/" + upload.path.rpartition("/")[2]
-    assert client.request("HEAD", by_key, headers=VERSION).status == 404
+    other_ticket = urlsplit(client.create("tickets")["resumable_url"]).path
+    borrowed = f"{other_ticket}/{upload.path.rpartition('/')[2]}"
+    assert browser.request("HEAD", borrowed, headers=VERSION).status == 404
 
     stack.sql("UPDATE aid.pass SET expires_at = now() WHERE workspace_id = %s", client.workspace)
     version = version_in(upload.patch(3, b"def"))
@@ -274,11 +276,34 @@ def test_ticket_that_is_used_meanwhile_refuses_the_rest(stack, client):
     assert upload.ask("HEAD").status == 410
 
 
+def test_owner_can_see_and_end_what_visitors_have_left(stack, client):
+    made = stack.operate("key", "create", client.workspace)
+    issuer = Client(stack.url, made["api_key"])
+    for who, reference in [(client, "a"), (client, "b"), (issuer, "c"), (client, "d")]:
+        Upload(client, 6, b"abc", url=who.create("tickets", reference=reference)["resumable_url"])
+
+    def left():
+        return [item["reference"] for item in client.items("resumable")]
+
+    first = client.items("resumable")[-1]
+    assert (first["via"], first["size"], first["received"], left()) == ("ticket", 6, 3, [*"dcba"])
+    path = f"/v1/resumable/{first['upload_id']}"
+    assert client.request("DELETE", path, headers=VERSION).status == 204 and left() == [*"dcb"]
+    for query in ("reference=b&max_size=1", "reference=b"):
+        assert "b" in left() and client.send("POST", f"/v1/deletions?{query}").status == 202
+    stack.operate("key", "revoke", made["key_id"])
+    assert left() == ["d"]
+    client.send("POST", "/v1/deletions?all=true")
+    stack.settle(client)
+    assert left() == list(stack.blobs(client)) == []
+
+
 def test_another_workspace_finds_nothing(stack, client):
     upload, document = Upload(client, 6, b"abc"), client.upload()["document_id"]
     upload.client = stranger = stack.new_client()
     assert upload.ask("HEAD").status == 404
     assert upload.patch(3, b"def").problem == upload.ask("DELETE").problem == (404, "not-found")
     assert create(stranger, 1, filename="a", document_id=document).problem == (404, "not-found")
+    assert stranger.items("resumable") == []
     upload.client = client
     assert upload.offset == 3

@@ -23,6 +23,8 @@ const ACTIONS = {
   bulk_deletion_started: "Bulk deletion started",
   legal_hold_placed: "Legal hold placed",
   legal_hold_lifted: "Legal hold lifted",
+  legal_hold_lift_refused: "Lifting a legal hold refused",
+  rescan: "Scanned again",
   policy_changed: "Settings changed",
   webhook_changed: "Webhook changed",
   rule_changed: "Rule changed",

@@ -3,7 +3,7 @@
 -- There is no other way back from a verdict, and only a scanner can release the successor.
 -- An incident on the old version is closed. If a workspace is given, others' versions are not found.
 CREATE OR REPLACE FUNCTION aid.rescan_versions(
-  p_version_ids uuid[], p_workspace_id uuid DEFAULT NULL)
+  p_version_ids uuid[], p_workspace_id uuid DEFAULT NULL, p_admin_key_id uuid DEFAULT NULL)
 RETURNS TABLE (successor_id uuid, obstacle text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
@@ -58,6 +58,11 @@ BEGIN
     UPDATE aid.document
     SET revision = revision + 1
     WHERE workspace_id = origin.workspace_id AND document_id = origin.document_id;
+
+    PERFORM aid.record_access(
+      origin.workspace_id, 'rescan', p_admin_key_id,
+      CASE WHEN p_admin_key_id IS NULL THEN 'operator' ELSE 'admin' END,
+      origin.document_id, successor, origin.version_id);
 
     PERFORM aid.enqueue_jobs(
       'scan', origin.workspace_id, ARRAY[successor], ARRAY[replace(successor::text, '-', '')]);

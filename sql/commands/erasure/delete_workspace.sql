@@ -1,7 +1,7 @@
 -- Shuts a workspace at once: no key, ticket or link works, and nothing is sent or tagged. Its
 -- documents follow by prune_deleted_workspaces. The outcome is "changed", or "legal_hold" while it
 -- has a document under one.
-CREATE OR REPLACE FUNCTION aid.delete_workspace(p_workspace_id uuid)
+CREATE OR REPLACE FUNCTION aid.delete_workspace(p_workspace_id uuid, p_admin_key_id uuid DEFAULT NULL)
 RETURNS TABLE (outcome text)
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 #variable_conflict use_column
@@ -12,6 +12,7 @@ BEGIN
   PERFORM FROM aid.workspace WHERE workspace_id = p_workspace_id FOR UPDATE;
 
   IF EXISTS (SELECT FROM aid.document WHERE workspace_id = p_workspace_id AND legal_hold) THEN
+    PERFORM aid.record_operation(p_workspace_id, 'deletion_refused', p_admin_key_id, NULL, 'legal_hold');
     RETURN QUERY SELECT 'legal_hold';
     RETURN;
   END IF;

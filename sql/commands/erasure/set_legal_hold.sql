@@ -15,6 +15,7 @@ BEGIN
     FROM aid.api_key
     WHERE key_id = p_key_id AND workspace_id = p_workspace_id AND 'configure' = ANY (scopes)
   ) THEN
+    PERFORM aid.record_access(p_workspace_id, 'legal_hold_lift_refused', p_key_id, 'key', p_document_id);
     RETURN 'hold_needs_configure';
   END IF;
 

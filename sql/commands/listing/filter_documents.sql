@@ -16,6 +16,11 @@ DECLARE
   candidates text;
   page uuid[];
 BEGIN
+  -- An accent alone is left with nothing, and must not select every document.
+  IF prefix = '' THEN
+    RETURN '{}';
+  END IF;
+
   IF p_filter ? 'reference' THEN
     narrowing_values := p_filter -> 'reference';
     candidates := $from$

@@ -27,6 +27,7 @@ BEGIN
     WHERE workspace_id = aid.current_workspace() AND document_id = p_document_id
       AND (size >= (p_filter ->> 'min_size')::bigint) IS NOT FALSE
       AND (size <= (p_filter ->> 'max_size')::bigint) IS NOT FALSE
+      AND (aid.name_key(p_filter ->> 'name_prefix') <> '') IS NOT FALSE
       AND starts_with(name_key, aid.name_key(p_filter ->> 'name_prefix')) IS NOT FALSE
       AND (created_at >= (p_filter ->> 'created_after')::timestamptz) IS NOT FALSE
       AND (created_at < (p_filter ->> 'created_before')::timestamptz) IS NOT FALSE;

@@ -1,4 +1,4 @@
--- A resumable upload as it stands. No row if the caller, a key or else the ticket, has no such upload.
+-- A resumable upload as it stands. A key reaches each upload of its workspace, and a ticket its own.
 -- An upload whose version has been deleted since has the outcome "deleted".
 CREATE OR REPLACE FUNCTION aid.read_resumable(p_workspace_id uuid, p_upload_id uuid, p_ticket_sha256 bytea)
 RETURNS TABLE (
@@ -20,7 +20,7 @@ BEGIN
          size, received, floor(date_part('epoch', expires_at))::bigint, document_id, version_id,
          name, reference, encode(sealed_password, 'hex'), is_bulk, correlation_id
   FROM aid.resumable_upload AS upload
-  WHERE upload_id = p_upload_id AND ticket_sha256 IS NOT DISTINCT FROM p_ticket_sha256;
+  WHERE upload_id = p_upload_id AND (p_ticket_sha256 IS NULL OR ticket_sha256 = p_ticket_sha256);
 END
 $$;
 

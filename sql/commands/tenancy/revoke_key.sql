@@ -13,9 +13,18 @@ BEGIN
   END IF;
   PERFORM aid.enter_workspace(holder);
 
+  -- Before the key, as delete_workspace takes them.
+  PERFORM FROM aid.workspace WHERE workspace_id = holder FOR KEY SHARE;
+
   UPDATE aid.api_key SET revoked_at = now() WHERE key_id = p_key_id AND revoked_at IS NULL;
   IF FOUND THEN
     PERFORM aid.record_operation(holder, 'key_revoked', p_admin_key_id, p_key_id);
+
+    -- Its tickets end with it, so nobody could finish these.
+    PERFORM aid.close_resumables(holder, array_agg(upload_id), 'terminated')
+    FROM aid.resumable_upload
+    WHERE workspace_id = holder AND outcome IS NULL
+      AND p_key_id = (SELECT key_id FROM aid.pass WHERE token_sha256 = ticket_sha256);
   END IF;
 
   RETURN QUERY SELECT aid.rfc3339(revoked_at) FROM aid.api_key WHERE key_id = p_key_id;
