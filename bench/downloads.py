@@ -18,7 +18,8 @@ PAIRS = 11
 SIZES = {"4 KiB": 4 << 10, "200 KiB": 200 << 10, "8 MiB": 8 << 20}
 WITHOUT_LOG = """
     DO $$ BEGIN
-      EXECUTE replace(pg_get_functiondef('aid.open_content'::regproc), 'p_via IS NOT NULL', 'false');
+      EXECUTE replace(pg_get_functiondef('aid.open_content'::regproc),
+                      'p_via IS NOT NULL', 'false');
     END $$
 """
 
