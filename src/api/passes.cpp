@@ -196,8 +196,8 @@ Result<> answer_with_pass(Call& call, Result<> (*answer)(const Call&)) {
   AID_TRY(allow_origin(call));
   const bool is_resumable = segments.size() > 3;
   if (request.method == "OPTIONS") {
-    allow_methods(
-        call, is_resumable ? "POST, HEAD, PATCH, DELETE" : (is_ticket ? "GET, POST, PUT" : "GET"));
+    const char* of_one_request = is_ticket ? "GET, POST, PUT" : "GET";
+    allow_methods(call, is_resumable ? "POST, HEAD, PATCH, DELETE" : of_one_request);
     return is_resumable ? describe_resumable(call) : call.answer(Result<>());
   }
   // One link may serve a whole page's visitors, and a ticket only one.
