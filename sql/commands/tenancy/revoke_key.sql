@@ -13,9 +13,6 @@ BEGIN
   END IF;
   PERFORM aid.enter_workspace(holder);
 
-  -- Before the key, as delete_workspace takes them.
-  PERFORM FROM aid.workspace WHERE workspace_id = holder FOR KEY SHARE;
-
   UPDATE aid.api_key SET revoked_at = now() WHERE key_id = p_key_id AND revoked_at IS NULL;
   IF FOUND THEN
     PERFORM aid.record_operation(holder, 'key_revoked', p_admin_key_id, p_key_id);
