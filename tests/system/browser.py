@@ -10,6 +10,7 @@ from harness import until
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.remote.webelement import WebElement
 from servers import free_port
 
 FLAGS = [
@@ -37,6 +38,24 @@ const box = arguments[0].getBoundingClientRect();
 const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
 """
 SEES = MIDDLE + "return arguments[0].contains(document.elementFromPoint(x, y));"
+
+
+class Found(WebElement):
+    """An element that is looked for again if the page has drawn it anew meanwhile."""
+
+    def __init__(self, browser, find):
+        super().__init__(browser, until(find).id)
+        self.find = find
+
+    def renew(self):
+        self._id = until(self.find).id
+
+    def _execute(self, command, params=None):
+        try:
+            return super()._execute(command, params)
+        except StaleElementReferenceException:
+            self.renew()
+            return self._execute(command, params)
 
 
 class Browser(webdriver.Chrome):
@@ -71,7 +90,17 @@ class Browser(webdriver.Chrome):
             with suppress(StaleElementReferenceException):
                 return next(filter(shows, self.all(selector)), None)
 
-        return until(find)
+        return Found(self, find)
+
+    def execute_script(self, script, *arguments):
+        try:
+            return super().execute_script(script, *arguments)
+        except StaleElementReferenceException:
+            if not (found := [one for one in arguments if isinstance(one, Found)]):
+                raise
+            for one in found:
+                one.renew()
+            return self.execute_script(script, *arguments)
 
     def none(self, selector):
         until(lambda: not self.all(selector))
@@ -81,11 +110,13 @@ class Browser(webdriver.Chrome):
 
     def tab_to(self, name):
         """Gets there by the keyboard alone."""
-        for _ in range(60):
-            if self.switch_to.active_element.accessible_name.startswith(name):
-                return
+
+        def is_there():
+            if self.focused.startswith(name):
+                return True
             self.press(webdriver.Keys.TAB)
-        raise AssertionError(f"the keyboard does not reach {name}")
+
+        until(is_there)
 
     def drop(self, files):
         self.execute_script(DROP, {name: base64.b64encode(x).decode() for name, x in files.items()})
@@ -101,7 +132,7 @@ class Browser(webdriver.Chrome):
 
     @property
     def focused(self):
-        return self.switch_to.active_element.accessible_name
+        return Found(self, lambda: self.switch_to.active_element).accessible_name
 
     def top_of(self, element):
         return self.execute_script("return arguments[0].getBoundingClientRect().top", element)
