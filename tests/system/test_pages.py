@@ -163,8 +163,7 @@ def test_names_and_text_stay_text_and_fit_a_phone(client, opened):
 
 
 def test_the_part_that_decided_and_damage_are_shown_as_text(stack, client, opened):
-    locked, rotten = client.scanned(name="mail.eml"), client.scanned(name="rotten.txt")
-    # The text worker would find the bytes sound, and end the damage.
+    locked, rotten = client.scanned(name="mail.eml"), client.scanned(b"sound", "rotten.txt")
     client.derived(rotten)
     stack.sql(
         "SELECT aid.enter_workspace(%s), aid.place_hold(%s, %s, 'test')",
@@ -172,11 +171,10 @@ def test_the_part_that_decided_and_damage_are_shown_as_text(stack, client, opene
         locked["version_id"],
         json.dumps({"reason": "encrypted", "where": ["in.zip", MARKUP + "\u202egnp.pdf"]}),
     )
-    stack.sql(
-        "UPDATE aid.blob SET damaged_at = now()"
-        " WHERE blob_id = (SELECT blob_id FROM aid.document_version WHERE version_id = %s)",
-        rotten["version_id"],
-    )
+    # For real, since the reconciler ends damage where it finds the bytes sound.
+    (blob,) = [path for path in stack.blobs(client) if path.read_bytes() == b"sound"]
+    blob.chmod(0o600), blob.write_bytes(b"mould")
+    assert client.content(rotten).problem == (500, "content-damaged")
     row(opened, "mail.eml", "Withdrawn", "password", f"mail.eml › in.zip › {MARKUP}\ufffdgnp.pdf")
     assert "Download" not in row(opened, "rotten.txt", "Damaged").text
     assert opened.all("main img") == []
