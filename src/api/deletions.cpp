@@ -10,7 +10,7 @@ namespace aid::api {
 Result<> post_deletion(const Call& call) {
   const http::Request& request = call.request();
   // A filter that went unread would delete more than was meant.
-  if (request.content_length.value_or(0) > 0 || request.header("transfer-encoding")) {
+  if (request.has_body()) {
     return refuse("invalid_body", "The filters of a deletion go in the query. Send no body.");
   }
   for (const auto& [name, value] : request.parameters) {

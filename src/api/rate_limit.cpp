@@ -11,10 +11,11 @@ constexpr std::chrono::seconds kBurst{10};
 
 }  // namespace
 
-Result<> RateLimit::admit(const std::string& caller, std::uint64_t per_second, Instant moment) {
+Result<> RateLimit::admit(const std::string& caller, std::uint64_t per_second) {
   if (per_second == 0) {
     return {};
   }
+  const Instant moment = now();
   const std::lock_guard lock(mutex_);
   if (moment - swept_at_ > kBurst) {
     std::erase_if(full_at_, [&](const auto& entry) { return entry.second <= moment; });

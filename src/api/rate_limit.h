@@ -15,8 +15,7 @@ class RateLimit {
  public:
   // `caller` is known to be a key, a ticket or a link, so strangers take no memory. A rate of zero
   // is no limit.
-  [[nodiscard]] Result<> admit(const std::string& caller, std::uint64_t per_second,
-                               Instant moment = now());
+  [[nodiscard]] Result<> admit(const std::string& caller, std::uint64_t per_second);
 
  private:
   std::mutex mutex_;

@@ -73,7 +73,7 @@ void respond_with_state(const Call& call, const Resumable& upload) {
                                   upload.terms.parent.value_or(DocumentId()).text());
     response.headers.emplace_back("AID-Correlation-Id", upload.terms.correlation_id);
   } else {
-    response.headers.emplace_back("Upload-Expires", tus::date_of(upload.expires_at));
+    response.headers.emplace_back("Upload-Expires", http::date_of(upload.expires_at));
   }
   call.respond(std::move(response));
 }
@@ -218,10 +218,6 @@ Result<> receive_bytes(const Call& call, const Resumable& upload,
   return {};
 }
 
-bool has_body(const http::Request& request) {
-  return request.content_length.value_or(0) > 0 || request.header("transfer-encoding");
-}
-
 std::unexpected<Error> wrong_media_type() {
   return refuse("unsupported_media_type",
                 "Send an upload's bytes as application/offset+octet-stream.");
@@ -272,7 +268,7 @@ Result<> post_resumable(const Call& call) {
   if (const SizeLimit limit = size_limit_of(call); size > limit.bytes) {
     return limit.refusal;
   }
-  const bool brings_bytes = has_body(request) && tus::carries_bytes(request);
+  const bool brings_bytes = request.has_body() && tus::carries_bytes(request);
   if (!brings_bytes && request.content_length.value_or(0) > 0) {
     return wrong_media_type();
   }

@@ -7,6 +7,7 @@
 #include "api/problems.h"
 #include "api/routes.h"
 #include "api/tus.h"
+#include "api/upload_terms.h"
 #include "base/text.h"
 #include "http/pages.h"
 
@@ -240,8 +241,7 @@ void route_request(Service& service, const http::ExchangePtr& exchange) {
 
   if (match_path("/v1/resumable", segments).matches && method == "OPTIONS" &&
       !request.header("authorization")) {
-    const SizeLimit limit = limit_of_a_file(service.options.largest_upload);
-    exchange->respond(tus::description(service.scan_limit.applied_to(limit).bytes));
+    exchange->respond(tus::description(size_limit_of(service).bytes));
     return;
   }
 

@@ -1,6 +1,6 @@
 #include "api/tus.h"
 
-#include <fmt/chrono.h>
+#include <fmt/core.h>
 
 #include <array>
 
@@ -126,10 +126,6 @@ Result<std::optional<Checksum>> checksum_of(const http::Request& request) {
   return refuse("invalid_header",
                 fmt::format("Upload-Checksum is one of {}, a space, and the digest in base64.",
                             kChecksumNames));
-}
-
-std::string date_of(std::int64_t seconds_since_1970) {
-  return fmt::format("{:%a, %d %b %Y %H:%M:%S} GMT", fmt::gmtime(seconds_since_1970));
 }
 
 }  // namespace aid::api::tus

@@ -30,7 +30,4 @@ struct Checksum {
 };
 [[nodiscard]] Result<std::optional<Checksum>> checksum_of(const http::Request& request);
 
-// As Upload-Expires has it.
-[[nodiscard]] std::string date_of(std::int64_t seconds_since_1970);
-
 }  // namespace aid::api::tus

@@ -70,8 +70,13 @@ Result<documents::Upload> requested_upload(const Call& call, const http::Request
   return upload;
 }
 
+SizeLimit size_limit_of(const Service& service, std::uint64_t own) {
+  return service.scan_limit.applied_to(
+      limit_of_a_file(std::min(service.options.largest_upload, own)));
+}
+
 SizeLimit size_limit_of(const Call& call) {
-  return call.service.scan_limit.applied_to(limit_of_a_file(call.largest_upload));
+  return size_limit_of(call.service, call.largest_upload);
 }
 
 }  // namespace aid::api

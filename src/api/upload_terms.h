@@ -11,7 +11,8 @@ namespace aid::api {
                                                          const http::Request& options,
                                                          std::optional<Uuid> sealed_for = {});
 
-// The lowest of the limits on one file.
+// The lowest of the limits on one file: the deployment's, the scan workers' and the caller's own.
+[[nodiscard]] SizeLimit size_limit_of(const Service& service, std::uint64_t own = UINT64_MAX);
 [[nodiscard]] SizeLimit size_limit_of(const Call& call);
 
 }  // namespace aid::api

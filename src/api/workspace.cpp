@@ -3,6 +3,7 @@
 #include "api/json_body.h"
 #include "api/problems.h"
 #include "api/routes.h"
+#include "api/upload_terms.h"
 #include "tenants/quota.h"
 
 namespace aid::api {
@@ -17,9 +18,8 @@ Result<> respond_with(const Call& call, const Result<json::Object>& workspace) {
   AID_LET(usage, tenants::read_usage(call.service.database, call.workspace));
   body["usage"] = usage.to_json();
   // The request itself may have changed the workspace's own limit.
-  const SizeLimit limit = call.service.scan_limit.applied_to(limit_of_a_file(
-      std::min<std::uint64_t>(call.service.options.largest_upload,
-                              json::integer_at(body, "max_upload_size").value_or(INT64_MAX))));
+  const SizeLimit limit =
+      size_limit_of(call.service, json::integer_at(body, "max_upload_size").value_or(INT64_MAX));
   const bool is_known = limit.refusal.error().fault == Fault::kInvalid;
   body["largest_upload"] = is_known ? json::Value(limit.bytes) : json::Value();
   return call.answer(200, body);

@@ -1,5 +1,4 @@
 #include "cli/commands.h"
-#include "service/admin_process.h"
 #include "service/processes.h"
 
 namespace aid::cli {

@@ -57,6 +57,10 @@ std::optional<std::string> Request::header(std::string_view name) const {
   return joined;
 }
 
+bool Request::has_body() const {
+  return content_length.value_or(0) > 0 || header("transfer-encoding");
+}
+
 bool Request::bears(std::string_view token) const {
   const std::string presented = header("authorization").value_or("");
   return sha256(trim(cut(presented, ' ').second)) == sha256(token);
@@ -85,14 +89,18 @@ Response problem(int status, std::string_view name, std::string_view detail,
           .body = json::serialize(body) + '\n'};
 }
 
+std::string date_of(std::int64_t seconds_since_1970) {
+  return fmt::format("{:%a, %d %b %Y %H:%M:%S} GMT", fmt::gmtime(seconds_since_1970));
+}
+
 std::string serialize_head(const Response& response, bool keep_alive) {
   std::string head = fmt::format(
       "HTTP/1.1 {} {}\r\n"
-      "Date: {:%a, %d %b %Y %H:%M:%S} GMT\r\n"
+      "Date: {}\r\n"
       "Connection: {}\r\n"
       "Cache-Control: no-store\r\n"
       "X-Content-Type-Options: nosniff\r\n",
-      response.status, reason_of(response.status), fmt::gmtime(std::time(nullptr)),
+      response.status, reason_of(response.status), date_of(std::time(nullptr)),
       keep_alive ? "keep-alive" : "close");
   if (response.status != 204 && response.status != 304) {
     head += fmt::format("Content-Length: {}\r\n", response.body.size() + response.stream_size);

@@ -36,6 +36,7 @@ struct Request {
   [[nodiscard]] std::optional<std::string> parameter(std::string_view name) const;
   // Repeated headers are joined with commas.
   [[nodiscard]] std::optional<std::string> header(std::string_view name) const;
+  [[nodiscard]] bool has_body() const;
   // Whether its Authorization header has this token. The time taken tells nothing of the token.
   [[nodiscard]] bool bears(std::string_view token) const;
 };
@@ -56,6 +57,9 @@ struct Response {
 // An RFC 9457 document whose type is urn:aid:problem:NAME.
 [[nodiscard]] Response problem(int status, std::string_view name, std::string_view detail,
                                const json::Object& extensions = {});
+
+// As headers have it.
+[[nodiscard]] std::string date_of(std::int64_t seconds_since_1970);
 
 // The status line and headers, with the empty line that ends them.
 [[nodiscard]] std::string serialize_head(const Response& response, bool keep_alive);

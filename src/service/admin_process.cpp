@@ -1,11 +1,10 @@
-#include "service/admin_process.h"
-
 #include "admin/router.h"
 #include "base/log.h"
 #include "base/metrics.h"
 #include "jobs/heartbeat.h"
 #include "service/lifecycle.h"
 #include "service/metrics_listener.h"
+#include "service/processes.h"
 #include "service/wiring.h"
 
 namespace aid::service {

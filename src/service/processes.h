@@ -13,6 +13,7 @@
 namespace aid::service {
 
 [[nodiscard]] Result<> run_api(const Settings& settings);
+[[nodiscard]] Result<> run_admin(const Settings& settings);
 [[nodiscard]] Result<> run_dispatcher(const Settings& settings);
 [[nodiscard]] Result<> run_maintenance(const Settings& settings);
 

@@ -11,6 +11,7 @@ from clouds import NO_WEED, Azurite, SeaweedFs, find_weed  # noqa: E402
 from narrow_sas import deploy_on_azurite  # noqa: E402
 from postgres import Postgres, prepare_data_folder  # noqa: E402
 from stack import Stack  # noqa: E402
+from uplink import Uplink  # noqa: E402
 
 pytest_plugins = ["common_fixtures"]
 
@@ -82,6 +83,11 @@ def stack(request):
 @pytest.fixture
 def client(stack):
     return stack.new_client()
+
+
+@pytest.fixture
+def uplink(client, running):
+    return running(Uplink(client))
 
 
 @pytest.fixture

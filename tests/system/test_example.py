@@ -9,7 +9,6 @@ from api_client import Client
 from browser import shared_browser
 from harness import EICAR, PATIENCE, ROOT, environment, until
 from samples import zip_of
-from uplink import Uplink
 
 SETTINGS = {"AID_WEBHOOK_ALLOWED_HOSTS": "127.0.0.1", "AID_MAX_UPLOAD_SIZE": "16MiB"}
 LONG_TEXT = b"".join(b"line %d\n" % number for number in range(500_000))
@@ -41,11 +40,6 @@ class Example:
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
     yield from shared_browser(tmp_path_factory.mktemp("downloads"), haste=5)
-
-
-@pytest.fixture
-def uplink(client, running):
-    return running(Uplink(client))
 
 
 @pytest.fixture

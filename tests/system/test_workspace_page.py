@@ -14,7 +14,6 @@ from samples.media import png
 from samples.readable import written_pdf
 from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
-from uplink import Uplink
 
 SETTINGS = {"AID_MAX_UPLOAD_SIZE": "16MiB"}
 NAMES = "return [...document.querySelectorAll('#documents h3')].map((name) => name.innerText)"
@@ -23,11 +22,6 @@ NAMES = "return [...document.querySelectorAll('#documents h3')].map((name) => na
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
     yield from shared_browser(tmp_path_factory.mktemp("downloads"), haste=5)
-
-
-@pytest.fixture
-def uplink(client, running):
-    return running(Uplink(client))
 
 
 @pytest.fixture

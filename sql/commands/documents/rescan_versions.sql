@@ -59,10 +59,8 @@ BEGIN
     SET revision = revision + 1
     WHERE workspace_id = origin.workspace_id AND document_id = origin.document_id;
 
-    PERFORM aid.record_access(
-      origin.workspace_id, 'rescan', p_admin_key_id,
-      CASE WHEN p_admin_key_id IS NULL THEN 'operator' ELSE 'admin' END,
-      origin.document_id, successor, origin.version_id);
+    PERFORM aid.record_operation(origin.workspace_id, 'rescan', p_admin_key_id, origin.version_id,
+                                 p_document_id => origin.document_id, p_version_id => successor);
 
     PERFORM aid.enqueue_jobs(
       'scan', origin.workspace_id, ARRAY[successor], ARRAY[replace(successor::text, '-', '')]);
